@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.21)
+project(irlens VERSION 0.1.0 LANGUAGES CXX)
+
+option(IRLENS_TESTS "Build the library's unit tests" OFF)
+option(IRLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(cmake/dependencies.cmake)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# GCC 12 warns falsely on ordinary uses of std::string.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow>")
+if(IRLENS_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(REMOVE_ITEM library_sources ${command_sources})
+
+add_library(irlens STATIC ${library_sources})
+add_library(irlens::irlens ALIAS irlens)
+target_compile_features(irlens PUBLIC cxx_std_20)
+target_include_directories(irlens PUBLIC include PRIVATE src)
+target_link_libraries(irlens PRIVATE irlens_dependencies)
+target_precompile_headers(irlens PRIVATE
+  <algorithm> <complex> <filesystem> <functional> <map> <memory> <memory_resource> <optional> <set>
+  <span> <string> <unordered_map> <variant> <vector>)
+
+add_executable(irlens_command ${command_sources})
+set_target_properties(irlens_command PROPERTIES OUTPUT_NAME irlens)
+target_compile_definitions(irlens_command PRIVATE IRLENS_VERSION="${PROJECT_VERSION}")
+target_include_directories(irlens_command PRIVATE src)
+target_link_libraries(irlens_command PRIVATE irlens irlens_dependencies)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IRLENS_SANITIZE)
+  # Loading the shared C++ runtime takes longer than printing a small model.
+  target_link_options(irlens_command PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+if(IRLENS_TESTS)
+  add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "irlens/model.h"
+#include "irlens/selection.h"
+
+namespace irlens {
+
+enum class DrawFormat { svg, dot, json, png };
+
+struct DrawOptions {
+  Selection selection;
+  /// Every operator as a box, with no module frames.
+  bool flat = false;
+  /// How many levels of modules to open. By default, as many as stay readable.
+  std::optional<unsigned> depth;
+  /// Every value as a line of its own: no stubs and no bundles.
+  bool all_edges = false;
+};
+
+/// The contents of a picture file. PNG needs `rsvg-convert` on the PATH.
+std::string draw(const Model& model, DrawFormat format, const DrawOptions& options = {});
+
+/// Writes a picture, whole or not at all, in the format that the path's extension names.
+void draw_to_file(const Model& model, const std::filesystem::path& path,
+                  const DrawOptions& options = {});
+
+}  // namespace irlens

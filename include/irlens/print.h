@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "irlens/model.h"
+#include "irlens/selection.h"
+
+namespace irlens {
+
+struct PrintOptions {
+  Selection selection;
+  bool attributes = false;
+  bool weights = false;
+  bool colour = false;  ///< Use a terminal's colour codes.
+};
+
+/// One screen about the model.
+std::string summary(const Model& model, const PrintOptions& options = {});
+
+/// One line for each node.
+std::string listing(const Model& model, const PrintOptions& options = {});
+
+/// Tables by operator, element type and module.
+std::string stats(const Model& model, const PrintOptions& options = {});
+std::string stats_json(const Model& model, const PrintOptions& options = {});
+
+/// Versioned JSON that `load` reads back. Holds all but the smallest tensors only with `weights`.
+std::string snapshot(const Model& model, const PrintOptions& options = {});
+
+}  // namespace irlens

@@ -1,0 +1,151 @@
+#include "analysis/macs.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/arithmetic.h"
+#include "base/strings.h"
+
+namespace irlens {
+namespace {
+
+using Count = std::optional<std::uint64_t>;
+
+class Shapes {
+ public:
+  Shapes(const Model& model, const Node& node) : model_(model), node_(node) {}
+
+  const Type& input(std::size_t i) const {
+    return of(i < node_.inputs.size() ? node_.inputs[i].value : ValueId::none);
+  }
+  const Type& output() const {
+    return of(node_.outputs.empty() ? ValueId::none : node_.outputs[0]);
+  }
+  std::size_t input_count() const { return node_.inputs.size(); }
+  Count integer(std::string_view attribute) const {
+    const auto* number = find<std::int64_t>(node_.attributes, attribute);
+    return number != nullptr && *number >= 0 ? Count(*number) : std::nullopt;
+  }
+  bool is_set(std::string_view attribute) const { return integer(attribute).value_or(0) != 0; }
+
+ private:
+  // An exporter may leave an alias of a weight untyped.
+  const Type& of(ValueId id) const {
+    static const Type kUnknown;
+    if (id == ValueId::none) return kUnknown;
+    const Value& value = model_[id];
+    if (value.type.known() || value.producer == NodeId::none) return value.type;
+    const Node& producer = model_[value.producer];
+    const bool is_alias = producer.kind == Node::Kind::alias && !producer.inputs.empty() &&
+                          producer.inputs[0].value != ValueId::none;
+    return is_alias ? model_[producer.inputs[0].value].type : value.type;
+  }
+
+  const Model& model_;
+  const Node& node_;
+};
+
+// A negative axis counts from the end.
+Count extent(const Type& type, std::ptrdiff_t axis) {
+  if (axis < 0) axis += std::ssize(type.dims);
+  if (axis < 0 || axis >= std::ssize(type.dims)) return std::nullopt;
+  const Dim& dim = type.dims[static_cast<std::size_t>(axis)];
+  return dim.is_static() ? Count(dim.size) : std::nullopt;
+}
+
+// Each element on one side meets one whole slice of the kernel.
+Count convolution(const Type& image, Type kernel) {
+  if (kernel.dims.empty()) return std::nullopt;
+  kernel.dims = kernel.dims.subspan(1);
+  return checked_product(image.element_count(), kernel.element_count());
+}
+
+Count matrix_product(const Shapes& shapes, std::size_t second) {
+  Count inner = extent(shapes.input(0), shapes.is_set("transA") ? -2 : -1);
+  if (!inner) inner = extent(shapes.input(second), shapes.is_set("transB") ? -1 : -2);
+  return checked_product(shapes.output().element_count(), inner);
+}
+
+Count einsum(const Shapes& shapes, const Node& node) {
+  const auto* equation = find<std::string_view>(node.attributes, "equation");
+  if (shapes.input_count() == 1) return 0;
+  if (equation == nullptr || shapes.input_count() != 2) return std::nullopt;
+  std::string terms(*equation);
+  std::erase(terms, ' ');
+  std::string_view rest = std::string_view(terms).substr(0, terms.find("->"));
+  std::map<char, std::uint64_t> sizes;
+  for (std::size_t operand = 0; operand < 2; ++operand) {
+    const std::string_view letters = take_until(rest, ",");
+    const Type& type = shapes.input(operand);
+    if (!type.element_count() || letters.size() != type.dims.size() ||
+        letters.find('.') != std::string_view::npos) {
+      return std::nullopt;
+    }
+    for (std::size_t axis = 0; axis < letters.size(); ++axis) {
+      std::uint64_t& size = sizes[letters[axis]];
+      size = std::max(size, static_cast<std::uint64_t>(type.dims[axis].size));
+    }
+  }
+  Count product = 1;
+  for (const auto& [letter, size] : sizes) product = checked_product(product, size);
+  return product;
+}
+
+// Every weight is used once for each step of each sequence.
+Count recurrent(const Shapes& shapes) {
+  Count weights = shapes.input(1).element_count();
+  const Count recurrence = shapes.input(2).element_count();
+  if (!weights || !recurrence) return std::nullopt;
+  add_saturating(*weights, *recurrence);
+  return checked_product(checked_product(extent(shapes.input(0), 0), extent(shapes.input(0), 1)),
+                         weights);
+}
+
+// Scores, then their weighted sum. Past keys come in as operand 4.
+Count attention(const Shapes& shapes) {
+  Count keys = extent(shapes.input(1), -2);
+  const Count past = shapes.input_count() > 4 ? extent(shapes.input(4), -2) : 0;
+  Count elements = shapes.input(0).element_count();
+  const Count results = shapes.output().element_count();
+  if (!keys || !past || !elements || !results) return std::nullopt;
+  add_saturating(*keys, *past);
+  add_saturating(*elements, *results);
+  return checked_product(elements, keys);
+}
+
+}  // namespace
+
+Count multiply_accumulates(const Model& model, const Node& node, OperatorKind kind) {
+  const std::string_view op = node.op;
+  const auto is_one_of = [op](std::initializer_list<std::string_view> names) {
+    return std::ranges::count(names, op) != 0;
+  };
+  // Whatever a function or a delegate does is not counted.
+  if (kind == OperatorKind::delegate || std::ranges::any_of(node.subgraphs, [&](Subgraph s) {
+        return model[s.graph].role == Graph::Role::function;
+      })) {
+    return std::nullopt;
+  }
+  if (kind != OperatorKind::convolution && kind != OperatorKind::matmul &&
+      (kind != OperatorKind::attention || op == "RotaryEmbedding")) {
+    return 0;
+  }
+  const Shapes shapes(model, node);
+  if (is_one_of({"Conv", "FusedConv", "ConvInteger", "DeformConv"})) {
+    return convolution(shapes.output(), shapes.input(1));
+  }
+  if (op == "QLinearConv") return convolution(shapes.output(), shapes.input(3));
+  if (op == "ConvTranspose") return convolution(shapes.input(0), shapes.input(1));
+  if (is_one_of({"MatMul", "Gemm", "FusedGemm", "FusedMatMul", "MatMulInteger"})) {
+    return matrix_product(shapes, 1);
+  }
+  if (is_one_of({"QLinearMatMul", "QGemm"})) return matrix_product(shapes, 3);
+  if (op == "MatMulNBits")
+    return checked_product(shapes.output().element_count(), shapes.integer("K"));
+  if (op == "Einsum") return einsum(shapes, node);
+  if (is_one_of({"LSTM", "GRU", "RNN"})) return recurrent(shapes);
+  if (op == "Attention" && node.domain.empty()) return attention(shapes);
+  return std::nullopt;
+}
+
+}  // namespace irlens

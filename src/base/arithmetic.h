@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace irlens {
+
+/// Empty if either side is, or if the product does not fit.
+inline std::optional<std::uint64_t> checked_product(std::optional<std::uint64_t> a,
+                                                    std::optional<std::uint64_t> b) {
+  std::uint64_t product = 0;
+  if (!a || !b || __builtin_mul_overflow(*a, *b, &product)) return std::nullopt;
+  return product;
+}
+
+/// For totals of sizes that a file merely declares.
+inline void add_saturating(std::uint64_t& total, std::uint64_t amount) {
+  if (__builtin_add_overflow(total, amount, &total)) total = UINT64_MAX;
+}
+
+}  // namespace irlens

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/format.h"
+#include "irlens/error.h"
+
+namespace irlens {
+
+template <class... Args>
+[[noreturn]] void fail(fmt::format_string<const Args&...> pattern, const Args&... args) {
+  throw Error(format_arguments(pattern, fmt::make_format_args(args...)));
+}
+
+}  // namespace irlens

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.h"
+
+namespace irlens {
+
+/// Bytes that a model refers to after it is loaded. Files are read, not mapped, so that one which
+/// shrinks in the meantime gives an error and not a crash.
+class Source {
+ public:
+  explicit Source(std::string bytes) : memory_(std::move(bytes)), size_(memory_.size()) {}
+
+  /// Keeps the file open. A pipe is read into memory; `-` is standard input.
+  static std::shared_ptr<Source> open(const std::filesystem::path& path);
+  /// Opens the file anew for each read, as a model may have thousands of weight files.
+  static std::shared_ptr<Source> refer_to(const std::filesystem::path& path);
+
+  std::uint64_t size() const { return size_; }
+  std::string read(std::uint64_t offset, std::uint64_t count) const;
+
+ private:
+  friend class Mapping;
+
+  std::string memory_;
+  std::uint64_t size_;
+  Descriptor file_;
+  std::filesystem::path path_;
+  std::int64_t modified_ = 0;
+};
+
+/// All of an open Source at once, for as long as a reader parses it.
+class Mapping {
+ public:
+  explicit Mapping(const Source& source);
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping();
+
+  std::string_view bytes() const { return bytes_; }
+
+  /// Tells that the reader has hopped over this many bytes. The kernel maps up to megabytes around
+  /// each byte that is read, so now and then this hands resident pages back.
+  void passed_over(std::size_t count);
+
+ private:
+  std::string_view bytes_;
+  void* mapped_ = nullptr;
+  std::size_t passed_ = 0;
+};
+
+}  // namespace irlens

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace irlens {
+
+struct CodePoint {
+  char32_t value = 0;  ///< The byte itself where it is not valid.
+  std::size_t length = 1;
+  bool valid = true;
+};
+
+/// The first character of a non-empty string.
+CodePoint decode_utf8(std::string_view text);
+bool is_utf8(std::string_view text);
+
+/// False for controls, format characters, private use, and every space but U+0020.
+bool is_printable(char32_t code);
+/// Whether a terminal gives it two columns.
+bool is_wide(char32_t code);
+std::size_t display_width(std::string_view text);
+
+/// `\n`, `\x1b`, `\u202e`: as Python spells a character that it does not print.
+void append_escape(std::string& out, char32_t code);
+
+/// Spells out everything unprintable and every invalid byte, so the text is one harmless line.
+void append_printable(std::string& out, std::string_view text);
+std::string printable(std::string_view text);
+
+/// Printable and in double quotes, with quotes and backslashes escaped.
+std::string in_quotes(std::string_view text);
+
+/// At most `limit` characters, with an ellipsis for the middle.
+std::string shortened(std::string_view text, std::size_t limit);
+
+}  // namespace irlens

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/arguments.h"
+
+namespace irlens::cli {
+
+void declare_show(Command program);
+void declare_stats(Command program);
+void declare_draw(Command program);
+void declare_inspect(Command program);
+
+}  // namespace irlens::cli

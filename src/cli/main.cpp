@@ -1,0 +1,28 @@
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+int main(int argc, char** argv) {
+  namespace cli = irlens::cli;
+  constexpr int kBadUsageOrInput = 2;
+  // A closed pipe and a file size limit then come as errors from write.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  try {
+    cli::run_command_line({argv + 1, argv + argc}, [](const cli::Command& program) {
+      cli::declare_show(program);
+      cli::declare_stats(program);
+      cli::declare_draw(program);
+      cli::declare_inspect(program);
+    });
+    return 0;
+  } catch (const std::bad_alloc&) {
+    cli::complain("out of memory; select a part of the model");
+  } catch (const std::exception& error) {
+    cli::complain(error.what());
+  }
+  return kBadUsageOrInput;
+}

@@ -1,0 +1,76 @@
+#include "cli/model_arguments.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "cli/terminal.h"
+
+namespace irlens::cli {
+namespace {
+
+constexpr std::size_t kMostWarnings = 10;
+
+void report(const std::string& file, std::span<const Diagnostic> diagnostics) {
+  for (const Diagnostic& diagnostic :
+       diagnostics.first(std::min(diagnostics.size(), kMostWarnings))) {
+    complain(concat(file, ": warning: ", diagnostic.message));
+  }
+  if (diagnostics.size() > kMostWarnings) {
+    complain(concat(file, ": and ", with_commas(diagnostics.size() - kMostWarnings),
+                    " more, which `irlens show --json` lists under \"diagnostics\""));
+  }
+}
+
+}  // namespace
+
+void ModelArguments::declare(Command command) {
+  command.required("FILE", "", file, "A model or a snapshot, or - for standard input");
+
+  Command select = command.group("Selection");
+  select.repeated("--node", "NODE", 1, query_.nodes,
+                  "A node by name, result or index; a glob; or a range such as 10..20");
+  select.repeated("--around", "NODE", 1, query_.around, "A node with its neighbours");
+  select.number("--radius", radius_, "How many steps --around reaches (default 1)");
+  select.repeated("--between", "NODE", 2, between_, "Every path from one node to another");
+  select.repeated("--op", "GLOB", 1, query_.ops, "Only these operators");
+  select.repeated("--scope", "MODULE", 1, query_.scopes, "Only this module, such as layers.0");
+
+  Command data = command.group("External weights");
+  data.option("--external-data-dir,--load-external-data,--ext", "DIR", external_data_dir,
+              "Where they are, if not beside the model");
+  data.flag("--ignore-external-data", ignore_external_data, "Do not look for them");
+}
+
+Query ModelArguments::query() const {
+  Query query = query_;
+  if (radius_ && query.around.empty())
+    fail("--radius needs a node to start from; add --around NODE");
+  query.radius = radius_.value_or(query.radius);
+  if (between_.size() % 2 != 0) fail("--between takes two nodes");
+  for (std::size_t i = 0; i < between_.size(); i += 2)
+    query.between.emplace_back(between_[i], between_[i + 1]);
+  return query;
+}
+
+void ModelArguments::refuse_to_overwrite(const std::string& path) const {
+  std::error_code missing;
+  if (std::filesystem::equivalent(file, path, missing)) {
+    fail("{} is the model itself; choose another output path", path);
+  }
+}
+
+void ModelArguments::with_model(
+    const std::function<void(const Model&, const Selection&)>& use) const {
+  const Query chosen = query();
+  const Model model = load(file, {external_data_dir, ignore_external_data});
+  const std::string name = file == "-" ? "standard input" : file;
+  try {
+    use(model, Selection(model, chosen));
+  } catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+  }
+  if (!hide_warnings) report(name, model.diagnostics());
+}
+
+}  // namespace irlens::cli

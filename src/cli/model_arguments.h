@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.h"
+#include "irlens/load.h"
+#include "irlens/selection.h"
+
+namespace irlens::cli {
+
+/// The file, how to load it, and which nodes to take: the same for every command.
+struct ModelArguments {
+  void declare(Command command);
+
+  /// Loads and selects, hands both to `use`, and then reports the model's diagnostics. Any Error
+  /// that comes out of it names the file.
+  void with_model(const std::function<void(const Model&, const Selection&)>& use) const;
+
+  /// Throws Error if the path is the model's own file.
+  void refuse_to_overwrite(const std::string& path) const;
+
+  std::string file;
+  std::string external_data_dir;
+  bool ignore_external_data = false;
+  bool hide_warnings = false;
+
+ private:
+  Query query() const;
+
+  Query query_;
+  std::vector<std::string> between_;
+  std::optional<unsigned> radius_;
+};
+
+}  // namespace irlens::cli

@@ -1,0 +1,42 @@
+#include "cli/commands.h"
+#include "cli/model_arguments.h"
+#include "cli/terminal.h"
+#include "irlens/print.h"
+
+namespace irlens::cli {
+namespace {
+
+struct Show {
+  ModelArguments source;
+  bool nodes = false;
+  bool attrs = false;
+  bool weights = false;
+  bool json = false;
+
+  void run(const Model& model, const Selection& selection) const {
+    const PrintOptions options{selection, attrs, weights, output_wants_colour()};
+    if (json) {
+      print(snapshot(model, options));
+    } else if (nodes || attrs || weights || !selection.is_everything()) {
+      print(listing(model, options));
+    } else {
+      print(summary(model, options));
+    }
+  }
+};
+
+}  // namespace
+
+void declare_show(Command program) {
+  Command command = program.subcommand("show", "Summarize a model, or list its nodes",
+                                       "irlens show model.onnx --attrs --around conv1 --radius 2");
+  const auto show = std::make_shared<Show>();
+  command.flag("--nodes", show->nodes, "List one line for each node");
+  command.flag("--attrs", show->attrs, "List nodes with their attributes");
+  command.flag("--weights", show->weights, "List weights too, with their first values");
+  command.flag("--json", show->json, "Write a snapshot; with --weights it holds them all");
+  show->source.declare(command);
+  command.on_run([show] { show->source.with_model(std::bind_front(&Show::run, show)); });
+}
+
+}  // namespace irlens::cli

@@ -1,0 +1,37 @@
+#include "cli/terminal.h"
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/descriptor.h"
+#include "base/fail.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+
+namespace irlens::cli {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+bool output_is_terminal() { return ::isatty(STDOUT_FILENO) != 0; }
+
+bool output_wants_colour() {
+  return output_is_terminal() && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
+
+void print(std::string_view text) {
+  if (write_all(STDOUT_FILENO, text)) return;
+  if (errno == EPIPE) std::_Exit(EXIT_SUCCESS);
+  fail("cannot write to standard output: {}", system_error_text());
+}
+
+void complain(std::string_view message) {
+  write_all(STDERR_FILENO, concat("irlens: ", printable(message), '\n'));
+}
+
+}  // namespace irlens::cli

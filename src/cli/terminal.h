@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+namespace irlens::cli {
+
+bool output_is_terminal();
+bool output_wants_colour();
+
+/// To standard output. Ends the program quietly if the reader has gone; throws Error otherwise.
+void print(std::string_view text);
+
+/// One printable line on standard error.
+void complain(std::string_view message);
+
+}  // namespace irlens::cli

@@ -1,0 +1,242 @@
+#include <algorithm>
+#include <deque>
+
+#include "analysis/effective_scopes.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "diagram/canvas.h"
+#include "diagram/outline.h"
+#include "diagram/repeats.h"
+#include "diagram/simplify.h"
+#include "diagram/wiring.h"
+#include "model/dataflow.h"
+#include "model/names.h"
+
+namespace irlens::diagram {
+namespace {
+
+// A graph with more boxes than this is folded by module.
+constexpr std::size_t kLargeGraph = 100;
+// Past this many boxes, subgraphs stay closed unless the user asks.
+constexpr std::size_t kCrowdedPicture = 200;
+
+class DiagramBuilder {
+ public:
+  DiagramBuilder(const Model& model, const DrawOptions& options);
+  Diagram build() &&;
+
+ private:
+  // Where boxes are going.
+  struct Site {
+    Index frame = kNone;
+    ScopeId scope = ScopeId::root;
+    Index block = kNone;
+    std::optional<unsigned> depth;
+  };
+
+  bool has_box(NodeId id) const;
+  bool has_anything_to_show(GraphId id) const;
+  void draw_graph(const Job& job);
+  void seat_node(const Job& job, NodeId id, const Site& site);
+  void seat_part(const Job& job, const Outline& outline, Index index, Site site);
+  void seat_later_blocks(const Outline& outline, const Part& repeat, Index block);
+  void add_subgraph(const Job& job, NodeId owner, const Subgraph& subgraph, const Site& site);
+  Index add_graph_frame(GraphId id, std::string_view role, Index outer);
+
+  const Model& model_;
+  const DrawOptions& options_;
+  Canvas canvas_;
+  Diagram& diagram_;
+  Buckets<NodeId> boxed_nodes_;  // By graph, in dependency order.
+  std::vector<ScopeId> scopes_;
+  std::vector<Index> scratch_;
+  std::vector<bool> is_output_;
+  std::deque<Job> jobs_;
+  ShownBodies bodies_;
+  std::size_t planned_boxes_ = 0;
+};
+
+DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options)
+    : model_(model),
+      options_(options),
+      canvas_(model, options),
+      diagram_(canvas_.diagram),
+      is_output_(model.values().size()) {
+  for (const Graph& graph : model.graphs()) {
+    for (const Port& port : graph.outputs) is_output_[row(port.value)] = true;
+  }
+  std::vector<NodeId> order = dependency_order(model);
+  std::erase_if(order, [&](NodeId id) { return !has_box(id); });
+  boxed_nodes_ = Buckets<NodeId>(model.graphs().size(), [&](auto add) {
+    for (const NodeId id : order) add(row(model[id].graph), id);
+  });
+}
+
+// A constant is drawn inside its users, if any of them is in the picture.
+bool DiagramBuilder::has_box(NodeId id) const {
+  if (!options_.selection.shows(id)) return false;
+  const Node& node = model_[id];
+  if (node.outputs.size() != 1 || node.outputs[0] == ValueId::none) return true;
+  const ValueId value = node.outputs[0];
+  if (canvas_.labeller.constant_behind(value) == ValueId::none) return true;
+  return is_output_[row(value)] || options_.selection.is_focus(id) ||
+         std::ranges::none_of(model_.users(value),
+                              [&](NodeId n) { return options_.selection.shows(n); });
+}
+
+bool DiagramBuilder::has_anything_to_show(GraphId id) const {
+  const Graph& graph = model_[id];
+  return !boxed_nodes_[row(id)].empty() ||
+         (options_.selection.is_everything() && !graph.outputs.empty());
+}
+
+Index DiagramBuilder::add_graph_frame(GraphId id, std::string_view role, Index outer) {
+  return diagram_.add(Box{.shape = Shape::graph_frame,
+                          .frame = outer,
+                          .title = label_text(role),
+                          .badge = model_[id].name == role ? "" : label_text(model_[id].name),
+                          .tooltip = printable(model_[id].name)});
+}
+
+void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& subgraph,
+                                  const Site& site) {
+  const Index owner_box = canvas_.seats[row(owner)].box;
+  const Graph& graph = model_[subgraph.graph];
+  const auto leave_closed = [&](std::string note) {
+    diagram_.boxes[owner_box].rows.push_back({label_text(subgraph.name), std::move(note)});
+  };
+  const std::size_t size = std::min(boxed_nodes_[row(subgraph.graph)].size(), kLargeGraph);
+  const bool has_room = site.depth ? *site.depth > 0 : planned_boxes_ + size <= kCrowdedPicture;
+  if (!has_anything_to_show(subgraph.graph) || (!options_.flat && !has_room)) {
+    leave_closed(concat(counted(graph.nodes.size(), "node"), ", not shown"));
+    return;
+  }
+  Job inner{.graph = subgraph.graph,
+            .bindings = job.bindings.enter(model_, model_[owner], subgraph.graph)};
+  if (graph.role == Graph::Role::function) {
+    if (const auto call = bodies_.earlier_call(model_, owner, subgraph.graph, inner.bindings)) {
+      leave_closed(concat("see ", label_text(node_address(model_, *call))));
+      return;
+    }
+  }
+  if (site.depth) inner.depth = std::max(*site.depth, 1U) - 1;
+  inner.frame = add_graph_frame(subgraph.graph, subgraph.name, site.frame);
+  diagram_.links.push_back(
+      {diagram_.add(Net{.source = owner_box}), inner.frame, Link::Style::owns});
+  planned_boxes_ += size;
+  jobs_.push_back(std::move(inner));
+}
+
+void DiagramBuilder::seat_node(const Job& job, NodeId id, const Site& site) {
+  Box box = canvas_.labeller.operation(id, job.bindings, site.scope);
+  box.frame = site.frame;
+  box.is_focus = options_.selection.is_focus(id);
+  canvas_.seats[row(id)].box = diagram_.add(std::move(box));
+  canvas_.seats[row(id)].block = site.block;
+  for (const Subgraph& subgraph : model_[id].subgraphs) add_subgraph(job, id, subgraph, site);
+}
+
+void DiagramBuilder::seat_later_blocks(const Outline& outline, const Part& repeat, Index block) {
+  const auto number = static_cast<Index>(canvas_.repeats.size());
+  canvas_.repeats.push_back({repeat.begin, repeat.end});
+  const Part& first = outline.parts[repeat.children.front()];
+  for (const Index child : std::span(repeat.children).subspan(1)) {
+    const Part& later = outline.parts[child];
+    const std::vector<NodeId> stand_ins = counterparts(model_, scopes_, outline, first, later);
+    for (Index offset = 0; offset < later.size(); ++offset) {
+      const Index place = later.begin + offset;
+      canvas_.seats[row(outline.nodes[place])] = {kNone, block, number, stand_ins[offset], place};
+    }
+  }
+}
+
+void DiagramBuilder::seat_part(const Job& job, const Outline& outline, Index index, Site site) {
+  const Part& part = outline.parts[index];
+  if (part.kind == Part::Kind::node) {
+    seat_node(job, outline.nodes[part.begin], site);
+    return;
+  }
+  const bool is_repeat = part.kind == Part::Kind::repeat;
+  if (site.block == kNone && (is_repeat || !part.is_open)) site.block = index;
+  if (index != outline.root && (part.kind != Part::Kind::run || !part.is_open)) {
+    Box box = canvas_.labeller.part(outline, part, site.scope);
+    box.frame = site.frame;
+    box.is_focus = !part.is_open && std::ranges::any_of(outline.nodes_of(part), [&](NodeId id) {
+      return options_.selection.is_focus(id);
+    });
+    site.frame = diagram_.add(std::move(box));
+    if (site.depth > 0U) --*site.depth;
+  }
+  if (!part.is_open) {
+    for (const NodeId id : outline.nodes_of(part)) {
+      canvas_.seats[row(id)].box = site.frame;
+      canvas_.seats[row(id)].block = site.block;
+    }
+    return;
+  }
+  site.scope = part.scope;
+  if (is_repeat) seat_later_blocks(outline, part, site.block);
+  for (const Index child : (is_repeat ? outline.parts[part.children.front()] : part).children) {
+    seat_part(job, outline, child, site);
+  }
+}
+
+void DiagramBuilder::draw_graph(const Job& job) {
+  std::span<const NodeId> nodes = boxed_nodes_[row(job.graph)];
+  const Site site{.frame = job.frame, .depth = job.depth};
+  const bool folds = !options_.flat && model_.scopes().size() > 1 && !nodes.empty() &&
+                     (job.depth || nodes.size() > kLargeGraph);
+  Outline outline;
+  if (folds) {
+    if (scopes_.empty()) scopes_ = effective_scopes(model_);
+    scratch_.resize(model_.nodes().size(), kNone);
+    outline = outline_by_module(model_, {nodes.begin(), nodes.end()}, scopes_, scratch_);
+    if (job.depth) {
+      open_to_depth(outline, *job.depth);
+    } else {
+      open_while_readable(outline);
+    }
+    nodes = outline.nodes;
+  }
+  for (Index place = 0; const NodeId id : nodes) canvas_.seats[row(id)].place = place++;
+  if (job.frame == kNone) planned_boxes_ += std::min(nodes.size(), kLargeGraph);
+  if (folds) {
+    seat_part(job, outline, outline.root, site);
+  } else {
+    diagram_.boxes.reserve(std::max(diagram_.boxes.capacity(), nodes.size() + nodes.size() / 16));
+    for (const NodeId id : nodes) seat_node(job, id, site);
+  }
+  wire_graph(canvas_, job, nodes);
+  for (const NodeId id : nodes) canvas_.seats[row(id)] = {};
+}
+
+Diagram DiagramBuilder::build() && {
+  diagram_.title = label_text(model_[model_.main_graph()].name);
+  const auto draw_all = [&](Job job) {
+    for (jobs_.push_back(std::move(job)); !jobs_.empty(); jobs_.pop_front())
+      draw_graph(jobs_.front());
+  };
+  draw_all({.graph = model_.main_graph(), .depth = options_.depth});
+  // A selection may lie in a function whose calls are not part of it.
+  for (const GraphId id : graph_ids(model_)) {
+    if (options_.selection.is_everything() || model_[id].role != Graph::Role::function ||
+        bodies_.contains(id) || !has_anything_to_show(id)) {
+      continue;
+    }
+    draw_all(
+        {.graph = id, .frame = add_graph_frame(id, "function", kNone), .depth = options_.depth});
+  }
+  if (!options_.all_edges) {
+    bundle_parallel_nets(diagram_);
+    stub_long_nets(diagram_);
+  }
+  return std::move(diagram_);
+}
+
+}  // namespace
+
+Diagram build(const Model& model, const DrawOptions& options) {
+  return DiagramBuilder(model, options).build();
+}
+
+}  // namespace irlens::diagram

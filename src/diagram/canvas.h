@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "analysis/bindings.h"
+#include "diagram/diagram.h"
+#include "diagram/labels.h"
+
+namespace irlens::diagram {
+
+/// One graph to draw, and where.
+struct Job {
+  GraphId graph = GraphId::none;
+  Index frame = kNone;
+  Bindings bindings;
+  std::optional<unsigned> depth;  ///< The levels still to open, if the user chose.
+};
+
+/// Where a node ended up.
+struct Seat {
+  Index box = kNone;
+  /// The outermost repeat or folded box that it is in, by a number that is the same for all nodes
+  /// in it.
+  Index block = kNone;
+  /// In a later block of an open repeat: the repeat, and the node that is drawn in its place.
+  Index repeat = kNone;
+  NodeId stand_in = NodeId::none;
+  Index place = kNone;  ///< In the graph's outline.
+};
+
+/// The places of an open repeat's nodes.
+struct Stretch {
+  Index begin = 0;
+  Index end = 0;
+};
+
+/// What the graphs of one diagram share while they are drawn, one after another.
+struct Canvas {
+  Canvas(const Model& drawn, const DrawOptions& chosen)
+      : model(drawn),
+        options(chosen),
+        labeller(drawn),
+        seats(drawn.nodes().size()),
+        nets(drawn.values().size(), kNone) {}
+
+  const Model& model;
+  const DrawOptions& options;
+  Labeller labeller;
+  Diagram diagram;
+  // These hold only the graph at hand, as a function may be drawn several times.
+  std::vector<Seat> seats;  ///< By node.
+  std::vector<Index> nets;  ///< By value.
+  std::vector<Stretch> repeats;
+};
+
+}  // namespace irlens::diagram

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "analysis/operator_kind.h"
+#include "base/buckets.h"
+#include "irlens/draw.h"
+#include "layout/layout.h"
+
+// What a picture shows, without geometry. All text is printable, and all but tooltips is short.
+namespace irlens::diagram {
+
+using layout::Index;
+using layout::kNone;
+
+enum class Shape : std::uint8_t {
+  operation,
+  input,
+  output,
+  module,   ///< Folded.
+  omitted,  ///< Stands for what is outside the selection, the subgraph or the file.
+  stub,     ///< One end of a line that is not drawn.
+  module_frame,
+  graph_frame,
+};
+
+struct Row {
+  std::string key;
+  std::string value;
+  bool is_operand = false;
+};
+
+struct Box {
+  Shape shape = Shape::operation;
+  OperatorKind kind = OperatorKind::other;
+  bool is_repeated = false;
+  bool is_focus = false;
+  Index frame = kNone;
+  std::string title;
+  std::string badge;  ///< Beside the title: a node's index or a module's class.
+  std::string subtitle;
+  std::vector<Row> rows;
+  std::string tooltip;
+
+  bool is_frame() const { return shape >= Shape::module_frame; }
+};
+
+struct Net {
+  Index source = 0;
+  bool is_bundle = false;  ///< It stands for several values.
+  std::string name;
+  std::string label;
+};
+
+struct Link {
+  enum class Style : std::uint8_t {
+    operand,
+    implicit,  ///< A captured value, or one that comes from or goes to something omitted.
+    owns,      ///< From a node to its subgraph's frame.
+  };
+
+  Index net = 0;
+  Index target = 0;
+  Style style = Style::operand;
+  std::uint32_t position = kNone;  ///< Among the target's operands, where that matters.
+};
+
+/// A frame comes before its contents, and is never empty.
+struct Diagram {
+  std::string title;
+  std::vector<Box> boxes;
+  std::vector<Net> nets;
+  std::vector<Link> links;
+
+  Index add(Box box) {
+    boxes.push_back(std::move(box));
+    return static_cast<Index>(boxes.size() - 1);
+  }
+  Index add(Net net) {
+    nets.push_back(std::move(net));
+    return static_cast<Index>(nets.size() - 1);
+  }
+  Buckets<Index> links_by_net() const {
+    return {nets.size(), [&](auto put) {
+              for (Index i = 0; i < links.size(); ++i) put(links[i].net, i);
+            }};
+  }
+};
+
+Diagram build(const Model& model, const DrawOptions& options);
+
+}  // namespace irlens::diagram

@@ -1,0 +1,212 @@
+#include "diagram/labels.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/value_text.h"
+#include "base/arithmetic.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "diagram/repeats.h"
+#include "irlens/error.h"
+#include "model/dataflow.h"
+#include "model/element_type.h"
+#include "model/names.h"
+
+namespace irlens::diagram {
+namespace {
+
+constexpr std::size_t kLabelLimit = 48;
+constexpr std::size_t kSubtitleLimit = 34;
+constexpr std::size_t kMostOperandRows = 8;
+constexpr std::size_t kMostAttributeRows = 5;
+constexpr ValueStyle kStyle{.max_items = 8, .compact = true};
+
+// Attributes that say nothing a reader would not assume, with the value, or every item, as shown.
+constexpr std::pair<std::string_view, std::string_view> kUnremarkable[] = {
+    {"allowzero", "0"},     {"auto_pad", "NOTSET"},
+    {"batch_dims", "0"},    {"ceil_mode", "0"},
+    {"dilations", "1"},     {"group", "1"},
+    {"pads", "0"},          {"noop_with_empty_axes", "0"},
+    {"saturate", "1"},      {"stash_type", "1"},
+    {"storage_order", "0"}, {"strides", "1"},
+    {"transA", "0"},        {"transB", "0"},
+    {"training_mode", "0"},
+};
+
+bool is_unremarkable(const Node& node, std::string_view name, std::string_view text) {
+  if (name == "momentum") return true;
+  if (node.op == "Gemm" && (name == "alpha" || name == "beta")) return text == "1";
+  const auto* entry = std::ranges::find(kUnremarkable, name, [](const auto& e) { return e.first; });
+  if (entry == std::end(kUnremarkable)) return false;
+  if (text.starts_with('[')) text = text.substr(1, text.size() - 2);
+  while (!text.empty()) {
+    if (take_until(text, ",") != entry->second) return false;
+  }
+  return true;
+}
+
+// `Conv_12`, `node_relu_3` and `/layer1/Add` only repeat the operator.
+bool is_generated(const Node& node) {
+  const std::string_view tail = node.name.substr(node.name.rfind('/') + 1);
+  if (!node.origins.empty() || tail.empty()) return true;
+  const std::string_view stem = tail.substr(0, tail.find_last_not_of("_0123456789") + 1);
+  return (stem.size() < tail.size() || node.name.size() > tail.size() || stem == node.op) &&
+         (stem == node.op || (stem.starts_with("node_") && stem.substr(5) == node.op));
+}
+
+void limit_rows(std::vector<Row>& rows, std::size_t first, std::size_t most) {
+  if (rows.size() - first <= most) return;
+  const std::size_t hidden = rows.size() - first - most + 1;
+  rows.resize(first + most);
+  rows.back() = {"", concat("and ", hidden, " more")};
+}
+
+std::string commonest_operators(const Model& model, std::span<const NodeId> nodes) {
+  constexpr std::size_t kNamed = 3;
+  std::map<std::string_view, int> counts;
+  for (const NodeId id : nodes) --counts[model[id].op];
+  std::vector<std::pair<int, std::string_view>> ranked;
+  ranked.reserve(counts.size());
+  for (const auto& [op, count] : counts) ranked.emplace_back(count, op);
+  std::ranges::sort(ranked);
+  std::string text;
+  append_joined(text, std::span(ranked).first(std::min(ranked.size(), kNamed)), ", ",
+                [&](const auto& entry) { text += entry.second; });
+  return label_text(ranked.size() > kNamed ? text + ", …" : text);
+}
+
+}  // namespace
+
+std::string label_text(std::string_view text) {
+  return text.size() <= kLabelLimit ? printable(text) : printable(shortened(text, kLabelLimit));
+}
+
+std::string type_label(const Type& type) {
+  return type.known() ? shortened(short_type_name(type), kLabelLimit) : "";
+}
+
+Labeller::Labeller(const Model& model) : model_(model), constants_(constant_sources(model)) {}
+
+std::string Labeller::module_name(ScopeId scope, ScopeId around) const {
+  std::string_view name = model_[scope].path;
+  if (scope == around) return {};
+  if (common_scope(model_, scope, around) == around) {
+    name = relative_scope_name(model_[around].path, name);
+  }
+  const std::string_view label = scope_label(model_, scope);
+  return std::string(label.size() > name.size() ? label : name);
+}
+
+std::string Labeller::subtitle(const Node& node, ScopeId around) const {
+  std::string text;
+  if (!is_generated(node)) {
+    text = node.name;
+  } else if (node.scope != ScopeId::none) {
+    text = module_name(node.scope, around);
+  }
+  return printable(shortened(text, kSubtitleLimit));
+}
+
+Row Labeller::constant_row(std::string key, ValueId constant) const {
+  const TensorId tensor = model_[constant].tensor;
+  const Type& type = model_[tensor].type;
+  // A few integers are a shape or axes, and one float a factor; more floats are weights.
+  const bool is_real = traits(type.element).encoding == Encoding::floating;
+  if (is_at_hand(model_, tensor) && type.element_count() <= (is_real ? 4 : kStyle.max_items)) {
+    try {
+      std::string text = "= ";
+      append_elements(text, model_, tensor, kStyle);
+      if (text.size() <= kSubtitleLimit) return {std::move(key), std::move(text), true};
+    } catch (const Error&) {
+      // The model's diagnostics say why; the type is still worth showing.
+    }
+  }
+  return {std::move(key), type_label(type), true};
+}
+
+void Labeller::add_attributes(Box& box, const Node& node, const Bindings& bindings) const {
+  const std::size_t first = box.rows.size();
+  for (const Attribute& attribute : node.attributes) {
+    if (attribute.value.as<GraphId>() != nullptr) continue;
+    std::string text;
+    append_value(text, model_, bindings.resolve(attribute.value), kStyle);
+    if (is_unremarkable(node, attribute.name, text)) continue;
+    box.rows.push_back({label_text(attribute.name), shortened(text, kLabelLimit)});
+  }
+  limit_rows(box.rows, first, kMostAttributeRows);
+}
+
+Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
+  const Node& node = model_[id];
+  Box box{.kind = operators_.of(node).kind,
+          .title = node.op.empty() ? "?" : label_text(node.op),
+          .badge = concat('#', node.index),
+          .subtitle = subtitle(node, around)};
+  box.tooltip = printable(qualified_op(node));
+  if (!node.name.empty()) append_printable(box.tooltip += ' ', node.name);
+
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+    const Operand& operand = node.inputs[i];
+    if (operand.value == ValueId::none || constant_behind(operand.value) == ValueId::none) continue;
+    box.rows.push_back(
+        constant_row(operand.name.empty() ? concat('[', i, ']') : label_text(operand.name),
+                     constant_behind(operand.value)));
+  }
+  for (const ValueId captured : node.captures) {
+    if (constant_behind(captured) == ValueId::none) continue;
+    box.rows.push_back(constant_row(label_text(model_[captured].name), constant_behind(captured)));
+  }
+  limit_rows(box.rows, 0, kMostOperandRows);
+  add_attributes(box, node, bindings);
+  return box;
+}
+
+std::uint64_t Labeller::count_parameters(std::span<const NodeId> nodes) const {
+  std::set<ValueId> weights;
+  for (const NodeId id : nodes) {
+    for_each_input(model_[id], [&](ValueId value) {
+      const ValueId constant = constant_behind(value);
+      if (constant != ValueId::none && model_[constant].kind == Value::Kind::weight &&
+          !(is_at_hand(model_, model_[constant].tensor) &&
+            model_[constant].type.element == ElementType::int64)) {
+        weights.insert(value);
+      }
+    });
+  }
+  std::uint64_t count = 0;
+  for (const ValueId weight : weights) {
+    add_saturating(count, model_[constant_behind(weight)].type.element_count().value_or(0));
+  }
+  return count;
+}
+
+Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) const {
+  const auto nodes = outline.nodes_of(part);
+  const std::string_view class_name = model_[part.scope].class_name;
+  Box box{.shape = part.is_open ? Shape::module_frame : Shape::module,
+          .is_repeated = part.kind == Part::Kind::repeat,
+          .title = module_name(part.scope, around),
+          .badge = label_text(class_name.substr(class_name.rfind('.') + 1)),
+          .tooltip = printable(model_[part.scope].path)};
+  if (box.is_repeated) {
+    const ScopeId last = outline.parts[part.children.back()].scope;
+    box.title = range_label(box.title, model_[last].path, part.children.size());
+  }
+  if (part.kind == Part::Kind::run) {
+    box.title = counted(nodes.size(), "operator");
+    box.badge = concat('#', model_[nodes.front()].index, "…", model_[nodes.back()].index);
+  }
+  box.title = label_text(box.title);
+  if (part.is_open) return box;
+
+  if (part.kind != Part::Kind::run) box.subtitle = counted(nodes.size(), "operator");
+  if (const std::uint64_t parameters = count_parameters(nodes); parameters > 0) {
+    append(box.subtitle, box.subtitle.empty() ? "" : " · ", human_count(parameters), " weights");
+  }
+  box.rows.push_back({"", commonest_operators(model_, nodes)});
+  return box;
+}
+
+}  // namespace irlens::diagram

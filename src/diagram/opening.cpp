@@ -1,0 +1,72 @@
+#include <queue>
+
+#include "diagram/outline.h"
+
+namespace irlens::diagram {
+namespace {
+
+// In boxes. An edge beyond the one that each box needs counts as a fraction of a box.
+constexpr std::size_t kReadableSize = 60;
+constexpr std::size_t kEdgesPerBox = 3;
+
+// What an open part shows the children of.
+const Part& contents(const Outline& outline, const Part& part) {
+  return part.kind == Part::Kind::repeat ? outline.parts[part.children.front()] : part;
+}
+
+std::size_t cost_of_opening(const Outline& outline, const Part& part) {
+  const Part& inside = contents(outline, part);
+  std::size_t hidden_edges = 0;
+  for (const Index child : inside.children) {
+    const Part& hider = outline.parts[child];
+    if (hider.kind == Part::Kind::run) hidden_edges += 2 * std::size_t{hider.size()};
+    if (hider.kind == Part::Kind::repeat) hidden_edges += inside.inner_edges;
+  }
+  const std::size_t needed = inside.children.size() + hidden_edges;
+  const std::size_t extra = inside.inner_edges > needed ? inside.inner_edges - needed : 0;
+  return inside.children.size() - 1 + extra / kEdgesPerBox;
+}
+
+void open_levels(Outline& outline, Part& part, unsigned depth) {
+  part.is_open = true;
+  for (const Index index : contents(outline, part).children) {
+    Part& child = outline.parts[index];
+    if (child.kind == Part::Kind::run) {
+      child.is_open = true;
+    } else if (child.kind != Part::Kind::node && depth > 0) {
+      open_levels(outline, child, depth - 1);
+    }
+  }
+}
+
+}  // namespace
+
+void open_to_depth(Outline& outline, unsigned depth) {
+  open_levels(outline, outline.parts[outline.root], depth);
+}
+
+// Stopping at the first part that does not fit leaves nothing open that is smaller than something
+// closed, so the picture has one level of detail.
+void open_while_readable(Outline& outline) {
+  std::priority_queue<std::pair<Index, Index>> closed;
+  closed.emplace(outline.parts[outline.root].size(), outline.root);
+  for (std::size_t size = 1; !closed.empty();) {
+    Part& part = outline.parts[closed.top().second];
+    const bool is_root = closed.top().second == outline.root;
+    closed.pop();
+    const std::size_t opened = size + cost_of_opening(outline, part);
+    if (opened > kReadableSize && !is_root) {
+      if (part.kind == Part::Kind::run) continue;
+      return;
+    }
+    size = opened;
+    part.is_open = true;
+    for (const Index index : contents(outline, part).children) {
+      const Part& child = outline.parts[index];
+      if (child.kind == Part::Kind::node) continue;
+      closed.emplace(child.kind == Part::Kind::run ? 0 : child.size(), index);
+    }
+  }
+}
+
+}  // namespace irlens::diagram

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "irlens/model.h"
+#include "layout/layout.h"
+
+namespace irlens::diagram {
+
+using layout::Index;
+using layout::kNone;
+
+/// A stretch of an Outline's nodes that can be drawn as one box.
+struct Part {
+  enum class Kind : std::uint8_t {
+    node,
+    module,
+    repeat,  ///< Its children are alike and numbered in a row. Open, it shows the first one.
+    run,     ///< Many nodes in a row that belong to no inner module.
+  };
+
+  Kind kind = Kind::node;
+  bool is_open = false;
+  ScopeId scope = ScopeId::root;
+  Index begin = 0;
+  Index end = 0;
+  Index inner_edges = 0;  ///< Between its children.
+  std::vector<Index> children;
+
+  Index size() const { return end - begin; }
+};
+
+/// One graph's nodes as a tree of modules. Each part is a stretch of one topological order, so
+/// folding any of them makes no cycle; a module that would is split in several.
+struct Outline {
+  std::vector<NodeId> nodes;
+  std::vector<Part> parts;
+  Index root = 0;
+
+  std::span<const NodeId> nodes_of(const Part& part) const {
+    return std::span(nodes).subspan(part.begin, part.size());
+  }
+};
+
+/// `nodes` are in dependency order. `scratch` has an entry, kNone, for each node of the model, and
+/// is left so.
+Outline outline_by_module(const Model& model, std::vector<NodeId> nodes,
+                          const std::vector<ScopeId>& scopes, std::vector<Index>& scratch);
+
+/// Opens so many levels of modules.
+void open_to_depth(Outline& outline, unsigned depth);
+
+/// Opens the largest parts, for as long as the picture stays small enough to read.
+void open_while_readable(Outline& outline);
+
+}  // namespace irlens::diagram

@@ -1,0 +1,41 @@
+#include "diagram/palette.h"
+
+#include <iterator>
+
+namespace irlens::diagram {
+namespace {
+
+constexpr std::string_view kWhite = "#ffffff";
+
+// Indexed by OperatorKind. Each is dark enough for white text.
+constexpr std::string_view kOperatorColours[] = {
+    "#30343b", "#2b5cad", "#4b48b0", "#a3307a", "#b23f3a", "#15807a", "#3b7a37",
+    "#4a5565", "#96671f", "#7a604e", "#6f7887", "#7d47a5", "#bf5316", "#0a6f86",
+};
+static_assert(std::size(kOperatorColours) == row(OperatorKind::delegate) + 1);
+
+}  // namespace
+
+Colours colours_of(Shape shape, OperatorKind kind) {
+  switch (shape) {
+    case Shape::operation:
+      break;
+    case Shape::input:
+      return {"#e3f4e6", "#5b9a68", "#1d4a28"};
+    case Shape::output:
+      return {"#fdeedd", "#c98a3f", "#6b3d09"};
+    case Shape::module:
+      return {"#dde6f5", "#6c84ad", "#1c2f52"};
+    case Shape::omitted:
+      return {kWhite, "#9aa1ac", "#5b6370"};
+    case Shape::stub:
+      return {"#f3eefb", "#a48fce", "#4c3780"};
+    case Shape::module_frame:
+      return {"#f5f8fd", "#a5b5d1", "#1c2f52"};
+    case Shape::graph_frame:
+      return {"#fffaf4", "#dcab82", "#7a3a10"};
+  }
+  return {kOperatorColours[row(kind)], kOperatorColours[row(kind)], kWhite};
+}
+
+}  // namespace irlens::diagram

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "diagram/diagram.h"
+
+namespace irlens::diagram {
+
+constexpr std::string_view kLineColour = "#4b5563";
+constexpr std::string_view kFocusColour = "#f59e0b";
+
+struct Colours {
+  std::string_view header;
+  std::string_view border;
+  std::string_view title;
+};
+
+Colours colours_of(Shape shape, OperatorKind kind);
+
+}  // namespace irlens::diagram

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/operator_kind.h"
+#include "diagram/outline.h"
+
+namespace irlens::diagram {
+
+/// A name around its last number: `layers.12` is `layers.`, 12 and nothing.
+struct NumberedName {
+  std::string_view before;
+  std::uint64_t number = 0;
+  std::string_view after;
+};
+std::optional<NumberedName> split_at_number(std::string_view name);
+
+/// `layers.0–31 ×32`
+std::string range_label(std::string_view first, std::string_view last, std::size_t count);
+
+class RepeatFinder {
+ public:
+  explicit RepeatFinder(const Model& model);
+
+  /// Replaces each row of alike, consecutively numbered modules among a part's children by one
+  /// repeat. Returns whether there was any.
+  bool gather(Outline& outline, Part& part);
+
+ private:
+  std::uint64_t fingerprint(std::span<const NodeId> nodes);
+
+  const Model& model_;
+  OperatorTable operators_;
+};
+
+/// For each node of a later block of a repeat, its counterpart in the first block.
+std::vector<NodeId> counterparts(const Model& model, const std::vector<ScopeId>& scopes,
+                                 const Outline& outline, const Part& first, const Part& later);
+
+}  // namespace irlens::diagram

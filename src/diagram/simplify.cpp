@@ -1,0 +1,92 @@
+#include "diagram/simplify.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "base/buckets.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "diagram/measure.h"
+
+namespace irlens::diagram {
+namespace {
+
+constexpr std::size_t kLeastBundle = 4;
+// About ten screens: nobody follows a line that far.
+constexpr Index kLongSpan = 160;
+constexpr std::size_t kManyUsers = 4;
+// The ranks that all lines together may span, for each box. Past it the longest become stubs.
+constexpr std::uint64_t kSpanPerBox = 32;
+constexpr std::size_t kStubLimit = 32;
+
+std::vector<Index> choose_stubs(const Diagram& diagram, const Buckets<Index>& links) {
+  const std::vector<Index> spans = layout::net_spans(connections(diagram));
+  std::vector<Index> long_nets;
+  for (Index net = 0; net < spans.size(); ++net) {
+    if (spans[net] > kSpanPerBox) long_nets.push_back(net);
+  }
+  std::ranges::stable_sort(long_nets, std::greater(), [&](Index net) { return spans[net]; });
+  std::uint64_t total = std::accumulate(spans.begin(), spans.end(), std::uint64_t{0});
+  std::vector<Index> chosen;
+  for (const Index net : long_nets) {
+    if (total > kSpanPerBox * diagram.boxes.size() ||
+        (spans[net] > kLongSpan && links[net].size() >= kManyUsers)) {
+      chosen.push_back(net);
+      total -= spans[net];
+    }
+  }
+  return chosen;
+}
+
+}  // namespace
+
+void bundle_parallel_nets(Diagram& diagram) {
+  const Buckets<Index> links = diagram.links_by_net();
+  std::map<std::pair<Index, std::vector<Index>>, std::vector<Index>> parallel;
+  for (Index net = 0; net < diagram.nets.size(); ++net) {
+    const Index source = diagram.nets[net].source;
+    if (diagram.boxes[source].shape != Shape::module) continue;
+    std::vector<Index> targets;
+    for (const Index link : links[net]) targets.push_back(diagram.links[link].target);
+    std::ranges::sort(targets);
+    parallel[{source, targets}].push_back(net);
+  }
+  std::vector<bool> dropped(diagram.nets.size());
+  for (const auto& [ends, nets] : parallel) {
+    if (nets.size() < kLeastBundle) continue;
+    Net& kept = diagram.nets[nets.front()];
+    const bool alike = !kept.label.empty() && std::ranges::all_of(nets, [&](Index net) {
+      return diagram.nets[net].label == kept.label;
+    });
+    kept.label = alike ? concat(nets.size(), " × ", kept.label) : counted(nets.size(), "value");
+    kept.name = concat(kept.name, " and ", nets.size() - 1, " more");
+    kept.is_bundle = true;
+    for (const Index net : std::span(nets).subspan(1)) dropped[net] = true;
+    for (const Index link : links[nets.front()]) diagram.links[link].position = kNone;
+  }
+  std::erase_if(diagram.links, [&](const Link& link) { return dropped[link.net]; });
+}
+
+void stub_long_nets(Diagram& diagram) {
+  if (diagram.boxes.size() <= kLongSpan) return;
+  const Buckets<Index> links = diagram.links_by_net();
+  for (const Index net : choose_stubs(diagram, links)) {
+    const Net cut = diagram.nets[net];
+    const auto add_stub = [&](Index beside, std::string badge) {
+      return diagram.add(Box{.shape = Shape::stub,
+                             .frame = diagram.boxes[beside].frame,
+                             .title = shortened(cut.name, kStubLimit),
+                             .badge = std::move(badge),
+                             .tooltip = cut.name});
+    };
+    for (const Index link : links[net]) {
+      diagram.links[link].net = diagram.add(
+          Net{add_stub(diagram.links[link].target, ""), cut.is_bundle, cut.name, cut.label});
+    }
+    diagram.links.push_back(
+        {net, add_stub(cut.source, concat("to ", counted(links[net].size(), "use")))});
+  }
+}
+
+}  // namespace irlens::diagram

@@ -1,0 +1,190 @@
+#include "formats/onnx/attribute_reader.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/onnx/protobuf.h"
+#include "formats/onnx/types.h"
+
+namespace irlens::onnx {
+namespace {
+
+enum class Item { real, integer, string, tensor, graph, sparse_tensor, type };
+
+// An AttributeType, and the field that holds its content.
+struct Kind {
+  std::int32_t code;
+  std::uint32_t field;
+  Item item;
+  bool is_list;
+};
+
+constexpr Kind kKinds[] = {
+    {1, 2, Item::real, false},
+    {6, 7, Item::real, true},
+    {2, 3, Item::integer, false},
+    {7, 8, Item::integer, true},
+    {3, 4, Item::string, false},
+    {8, 9, Item::string, true},
+    {4, 5, Item::tensor, false},
+    {9, 10, Item::tensor, true},
+    {5, 6, Item::graph, false},
+    {10, 11, Item::graph, true},
+    {11, 22, Item::sparse_tensor, false},
+    {12, 23, Item::sparse_tensor, true},
+    {13, 14, Item::type, false},
+    {14, 15, Item::type, true},
+};
+
+struct Header {
+  std::string_view name;
+  std::string_view reference;
+  std::int32_t code = 0;
+  const Kind* kind = nullptr;
+};
+
+Header read_header(std::string_view data) {
+  Header header;
+  std::uint32_t content_field = 0;
+  for (Message message(data); message.next();) {
+    if (message.key() == bytes(1)) {
+      header.name = message.get_text();
+    } else if (message.key() == bytes(21)) {
+      header.reference = message.get_text();
+    } else if (message.key() == varint(20)) {
+      header.code = message.get_int32();
+    } else {
+      if (message.tag() != 13) content_field = message.tag();
+      message.skip();
+    }
+  }
+  // The first version of ONNX had no type field.
+  const auto* kind = header.code != 0 ? std::ranges::find(kKinds, header.code, &Kind::code)
+                                      : std::ranges::find(kKinds, content_field, &Kind::field);
+  if (kind != std::end(kKinds)) header.kind = kind;
+  return header;
+}
+
+AttributeValue read_item(Context& context, Item item, std::string_view name, std::string_view data,
+                         const SubgraphReader& read_subgraph) {
+  switch (item) {
+    case Item::real:
+      return 0.0F;
+    case Item::integer:
+      return std::int64_t{0};
+    case Item::string:
+      return context.builder.copy(data);
+    case Item::tensor:
+      return context.tensors.read(data).id;
+    case Item::sparse_tensor:
+      return context.tensors.read_sparse(data).id;
+    case Item::graph:
+      return read_subgraph(name, data);
+    case Item::type:
+      return context.builder.copy_one(read_type(context.builder, data)).data();
+  }
+  return {};
+}
+
+template <class Visit>
+void read_numbers(Message& message, const Kind& kind, Visit visit) {
+  const bool packed = kind.is_list && message.key() == bytes(kind.field);
+  if (kind.item == Item::integer && (packed || message.key() == varint(kind.field))) {
+    message.get_integers(visit);
+  } else if (kind.item == Item::real && message.key() == fixed32(kind.field)) {
+    visit(message.get_float());
+  } else if (kind.item == Item::real && packed) {
+    for (const float number : message.get_packed_float()) visit(number);
+  } else {
+    message.skip();
+  }
+}
+
+AttributeValue read_content(Context& context, const Kind& kind, std::string_view name,
+                            std::string_view data, const SubgraphReader& read_subgraph) {
+  const bool is_number = kind.item == Item::real || kind.item == Item::integer;
+  if (!kind.is_list) {
+    // A missing field has protobuf's default, and of a repeated one the last counts.
+    const auto content = is_number ? std::string_view() : text_field(data, kind.field);
+    AttributeValue value = read_item(context, kind.item, name, content, read_subgraph);
+    for (Message message(data); is_number && message.next(kind.field);) {
+      read_numbers(message, kind, [&](auto number) { value = number; });
+    }
+    return value;
+  }
+  std::vector<AttributeValue> items;
+  for (Message message(data); message.next(kind.field);) {
+    if (is_number) {
+      read_numbers(message, kind, [&](auto number) { items.emplace_back(number); });
+    } else if (message.key() == bytes(kind.field)) {
+      const auto label = kind.item == Item::graph ? concat(name, '.', items.size()) : "";
+      items.push_back(read_item(context, kind.item, label, message.get_text(), read_subgraph));
+    } else {
+      message.skip();
+    }
+  }
+  return List{context.builder.copy(items)};
+}
+
+template <class T>
+void append_raw(std::string& out, T number) {
+  char raw[sizeof number];
+  std::memcpy(raw, &number, sizeof number);
+  out.append(raw, sizeof number);
+}
+
+}  // namespace
+
+Attribute read_attribute(Context& context, std::string_view data, NodeId node,
+                         const SubgraphReader& read_subgraph) {
+  const Header header = read_header(data);
+  Attribute attribute{context.builder.copy(header.name), {}};
+  if (!header.reference.empty()) {
+    attribute.value = Reference{context.builder.copy(header.reference)};
+  } else if (header.kind != nullptr) {
+    attribute.value = read_content(context, *header.kind, header.name, data, read_subgraph);
+  } else {
+    context.builder.warn(concat("attribute ", in_quotes(shortened(header.name, 100)), " has type ",
+                                header.code, ", which irlens does not know"),
+                         node);
+  }
+  return attribute;
+}
+
+TensorId constant_tensor(Builder& builder, const Attribute& attribute) {
+  if (const auto* tensor = attribute.value.as<TensorId>()) return *tensor;
+
+  constexpr std::int64_t kFloat = 1;
+  constexpr std::int64_t kInt64 = 7;
+  constexpr std::int64_t kString = 8;
+  const auto* list = attribute.value.as<List>();
+  const auto items = list != nullptr ? list->items : std::span(&attribute.value, 1);
+  std::int64_t code = kString;
+  if (attribute.name.starts_with("value_float")) code = kFloat;
+  if (attribute.name.starts_with("value_int")) code = kInt64;
+
+  std::string elements;
+  for (const AttributeValue& item : items) {
+    if (const auto* real = item.as<float>(); real != nullptr && code == kFloat) {
+      append_raw(elements, *real);
+    } else if (const auto* integer = item.as<std::int64_t>();
+               integer != nullptr && code == kInt64) {
+      append_raw(elements, *integer);
+    } else if (const auto* text = item.as<std::string_view>(); text != nullptr && code == kString) {
+      append_raw(elements, static_cast<std::uint32_t>(text->size()));
+      elements += *text;
+    } else {
+      return TensorId::none;
+    }
+  }
+  Tensor tensor{.type = {.kind = Type::Kind::tensor, .ranked = true},
+                .stored_size = code == kString ? elements.size() : 0};
+  set_element(builder, tensor.type, code);
+  if (list != nullptr) tensor.type.dims = builder.copy_one(Dim::of(std::ssize(items)));
+  return builder.add(tensor, {.resident = builder.copy(elements)});
+}
+
+}  // namespace irlens::onnx

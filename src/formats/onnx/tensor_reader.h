@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/external_files.h"
+#include "formats/input.h"
+#include "model/builder.h"
+
+namespace irlens::onnx {
+
+struct NamedTensor {
+  std::string_view name;  ///< Points into the file.
+  TensorId id = TensorId::none;
+  Attributes metadata;
+};
+
+/// Reads what describes a tensor, and only notes where its bytes are unless they are few.
+class TensorReader {
+ public:
+  TensorReader(Builder& builder, const Input& input);
+
+  NamedTensor read(std::string_view data);
+  NamedTensor read_sparse(std::string_view data);
+  /// Gives the diagnostics that sum up many tensors.
+  void report();
+
+ private:
+  struct Fields;
+
+  Fields read_fields(std::string_view data);
+  TensorData locate(const Fields& fields, std::string_view data, Tensor& tensor);
+  TensorData locate_external(const Fields& fields, Tensor& tensor);
+  TensorData in_file(std::string_view stored);
+  void check_size(std::string_view name, const Type& type, const TensorData& data);
+
+  Builder& builder_;
+  const Input& input_;
+  const Source* source_;
+  ExternalFiles external_;
+  std::vector<Dim> dims_;
+  std::vector<std::string> without_data_;
+};
+
+}  // namespace irlens::onnx

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory_resource>
+#include <string_view>
+#include <unordered_map>
+
+#include "model/builder.h"
+
+namespace irlens::onnx {
+
+/// Which value each name means, at the point that the reader has reached in one graph.
+class ValueNames {
+ public:
+  ValueNames(Builder& builder, GraphId graph, const ValueNames* outer)
+      : builder_(builder), graph_(graph), outer_(outer), entries_(&memory_) {}
+
+  void reserve(std::size_t count) { entries_.reserve(count); }
+
+  /// Adds an input or a weight.
+  ValueId define(std::string_view name, Value::Kind kind);
+  /// Adds a result ahead of its node, since nodes may come in any order.
+  ValueId announce(std::string_view name);
+  /// The reader has passed the node that yields this announced value.
+  void reach(ValueId value);
+
+  /// Only this graph's own values; otherwise `none`.
+  ValueId find_local(std::string_view name) const;
+  /// The latest definition in this graph or an outer one, else a later one, else a new undefined
+  /// value.
+  ValueId resolve(std::string_view name);
+
+ private:
+  ValueId add(std::string_view name, Value::Kind kind);
+  bool is_reached(ValueId value) const;
+
+  Builder& builder_;
+  GraphId graph_;
+  const ValueNames* outer_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, ValueId> entries_;
+  ValueId last_reached_ = ValueId::none;
+  bool has_duplicates_ = false;
+};
+
+}  // namespace irlens::onnx

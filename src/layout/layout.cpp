@@ -1,0 +1,75 @@
+#include "layout/layout.h"
+
+#include <algorithm>
+
+#include "layout/level.h"
+#include "layout/ranking.h"
+#include "layout/sheet.h"
+
+namespace irlens::layout {
+namespace {
+
+constexpr int kLoopRise = 4;
+
+// A box's loops nest on its right side.
+void route_self_links(const std::vector<Index>& links, Shared& shared) {
+  Layout& layout = shared.layout;
+  for (const Index link : links) {
+    const Index box = shared.problem.links[link].target;
+    const Rect& rect = layout.boxes[box];
+    const int ring = static_cast<int>(shared.self_links[box]--);
+    const int side = rect.x + rect.width;
+    const int outer = side + ring * kLoopSpacing;
+    const int middle = rect.y + rect.height / 2;
+    const int rise = ring * kLoopRise;
+    Index previous = kNone;
+    for (const Position corner : {Position{side, middle + rise}, Position{outer, middle + rise},
+                                  Position{outer, middle - rise}, Position{side, middle - rise}}) {
+      layout.points.push_back({corner, previous});
+      previous = static_cast<Index>(layout.points.size() - 1);
+    }
+    layout.routes[link] = {previous, false};
+  }
+}
+
+}  // namespace
+
+Layout arrange(const Problem& problem) {
+  Levels split = split_into_levels(problem);
+  Layout layout{.points = std::vector<Point>(split.point_count), .routes = std::move(split.routes)};
+  layout.labels.resize(problem.nets.size());
+  layout.boxes.reserve(problem.boxes.size());
+  for (const Box& box : problem.boxes) layout.boxes.push_back({0, 0, box.width, box.height});
+
+  Shared shared{problem, layout, std::vector<Index>(split.point_count),
+                std::vector<int>(split.point_count), std::vector<Index>(problem.boxes.size())};
+  for (const Index link : split.self_links) {
+    const Index box = problem.links[link].target;
+    const int rings = static_cast<int>(++shared.self_links[box]);
+    layout.boxes[box].height = std::max(layout.boxes[box].height, 2 * (rings + 1) * kLoopRise);
+  }
+
+  std::vector<Sheet> sheets;
+  sheets.reserve(split.levels.size());
+  for (const Level& level : split.levels) sheets.emplace_back(level, shared);
+  std::for_each(sheets.rbegin(), sheets.rend(), [](Sheet& sheet) { sheet.measure(); });
+  for (Sheet& sheet : sheets) sheet.emit();
+  route_self_links(split.self_links, shared);
+  return layout;
+}
+
+std::vector<Index> net_spans(const Problem& problem) {
+  Problem flat = problem;
+  for (Box& box : flat.boxes) box = {};
+  const Level level = std::move(split_into_levels(flat).levels.front());
+  const std::vector<Index> ranks = assign_ranks(level);
+  const std::vector<Index> ends = wire_ends(level, ranks);
+  std::vector<Index> spans(problem.nets.size(), 0);
+  for (Index w = 0; w < level.wires.size(); ++w) {
+    const Wire& wire = level.wires[w];
+    if (wire.net != kNone) spans[wire.net] = ends[w] - ranks[wire.source];
+  }
+  return spans;
+}
+
+}  // namespace irlens::layout

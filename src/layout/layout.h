@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+// Layered, top-to-bottom layout of boxes in nested frames. It knows nothing of models or text, and
+// works in whole pixels.
+namespace irlens::layout {
+
+using Index = std::uint32_t;
+constexpr Index kNone = UINT32_MAX;
+
+/// The height kept free under a box for the labels of its nets.
+constexpr int kLabelHeight = 15;
+/// Every line runs straight down for this long before it meets a box.
+constexpr int kApproach = 10;
+
+struct Box {
+  int width = 0;        ///< For a frame, of its title.
+  int height = 0;       ///< For a frame, of its title.
+  Index frame = kNone;  ///< The frame it is in, which must come before it.
+  bool is_frame = false;
+};
+
+/// One value: a tree of lines from a box that is not a frame.
+struct Net {
+  Index source = 0;
+  int label_width = 0;
+};
+
+/// One use of a net. The target may be a frame, if no other line enters that frame.
+struct Link {
+  Index net = 0;
+  Index target = 0;
+  int label_width = 0;  ///< Room beside the arrowhead.
+};
+
+/// Boxes and links are tried left to right in the order given.
+struct Problem {
+  std::vector<Box> boxes;
+  std::vector<Net> nets;
+  std::vector<Link> links;
+};
+
+struct Position {
+  int x = 0;
+  int y = 0;
+  bool operator==(const Position&) const = default;
+};
+
+struct Rect {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+};
+
+/// A corner of a net. It joins the one before by a straight line if they share x or y, and
+/// otherwise by a cubic with both control points at half height, vertical at both ends.
+struct Point {
+  Position at;
+  Index previous = kNone;
+};
+
+struct Route {
+  Index end = kNone;      ///< The last point.
+  bool reversed = false;  ///< It closes a cycle, and its points lead from target to source.
+};
+
+struct Layout {
+  int width = 0;
+  int height = 0;
+  std::vector<Rect> boxes;  ///< May be wider than asked, to fit their lines.
+  std::vector<Point> points;
+  std::vector<Route> routes;                    ///< For each link.
+  std::vector<std::optional<Position>> labels;  ///< For each net, its label's top left corner.
+};
+
+/// No boxes overlap, no line passes through a box, and lines of two nets at most cross.
+/// Throws Error if the lines are too many and too long to fit in memory.
+Layout arrange(const Problem& problem);
+
+/// How many ranks each net would span, were there no frames.
+std::vector<Index> net_spans(const Problem& problem);
+
+/// Lists the corners of routes, without those that only lie on a straight run.
+class RouteTracer {
+ public:
+  explicit RouteTracer(const Layout& layout);
+  /// From source to target. Valid until the next call.
+  const std::vector<Position>& corners(const Route& route);
+
+ private:
+  const Layout& layout_;
+  std::vector<Index> run_start_;
+  std::vector<Position> corners_;
+};
+
+}  // namespace irlens::layout

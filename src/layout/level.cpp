@@ -1,0 +1,148 @@
+#include "layout/level.h"
+
+#include <map>
+#include <utility>
+
+#include "base/topological_order.h"
+
+namespace irlens::layout {
+namespace {
+
+class Splitter {
+ public:
+  explicit Splitter(const Problem& problem);
+  Levels split() &&;
+
+ private:
+  // The wires of one net: the first, and those that begin at a frame's border.
+  struct Strand {
+    Index net = kNone;
+    Index first_wire = kNone;
+    std::map<Index, Index> leaving;   // By frame; in the level around it.
+    std::map<Index, Index> entering;  // By frame; in its own level.
+  };
+
+  Index frame_of(Index box) const { return problem_.boxes[box].frame; }
+  Level& level_in(Index frame) { return result_.levels[frame == kNone ? 0 : level_[frame]]; }
+  Index new_point() { return result_.point_count++; }
+  std::pair<Index, Index> siblings(Index a, Index b) const;
+  std::vector<Index> order_siblings() const;
+  Index connect(Strand& strand, Index source, Index target, Index link);
+
+  const Problem& problem_;
+  Levels result_;
+  std::vector<Index> depth_;
+  std::vector<Index> level_;
+  std::vector<Index> vertex_;
+  std::vector<Index> frames_to_enter_;
+};
+
+template <class T>
+Index push(std::vector<T>& items, const T& item) {
+  items.push_back(item);
+  return static_cast<Index>(items.size() - 1);
+}
+
+Splitter::Splitter(const Problem& problem)
+    : problem_(problem),
+      depth_(problem.boxes.size()),
+      level_(problem.boxes.size()),
+      vertex_(problem.boxes.size()) {
+  result_.levels.emplace_back();
+  for (Index box = 0; box < problem.boxes.size(); ++box) {
+    if (frame_of(box) != kNone) depth_[box] = depth_[frame_of(box)] + 1;
+    vertex_[box] = push(level_in(frame_of(box)).vertices, {Vertex::Kind::box, box});
+    if (problem.boxes[box].is_frame) level_[box] = push(result_.levels, {.frame = box});
+  }
+}
+
+// The two boxes, or the frames around them, that lie in one level.
+std::pair<Index, Index> Splitter::siblings(Index a, Index b) const {
+  while (frame_of(a) != frame_of(b)) {
+    Index& deeper = depth_[a] > depth_[b] ? a : b;
+    deeper = frame_of(deeper);
+  }
+  return {a, b};
+}
+
+std::vector<Index> Splitter::order_siblings() const {
+  const Buckets<Index> predecessors(problem_.boxes.size(), [&](auto add) {
+    for (const Link& link : problem_.links) {
+      const auto [from, to] = siblings(problem_.nets[link.net].source, link.target);
+      add(to, from);
+    }
+  });
+  std::vector<Index> place(problem_.boxes.size());
+  Index next = 0;
+  for (const Index box : topological_order(predecessors)) place[box] = next++;
+  return place;
+}
+
+// Returns the point where the line ends.
+Index Splitter::connect(Strand& strand, Index source, Index target, Index link) {
+  if (strand.first_wire == kNone) {
+    strand.first_wire =
+        push(level_in(frame_of(source)).wires, {vertex_[source], new_point(), strand.net});
+  }
+  Index wire = strand.first_wire;
+  const auto [from, to] = siblings(source, target);
+  for (Index box = source; box != from; box = frame_of(box)) {
+    const Index frame = frame_of(box);
+    const auto [known, is_new] = strand.leaving.try_emplace(frame);
+    if (is_new) {
+      const Index point = new_point();
+      Level& inside = level_in(frame);
+      inside.pins.push_back({wire, push(inside.vertices, {Vertex::Kind::exit, point}), point});
+      known->second = push(level_in(frame_of(frame)).wires, {vertex_[frame], point});
+    }
+    wire = known->second;
+  }
+  for (Index box = target; box != to; box = frame_of(box))
+    frames_to_enter_.push_back(frame_of(box));
+  for (; !frames_to_enter_.empty(); frames_to_enter_.pop_back()) {
+    const Index frame = frames_to_enter_.back();
+    const auto [known, is_new] = strand.entering.try_emplace(frame);
+    if (is_new) {
+      const Index point = new_point();
+      level_in(frame_of(frame)).pins.push_back({wire, vertex_[frame], point});
+      Level& inside = level_in(frame);
+      known->second =
+          push(inside.wires, {push(inside.vertices, {Vertex::Kind::entry, point}), point});
+    }
+    wire = known->second;
+  }
+  const Index end = new_point();
+  level_in(frame_of(target)).pins.push_back({wire, vertex_[target], end, link});
+  return end;
+}
+
+Levels Splitter::split() && {
+  const std::vector<Index> place = order_siblings();
+  const Buckets<Index> links_of(problem_.nets.size(), [&](auto add) {
+    for (Index link = 0; link < problem_.links.size(); ++link) add(problem_.links[link].net, link);
+  });
+  result_.routes.resize(problem_.links.size());
+  for (Index net = 0; net < problem_.nets.size(); ++net) {
+    Strand strand{.net = net};
+    const Index source = problem_.nets[net].source;
+    for (const Index link : links_of[net]) {
+      const Index target = problem_.links[link].target;
+      const auto [from, to] = siblings(source, target);
+      if (from == to) {
+        result_.self_links.push_back(link);
+      } else if (place[from] < place[to]) {
+        result_.routes[link] = {connect(strand, source, target, link), false};
+      } else {
+        Strand backward;
+        result_.routes[link] = {connect(backward, target, source, link), true};
+      }
+    }
+  }
+  return std::move(result_);
+}
+
+}  // namespace
+
+Levels split_into_levels(const Problem& problem) { return Splitter(problem).split(); }
+
+}  // namespace irlens::layout

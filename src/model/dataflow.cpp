@@ -1,0 +1,48 @@
+#include "model/dataflow.h"
+
+namespace irlens {
+
+std::vector<NodeId> dependency_order(const Model& model, const CycleHandler& on_cycle) {
+  const Buckets<std::uint32_t> producers(model.nodes().size(), [&](auto add) {
+    for (const NodeId id : node_ids(model)) {
+      for_each_producer(model, id, [&](NodeId p) { add(row(id), static_cast<std::uint32_t>(p)); });
+    }
+  });
+  std::vector<NodeId> order;
+  order.reserve(model.nodes().size());
+  for (const auto id : topological_order(producers, on_cycle)) order.push_back(NodeId{id});
+  return order;
+}
+
+std::vector<ValueId> constant_sources(const Model& model) {
+  std::vector<ValueId> sources(model.values().size(), ValueId::none);
+  std::vector<ValueId> pending;
+  for (const ValueId id : value_ids(model)) {
+    if (model[id].tensor == TensorId::none) continue;
+    sources[row(id)] = id;
+    pending.push_back(id);
+    while (!pending.empty()) {
+      const ValueId value = pending.back();
+      pending.pop_back();
+      for (const NodeId user : model.users(value)) {
+        const Node& node = model[user];
+        if (node.kind != Node::Kind::alias || node.outputs.size() != 1) continue;
+        const ValueId renamed = node.outputs[0];
+        if (renamed == ValueId::none || sources[row(renamed)] != ValueId::none) continue;
+        sources[row(renamed)] = id;
+        pending.push_back(renamed);
+      }
+    }
+  }
+  return sources;
+}
+
+ScopeId common_scope(const Model& model, ScopeId a, ScopeId b) {
+  while (a != b) {
+    ScopeId& deeper = model[a].depth > model[b].depth ? a : b;
+    deeper = model[deeper].parent;
+  }
+  return a;
+}
+
+}  // namespace irlens

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.h"
+#include "irlens/model.h"
+
+namespace irlens {
+
+/// Tensors up to this size are shapes, axes and scalars more often than weights. Readers copy them
+/// in with the graph, and snapshots always hold them.
+constexpr std::size_t kSmallTensorBytes = 128;
+
+/// Where a tensor's bytes are.
+struct TensorData {
+  /// Turns a format's own encoding into what Model::read returns.
+  using Decoder = std::string (*)(std::string_view stored, const Type& type);
+
+  std::string_view resident;  ///< The bytes themselves, if there is no source.
+  const Source* source = nullptr;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+  Decoder decode = nullptr;
+  std::string_view missing;  ///< Why there are no bytes, if there are none.
+
+  static TensorData absent(std::string_view reason) {
+    TensorData data;
+    data.missing = reason;
+    return data;
+  }
+  bool is_resident() const { return source == nullptr && missing.empty(); }
+  bool is_small() const { return is_resident() && resident.size() <= kSmallTensorBytes; }
+};
+
+/// What a Model's views point into.
+struct Storage {
+  std::pmr::monotonic_buffer_resource arena{1U << 16U};
+  std::vector<std::shared_ptr<Source>> sources;
+  std::vector<TensorData> tensor_data;
+
+  static const TensorData& data(const Model& model, TensorId id) {
+    return model.storage_->tensor_data[row(id)];
+  }
+};
+
+}  // namespace irlens

@@ -1,0 +1,90 @@
+#include "base/buckets.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "diagram/palette.h"
+#include "render/picture/graphviz.h"
+#include "render/picture/pictures.h"
+
+namespace irlens::render {
+namespace {
+
+using diagram::Box;
+using diagram::Diagram;
+using diagram::Link;
+using diagram::Shape;
+using layout::Index;
+using layout::kNone;
+
+constexpr std::size_t kTooltipLimit = 400;
+
+// Graphviz reads backslash escapes and HTML entities even in quoted strings.
+std::string dot_string(const std::vector<std::string>& lines) {
+  std::string out = "\"";
+  append_joined(out, lines, "\\n", [&](const std::string& line) {
+    for (const char c : line) {
+      if (c == '"' || c == '\\') out += '\\';
+      out += c;
+      if (c == '&') out += "amp;";
+    }
+  });
+  return out += '"';
+}
+
+std::string tooltip(std::string_view text) { return dot_string({shortened(text, kTooltipLimit)}); }
+
+void write_boxes(std::string& out, const Diagram& diagram, const Buckets<Index>& contents,
+                 Index frame, const std::string& indent) {
+  for (const Index index : contents[frame == kNone ? diagram.boxes.size() : frame]) {
+    const Box& box = diagram.boxes[index];
+    const diagram::Colours colours = diagram::colours_of(box.shape, box.kind);
+    append(out, indent, box.is_frame() ? "subgraph " : "", graphviz_name(diagram, index));
+    if (box.is_frame()) append(out, " {\n", indent, "  graph");
+    append(out, " [label=", dot_string(label_lines(box)), ", tooltip=", tooltip(box.tooltip),
+           ", fillcolor=\"", colours.header, "\", fontcolor=\"", colours.title, "\", color=\"",
+           box.is_focus ? diagram::kFocusColour : colours.border, '"');
+    if (box.is_focus) out += ", penwidth=3";
+    if (box.is_repeated && !box.is_frame()) out += ", peripheries=2";
+    if (box.shape == Shape::omitted) out += ", style=\"rounded,dashed\"";
+    if (box.is_frame()) out += ", style=\"rounded,filled\", labeljust=l";
+    out += "];\n";
+    if (box.is_frame()) {
+      write_boxes(out, diagram, contents, index, indent + "  ");
+      append(out, indent, "}\n");
+    }
+  }
+}
+
+}  // namespace
+
+std::string to_dot(const Diagram& diagram) {
+  std::string out = concat(
+      "digraph ", dot_string({diagram.title}), " {\n",
+      "  graph [compound=true, fontname=Helvetica, fontsize=12, nodesep=0.25, ranksep=0.35];\n"
+      "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=10, height=0.3];\n"
+      "  edge [fontname=Helvetica, fontsize=9, arrowsize=0.6, color=\"",
+      diagram::kLineColour, "\"];\n");
+  const Buckets<Index> contents(diagram.boxes.size() + 1, [&](auto add) {
+    for (Index box = 0; box < diagram.boxes.size(); ++box) {
+      const Index frame = diagram.boxes[box].frame;
+      add(frame == kNone ? diagram.boxes.size() : frame, box);
+    }
+  });
+  write_boxes(out, diagram, contents, kNone, "  ");
+
+  const std::vector<Index> anchors = edge_anchors(diagram);
+  for (const Link& link : diagram.links) {
+    const diagram::Net& net = diagram.nets[link.net];
+    append(out, "  ", graphviz_name(diagram, net.source), " -> ",
+           graphviz_name(diagram, anchors[link.target]), " [tooltip=", tooltip(net.name));
+    if (!net.label.empty()) append(out, ", label=", dot_string({net.label}));
+    if (link.position != kNone) append(out, ", headlabel=\"", link.position, '"');
+    if (link.style != Link::Style::operand) out += ", style=dashed";
+    if (link.style == Link::Style::owns)
+      append(out, ", lhead=", graphviz_name(diagram, link.target));
+    if (net.is_bundle) out += ", penwidth=2";
+    out += "];\n";
+  }
+  return out += "}\n";
+}
+
+}  // namespace irlens::render

@@ -1,0 +1,38 @@
+#include "irlens/draw.h"
+
+#include "base/fail.h"
+#include "base/output_file.h"
+#include "base/strings.h"
+#include "diagram/measure.h"
+#include "render/picture/pictures.h"
+
+namespace irlens {
+namespace {
+
+DrawFormat format_of(const std::filesystem::path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  if (extension == ".svg") return DrawFormat::svg;
+  if (extension == ".dot" || extension == ".gv") return DrawFormat::dot;
+  if (extension == ".json") return DrawFormat::json;
+  if (extension == ".png") return DrawFormat::png;
+  fail("cannot tell what to write to {}; end its name in .svg, .png, .dot or .json", path.string());
+}
+
+}  // namespace
+
+std::string draw(const Model& model, DrawFormat format, const DrawOptions& options) {
+  const diagram::Diagram diagram = diagram::build(model, options);
+  if (format == DrawFormat::dot) return render::to_dot(diagram);
+  const layout::Layout layout = layout::arrange(diagram::measure(diagram));
+  if (format == DrawFormat::json) return render::to_json0(diagram, layout);
+  std::string svg = render::to_svg(diagram, layout);
+  if (format == DrawFormat::png) return render::svg_to_png(svg, layout.width, layout.height);
+  return svg;
+}
+
+void draw_to_file(const Model& model, const std::filesystem::path& path,
+                  const DrawOptions& options) {
+  write_file(path, draw(model, format_of(path), options));
+}
+
+}  // namespace irlens

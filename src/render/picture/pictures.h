@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "diagram/diagram.h"
+#include "layout/layout.h"
+
+namespace irlens::render {
+
+std::string to_svg(const diagram::Diagram& diagram, const layout::Layout& layout);
+
+/// Graphviz source, for Graphviz to lay out.
+std::string to_dot(const diagram::Diagram& diagram);
+
+/// The geometry, as `dot -Tjson0` would give it.
+std::string to_json0(const diagram::Diagram& diagram, const layout::Layout& layout);
+
+/// Runs rsvg-convert.
+std::string svg_to_png(const std::string& svg, int width, int height);
+
+}  // namespace irlens::render

@@ -1,0 +1,281 @@
+
+#include <algorithm>
+#include <set>
+
+#include "base/buckets.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "diagram/measure.h"
+#include "diagram/palette.h"
+#include "render/picture/pictures.h"
+
+namespace irlens::render {
+namespace {
+
+using diagram::Box;
+using diagram::kHeaderHeight;
+using diagram::kPadding;
+using diagram::Link;
+using diagram::Shape;
+using layout::Index;
+using layout::kNone;
+using layout::Position;
+using layout::Rect;
+
+constexpr std::size_t kTooltipLimit = 400;
+constexpr int kRadius = 5;
+constexpr int kTitleBaseline = 15;
+constexpr int kRowBaseline = 10;
+constexpr int kLabelBaseline = 11;
+
+// Pixel centres lie at halves, so the drawing is shifted to keep one-pixel lines sharp.
+constexpr std::string_view kPreamble = R"svg(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="-.5 -.5 {0} {1}">
+<style>
+text{{font-family:Helvetica,Arial,"Liberation Sans",sans-serif;font-size:{2}px;fill:#1f2937}}
+.title{{font-size:{3}px;font-weight:bold}}
+.badge{{font-size:{4}px;text-anchor:end;fill-opacity:.75}}
+.frame .badge{{text-anchor:start}}
+.label{{font-size:{4}px;fill:#4b5563}}
+.position{{font-size:{4}px;fill:#b45309}}
+.dim{{fill:#6b7280}}
+.operand{{font-weight:bold}}
+.line{{fill:none;stroke:{5}}}
+.arrow{{fill:{5}}}
+.bundle{{stroke-width:2.4}}
+.dashed{{stroke-dasharray:4 3}}
+.focus{{fill:none;stroke:{6};stroke-width:3}}
+)svg";
+
+class SvgWriter {
+ public:
+  SvgWriter(const diagram::Diagram& diagram, const layout::Layout& layout)
+      : diagram_(diagram), layout_(layout), drawn_(layout.points.size()) {}
+  std::string write() &&;
+
+ private:
+  void write_text(std::string_view text);
+  void write_text_element(std::string_view css_class, int x, int y, std::string_view text);
+  void write_rect(std::string_view css_class, const Rect& rect, int radius);
+  void write_tooltip(std::string_view text);
+  void write_styles();
+  void write_frame(const Box& box, const Rect& rect);
+  void write_body(const Box& box, const Rect& rect);
+  void write_box(const Box& box, const Rect& rect);
+  void write_route(Index end);
+  void write_arrow(const layout::Route& route);
+  void write_net(Index net, std::span<const Index> links);
+
+  const diagram::Diagram& diagram_;
+  const layout::Layout& layout_;
+  std::vector<bool> drawn_;
+  std::string out_;
+};
+
+int style_number(const Box& box) { return static_cast<int>(row(box.shape) * 100 + row(box.kind)); }
+
+void SvgWriter::write_text(std::string_view text) {
+  const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&'; };
+  for (const char* at = text.begin(); at != text.end();) {
+    const char* markup = std::find_if(at, text.end(), is_markup);
+    out_.append(at, markup);
+    if (markup == text.end()) return;
+    out_ += *markup == '&' ? "&amp;" : (*markup == '<' ? "&lt;" : "&gt;");
+    at = markup + 1;
+  }
+}
+
+void SvgWriter::write_text_element(std::string_view css_class, int x, int y,
+                                   std::string_view text) {
+  if (text.empty()) return;
+  append(out_, "<text class=\"", css_class, "\" x=\"", x, "\" y=\"", y, "\">");
+  write_text(text);
+  out_ += "</text>";
+}
+
+void SvgWriter::write_rect(std::string_view css_class, const Rect& rect, int radius) {
+  append(out_, "<rect class=\"", css_class, "\" x=\"", rect.x, "\" y=\"", rect.y, "\" width=\"",
+         rect.width, "\" height=\"", rect.height, "\" rx=\"", radius, "\"/>");
+}
+
+void SvgWriter::write_tooltip(std::string_view text) {
+  if (text.empty()) return;
+  out_ += "<title>";
+  if (text.size() <= kTooltipLimit) {
+    write_text(text);
+  } else {
+    write_text(shortened(text, kTooltipLimit));
+  }
+  out_ += "</title>";
+}
+
+void SvgWriter::write_styles() {
+  out_ +=
+      formatted(kPreamble, layout_.width, layout_.height, diagram::kTextSize, diagram::kTitleSize,
+                diagram::kSmallSize, diagram::kLineColour, diagram::kFocusColour);
+  std::set<int> written;
+  for (const Box& box : diagram_.boxes) {
+    if (!written.insert(style_number(box)).second) continue;
+    const diagram::Colours colours = diagram::colours_of(box.shape, box.kind);
+    out_ += formatted(
+        ".s{0} .head{{fill:{1};stroke:{2}}}.s{0} .body{{fill:#fff;stroke:{2}}}"
+        ".s{0} .title,.s{0} .plain,.s{0} .badge{{fill:{3}}}\n",
+        style_number(box), colours.header, colours.border, colours.title);
+  }
+  out_ += "</style>\n";
+}
+
+void SvgWriter::write_frame(const Box& box, const Rect& rect) {
+  append(out_, "<g class=\"frame s", style_number(box), "\">");
+  write_tooltip(box.tooltip);
+  for (int sheet = box.is_repeated ? 2 : 0; sheet >= 0; --sheet) {
+    const int shift = sheet * diagram::kStackOffset;
+    write_rect("head", {rect.x + shift, rect.y + shift, rect.width, rect.height}, kRadius + 3);
+  }
+  const int x = rect.x + kPadding + 2;
+  write_text_element("title", x, rect.y + kTitleBaseline + 1, box.title);
+  write_text_element("badge", x + diagram::bold_width(box.title, diagram::kTitleSize) + 4,
+                     rect.y + kTitleBaseline + 1, box.badge);
+  out_ += "</g>\n";
+}
+
+void SvgWriter::write_body(const Box& box, const Rect& rect) {
+  write_rect("body", rect, kRadius);
+  append(out_, "<path class=\"head\" d=\"M", rect.x, ' ', rect.y + kHeaderHeight, 'v',
+         kRadius - kHeaderHeight, "a5 5 0 0 1 5-5h", rect.width - 2 * kRadius, "a5 5 0 0 1 5 5v",
+         kHeaderHeight - kRadius, "z\"/>");
+  int y = rect.y + kHeaderHeight + diagram::kBodyPadding + kRowBaseline;
+  write_text_element("dim", rect.x + kPadding, y, box.subtitle);
+  if (!box.subtitle.empty()) y += diagram::kRowHeight;
+  for (const diagram::Row& row : box.rows) {
+    append(out_, "<text x=\"", rect.x + kPadding, "\" y=\"", y, "\">");
+    if (!row.key.empty()) {
+      out_ += row.is_operand ? "<tspan class=\"operand\">" : "<tspan class=\"dim\">";
+      write_text(row.key);
+      out_ += "</tspan> ";
+    }
+    write_text(row.value);
+    out_ += "</text>";
+    y += diagram::kRowHeight;
+  }
+}
+
+void SvgWriter::write_box(const Box& box, const Rect& rect) {
+  append(out_, "<g class=\"node s", style_number(box), "\">");
+  write_tooltip(box.tooltip);
+  const bool has_body = !box.subtitle.empty() || !box.rows.empty();
+  const bool is_pill = box.shape != Shape::operation && box.shape != Shape::module;
+  const int radius = is_pill ? kHeaderHeight / 2 : kRadius;
+  for (int sheet = box.is_repeated ? 2 : 0; sheet > 0; --sheet) {
+    const int shift = sheet * diagram::kStackOffset;
+    write_rect("head", {rect.x + shift, rect.y - shift, rect.width, rect.height}, radius);
+  }
+  if (box.is_focus) {
+    write_rect("focus", {rect.x - 3, rect.y - 3, rect.width + 6, rect.height + 6}, radius + 3);
+  }
+  if (has_body) {
+    write_body(box, rect);
+  } else {
+    write_rect(box.shape == Shape::omitted ? "head dashed" : "head", rect, radius);
+  }
+  const bool is_light = box.shape == Shape::stub || box.shape == Shape::omitted;
+  const int slack = is_pill && box.badge.empty() && !is_light
+                        ? rect.width - diagram::bold_width(box.title, diagram::kTitleSize)
+                        : 2 * kPadding;
+  write_text_element(is_light ? "plain" : "title", rect.x + slack / 2, rect.y + kTitleBaseline,
+                     box.title);
+  write_text_element("badge", rect.x + rect.width - kPadding + 1, rect.y + kTitleBaseline,
+                     box.badge);
+  out_ += "</g>\n";
+}
+
+// From the end back to the source, or to where an earlier route of the net has drawn the trunk.
+void SvgWriter::write_route(Index end) {
+  append(out_, 'M', layout_.points[end].at.x, ' ', layout_.points[end].at.y);
+  for (Index p = end; !drawn_[p] && layout_.points[p].previous != kNone;
+       p = layout_.points[p].previous) {
+    drawn_[p] = true;
+    const Position from = layout_.points[p].at;
+    const Position to = layout_.points[layout_.points[p].previous].at;
+    if (from.x == to.x) {
+      append(out_, 'V', to.y);
+    } else if (from.y == to.y) {
+      append(out_, 'H', to.x);
+    } else {
+      const int middle = (from.y + to.y) / 2;
+      append(out_, 'C', from.x, ' ', middle, ' ', to.x, ' ', middle, ' ', to.x, ' ', to.y);
+    }
+  }
+}
+
+void SvgWriter::write_arrow(const layout::Route& route) {
+  Index tip = route.end;
+  while (route.reversed && layout_.points[tip].previous != kNone)
+    tip = layout_.points[tip].previous;
+  const layout::Point& point = layout_.points[tip];
+  append(out_, 'M', point.at.x, ' ', point.at.y);
+  if (route.reversed) {
+    out_ += "l-3 7h6z";
+  } else {
+    out_ += layout_.points[point.previous].at.y == point.at.y ? "l7-3v6z" : "l-3-7h6z";
+  }
+}
+
+void SvgWriter::write_net(Index net, std::span<const Index> links) {
+  if (links.empty()) return;
+  const diagram::Net& value = diagram_.nets[net];
+  out_ += "<g class=\"edge\">";
+  write_tooltip(value.name);
+  // Solid routes come first, so that a shared trunk is solid.
+  for (const bool dashed : {false, true}) {
+    const auto has_style = [&](Index link) {
+      return dashed == (diagram_.links[link].style != Link::Style::operand);
+    };
+    if (std::ranges::none_of(links, has_style)) continue;
+    append(out_, "<path class=\"line", dashed ? " dashed" : "", value.is_bundle ? " bundle" : "",
+           "\" d=\"");
+    for (const Index link : links) {
+      if (has_style(link)) write_route(layout_.routes[link].end);
+    }
+    out_ += "\"/>";
+  }
+  out_ += "<path class=\"arrow\" d=\"";
+  for (const Index link : links) write_arrow(layout_.routes[link]);
+  out_ += "\"/>";
+  if (const auto at = layout_.labels[net]) {
+    write_text_element("label", at->x, at->y + kLabelBaseline, value.label);
+  }
+  for (const Index link : links) {
+    const Index position = diagram_.links[link].position;
+    if (position == kNone || layout_.routes[link].reversed) continue;
+    const Position tip = layout_.points[layout_.routes[link].end].at;
+    write_text_element("position", tip.x + 4, tip.y - 2, concat(position));
+  }
+  out_ += "</g>\n";
+}
+
+std::string SvgWriter::write() && {
+  constexpr std::size_t kTypicalBytes = 800;
+  out_.reserve(kTypicalBytes * diagram_.boxes.size());
+  write_styles();
+  write_tooltip(diagram_.title);
+  out_ += "<rect x=\"-.5\" y=\"-.5\" width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
+  for (Index i = 0; i < diagram_.boxes.size(); ++i) {
+    if (diagram_.boxes[i].is_frame()) write_frame(diagram_.boxes[i], layout_.boxes[i]);
+  }
+  for (Index i = 0; i < diagram_.boxes.size(); ++i) {
+    if (!diagram_.boxes[i].is_frame()) write_box(diagram_.boxes[i], layout_.boxes[i]);
+  }
+  const Buckets<Index> links = diagram_.links_by_net();
+  for (Index net = 0; net < diagram_.nets.size(); ++net) write_net(net, links[net]);
+  return std::move(out_ += "</svg>\n");
+}
+
+}  // namespace
+
+std::string to_svg(const diagram::Diagram& diagram, const layout::Layout& layout) {
+  return SvgWriter(diagram, layout).write();
+}
+
+}  // namespace irlens::render

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "irlens/model.h"
+#include "irlens/selection.h"
+
+// The output of `polygraphy inspect model`, byte for byte.
+namespace irlens::polygraphy {
+
+struct ReportOptions {
+  Selection selection;
+  bool layers = false;
+  bool attrs = false;
+  bool weights = false;
+};
+
+/// The message that starts `==== ONNX Model ====`.
+std::string onnx_report(const Model& model, const ReportOptions& options);
+
+/// The message that lists the tensors which give other tensors an unbounded, data-dependent shape.
+std::string unbounded_shapes_report(const Model& model);
+
+}  // namespace irlens::polygraphy
