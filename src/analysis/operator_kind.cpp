@@ -69,6 +69,12 @@ OperatorTraits classify(std::string_view op) {
 
 std::string_view to_string(OperatorKind kind) { return kFamilies[row(kind)].label; }
 
+bool does_the_work(OperatorKind kind) {
+  return kind != OperatorKind::elementwise && kind != OperatorKind::layout &&
+         kind != OperatorKind::indexing && kind != OperatorKind::shape &&
+         kind != OperatorKind::conversion;
+}
+
 OperatorTraits OperatorTable::of(const Node& node) {
   if (node.kind == Node::Kind::delegate_call) return {OperatorKind::delegate};
   const auto [entry, is_new] = known_.try_emplace(node.op);

@@ -32,6 +32,9 @@ struct OperatorTraits {
 
 std::string_view to_string(OperatorKind kind);
 
+/// False for the kinds that move, convert or combine data element by element.
+bool does_the_work(OperatorKind kind);
+
 /// Classifies operators by name, whatever their letter case and underscores.
 class OperatorTable {
  public:

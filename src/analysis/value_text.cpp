@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "base/overloaded.h"
 #include "base/strings.h"
@@ -47,7 +48,14 @@ void append_scalar(std::string& out, const Scalar& scalar, ElementType element,
                    out += 'j';
                  },
                  [&](std::string_view text) { out += in_quotes(text); },
-                 [&](auto integer) { append(out, integer); },
+                 [&](auto integer) {
+                   // Slices use the largest integer for "to the end".
+                   if (style.compact && std::cmp_equal(integer, INT64_MAX)) {
+                     out += "max";
+                   } else {
+                     append(out, integer);
+                   }
+                 },
              },
              scalar);
 }

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "cli/commands.h"
+#include "cli/heap.h"
 #include "cli/terminal.h"
 
 int main(int argc, char** argv) {
@@ -11,6 +12,7 @@ int main(int argc, char** argv) {
   // A closed pipe and a file size limit then come as errors from write.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  cli::prepare_heap();
   try {
     cli::run_command_line({argv + 1, argv + argc}, [](const cli::Command& program) {
       cli::declare_show(program);

@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::size_t kLabelLimit = 48;
 constexpr std::size_t kSubtitleLimit = 34;
+constexpr std::size_t kModuleLimit = 26;
+constexpr std::size_t kSymbolLimit = 14;
 constexpr std::size_t kMostOperandRows = 8;
 constexpr std::size_t kMostAttributeRows = 5;
 constexpr ValueStyle kStyle{.max_items = 8, .compact = true};
@@ -63,11 +65,17 @@ void limit_rows(std::vector<Row>& rows, std::size_t first, std::size_t most) {
   rows.back() = {"", concat("and ", hidden, " more")};
 }
 
-std::string commonest_operators(const Model& model, std::span<const NodeId> nodes) {
+// Those that do the work come before those that move data about, and then the commonest first.
+std::string main_operators(const Model& model, std::span<const NodeId> nodes,
+                           OperatorTable& table) {
   constexpr std::size_t kNamed = 3;
-  std::map<std::string_view, int> counts;
-  for (const NodeId id : nodes) --counts[model[id].op];
-  std::vector<std::pair<int, std::string_view>> ranked;
+  std::map<std::string_view, std::pair<bool, int>> counts;
+  for (const NodeId id : nodes) {
+    auto& [is_minor, count] = counts[model[id].op];
+    is_minor = !does_the_work(table.of(model[id]).kind);
+    --count;
+  }
+  std::vector<std::pair<std::pair<bool, int>, std::string_view>> ranked;
   ranked.reserve(counts.size());
   for (const auto& [op, count] : counts) ranked.emplace_back(count, op);
   std::ranges::sort(ranked);
@@ -84,7 +92,15 @@ std::string label_text(std::string_view text) {
 }
 
 std::string type_label(const Type& type) {
-  return type.known() ? shortened(short_type_name(type), kLabelLimit) : "";
+  if (!type.known()) return {};
+  // Exporters make up long symbols, such as Concatpresent_key_0_dim_2.
+  std::vector<std::string> symbols(type.dims.size());
+  std::vector<Dim> dims(type.dims.begin(), type.dims.end());
+  for (std::size_t i = 0; i < dims.size(); ++i)
+    dims[i].symbol = symbols[i] = shortened(dims[i].symbol, kSymbolLimit);
+  Type brief = type;
+  brief.dims = dims;
+  return shortened(short_type_name(brief), kLabelLimit);
 }
 
 Labeller::Labeller(const Model& model) : model_(model), constants_(constant_sources(model)) {}
@@ -105,6 +121,11 @@ std::string Labeller::subtitle(const Node& node, ScopeId around) const {
     text = node.name;
   } else if (node.scope != ScopeId::none) {
     text = module_name(node.scope, around);
+    if (lowercase(text) == lowercase(node.op)) return {};
+    // The end of a path says the most.
+    const auto dot =
+        text.size() > kModuleLimit ? text.find('.', text.size() - kModuleLimit) : std::string::npos;
+    if (dot != std::string::npos) text = concat("…", text.substr(dot + 1));
   }
   return printable(shortened(text, kSubtitleLimit));
 }
@@ -182,7 +203,7 @@ std::uint64_t Labeller::count_parameters(std::span<const NodeId> nodes) const {
   return count;
 }
 
-Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) const {
+Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) {
   const auto nodes = outline.nodes_of(part);
   const std::string_view class_name = model_[part.scope].class_name;
   Box box{.shape = part.is_open ? Shape::module_frame : Shape::module,
@@ -205,7 +226,7 @@ Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) con
   if (const std::uint64_t parameters = count_parameters(nodes); parameters > 0) {
     append(box.subtitle, box.subtitle.empty() ? "" : " · ", human_count(parameters), " weights");
   }
-  box.rows.push_back({"", commonest_operators(model_, nodes)});
+  box.rows.push_back({"", main_operators(model_, nodes, operators_)});
   return box;
 }
 

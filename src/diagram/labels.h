@@ -27,7 +27,7 @@ class Labeller {
   /// `around` is the scope of the frame that the box is in.
   Box operation(NodeId id, const Bindings& bindings, ScopeId around);
   /// A folded part, or the frame of an open one.
-  Box part(const Outline& outline, const Part& part, ScopeId around) const;
+  Box part(const Outline& outline, const Part& part, ScopeId around);
   Row constant_row(std::string key, ValueId constant) const;
 
  private:

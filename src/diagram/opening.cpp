@@ -45,27 +45,30 @@ void open_to_depth(Outline& outline, unsigned depth) {
   open_levels(outline, outline.parts[outline.root], depth);
 }
 
-// Stopping at the first part that does not fit leaves nothing open that is smaller than something
-// closed, so the picture has one level of detail.
+// Parts of about one size open together, and the first batch that does not fit ends it, so the
+// picture has one level of detail. Runs come last.
 void open_while_readable(Outline& outline) {
   std::priority_queue<std::pair<Index, Index>> closed;
-  closed.emplace(outline.parts[outline.root].size(), outline.root);
-  for (std::size_t size = 1; !closed.empty();) {
-    Part& part = outline.parts[closed.top().second];
-    const bool is_root = closed.top().second == outline.root;
-    closed.pop();
-    const std::size_t opened = size + cost_of_opening(outline, part);
-    if (opened > kReadableSize && !is_root) {
-      if (part.kind == Part::Kind::run) continue;
-      return;
-    }
-    size = opened;
+  std::size_t size = 1;
+  const auto open = [&](Part& part) {
+    size += cost_of_opening(outline, part);
     part.is_open = true;
     for (const Index index : contents(outline, part).children) {
       const Part& child = outline.parts[index];
       if (child.kind == Part::Kind::node) continue;
       closed.emplace(child.kind == Part::Kind::run ? 0 : child.size(), index);
     }
+  };
+  open(outline.parts[outline.root]);
+  while (!closed.empty()) {
+    std::vector<Index> batch;
+    std::size_t cost = 0;
+    for (const Index least = closed.top().first - closed.top().first / 4;
+         !closed.empty() && closed.top().first >= least; closed.pop()) {
+      cost += cost_of_opening(outline, outline.parts[batch.emplace_back(closed.top().second)]);
+    }
+    if (size + cost > kReadableSize) return;
+    for (const Index index : batch) open(outline.parts[index]);
   }
 }
 

@@ -105,9 +105,12 @@ Division OutlineBuilder::divide_without_cycles(const Part& part) const {
 
 void OutlineBuilder::gather_runs(Part& part) {
   std::vector<Index> children;
-  const auto is_node = [&](Index child) { return outline_.parts[child].kind == Part::Kind::node; };
+  const auto is_loose = [&](Index child) {
+    return outline_.parts[child].kind == Part::Kind::node &&
+           outline_.parts[child].scope == part.scope;
+  };
   for (auto first = part.children.begin(); first != part.children.end();) {
-    const auto last = std::max(first + 1, std::find_if_not(first, part.children.end(), is_node));
+    const auto last = std::max(first + 1, std::find_if_not(first, part.children.end(), is_loose));
     if (static_cast<std::size_t>(last - first) < kLongRun) {
       children.insert(children.end(), first, last);
     } else {

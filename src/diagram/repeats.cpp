@@ -15,12 +15,6 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
   return hash ^ hash >> 29U;
 }
 
-bool does_the_work(OperatorKind kind) {
-  return kind != OperatorKind::elementwise && kind != OperatorKind::layout &&
-         kind != OperatorKind::indexing && kind != OperatorKind::shape &&
-         kind != OperatorKind::conversion;
-}
-
 // The shape of a weight, also behind an alias. Empty for other values.
 std::span<const Dim> weight_shape(const Model& model, ValueId id) {
   if (id == ValueId::none) return {};

@@ -51,7 +51,11 @@ Layout arrange(const Problem& problem) {
 
   std::vector<Sheet> sheets;
   sheets.reserve(split.levels.size());
-  for (const Level& level : split.levels) sheets.emplace_back(level, shared);
+  std::for_each(split.levels.rbegin(), split.levels.rend(),
+                [&](const Level& level) { suggest_gate_places(level, shared.gate_places); });
+  for (const Level& level : split.levels) {
+    sheets.emplace_back(level, order_level(level, shared.gate_places), shared);
+  }
   std::for_each(sheets.rbegin(), sheets.rend(), [](Sheet& sheet) { sheet.measure(); });
   for (Sheet& sheet : sheets) sheet.emit();
   route_self_links(split.self_links, shared);

@@ -6,8 +6,16 @@
 
 namespace irlens::layout {
 
-/// Orders each rank for few crossings, in time proportional to the size of the graph.
-/// `gate_places` has, for each gate's point, a key that fixes its order among the gates.
-Order order_ranks(const Level& level, const Layers& layers, const std::vector<Index>& gate_places);
+struct OrderedLayers {
+  Layers layers;
+  Order order;
+};
+
+/// Ranks a level and orders it for few crossings. `gate_places` has a key for each gate's point:
+/// the level's own gates must keep that order, and those of the frames in it would like to.
+OrderedLayers order_level(const Level& level, const std::vector<Index>& gate_places);
+
+/// Sets the keys of a level's own gates to the order that would suit it best.
+void suggest_gate_places(const Level& level, std::vector<Index>& gate_places);
 
 }  // namespace irlens::layout

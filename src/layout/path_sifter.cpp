@@ -2,15 +2,45 @@
 
 #include <algorithm>
 
+// Built a second time for AVX2, and chosen when the program starts.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define IRLENS_VECTORIZED __attribute__((target_clones("avx2", "default")))
+#else
+#define IRLENS_VECTORIZED
+#endif
+
 namespace irlens::layout {
 namespace {
 
 // A crossing outweighs this many items that leave their places.
 constexpr int kCrossing = 64;
 // Bounds the costs, so that they fit an int together with a slot number.
-constexpr int kMaxCost = 1 << 24;
+constexpr int kMaxCost = 1 << 22;
+constexpr int kHeaviest = 4 * kCrossing;
+constexpr std::size_t kLargestHub = 4096;
+
+using Costs = std::array<int, PathSifter::kSlots>;
+
+// Entry n has all bits set from slot n on.
+constexpr auto kFromSlot = [] {
+  std::array<Costs, PathSifter::kSlots + 1> masks{};
+  for (std::size_t first = 0; first < masks.size(); ++first) {
+    std::fill(masks[first].begin() + first, masks[first].end(), -1);
+  }
+  return masks;
+}();
+
+void add_where(Costs& costs, const Costs& mask, int amount) {
+  for (std::size_t i = 0; i < costs.size(); ++i) costs[i] += mask[i] & amount;
+}
 
 }  // namespace
+
+PathSifter::PathSifter(const Layers& layers, Order& order) : layers_(layers), order_(order) {
+  for (Index item = 0; item < layers.item_count(); ++item) {
+    if (degree(item) > kLargestHub) most_degree_ = 0;
+  }
+}
 
 int PathSifter::Window::first_slot_past(Index position) const {
   const int offset = static_cast<int>(position) - start;
@@ -50,79 +80,71 @@ void PathSifter::add_side_costs(const Window& window, const Buckets<Index>& neig
   }
 }
 
-// Given the least cost of reaching each upper slot, gives that for each lower slot.
-PathSifter::Costs PathSifter::step(const Window& upper, const Window& lower, const Costs& costs) {
-  // The path's segment crosses another if that one is left of it at one end only. `row` holds the
-  // crossings for each lower slot, and is kept up to date as the upper slot moves right.
-  Costs row{};
-  const auto add_from = [&row](int first_slot, int amount) {
-    for (int slot = 0; slot < kSlots; ++slot) row[slot] += slot >= first_slot ? amount : 0;
+// Given the least cost of reaching each upper slot, finds that for each lower slot.
+IRLENS_VECTORIZED void PathSifter::step(const Window& upper, const Window& lower, Costs& costs) {
+  const auto right_of = [&](Index item) -> const Costs& {
+    return kFromSlot[lower.first_slot_past(order_.position[item])];
   };
-  int weight = 0;
-  int sides_down = 0;
-  Costs sides_passed{};  // How many of the upper item's side ends are left of each lower slot.
-  for (const Index end : layers_.below[upper.item]) {
-    if (end == lower.item) {
-      weight += kCrossing;
-      continue;
-    }
-    ++sides_down;
-    const int first = lower.first_slot_past(order_.position[end]);
-    for (int slot = 0; slot < kSlots; ++slot) sides_passed[slot] += slot >= first ? 1 : 0;
-  }
-  weight = std::min(weight, 4 * kCrossing);
-  work_ += layers_.below[upper.item].size() + layers_.above[lower.item].size();
-
   const auto is_left_of_window = [&](Index item) {
     return static_cast<int>(order_.position[item]) < upper.start;
   };
-  int running = 0;
-  for (int slot = 1; slot < lower.slots; ++slot) {
-    const auto ends = layers_.above[lower.other(slot - 1)];
-    work_ += ends.size();
-    for (const Index end : ends) {
+  int weight = 0;
+  int sides_down = 0;
+  Costs sides_passed{};  // For the upper item's side ends that are left of each lower slot.
+  for (const Index end : layers_.below[upper.item]) {
+    if (end == lower.item) {
+      weight = std::min(weight + kCrossing, kHeaviest);
+    } else {
+      sides_down += kCrossing;
+      add_where(sides_passed, right_of(end), kCrossing);
+    }
+  }
+
+  // The path's segment crosses another if that one is left of it at one end only. `row` holds the
+  // crossings for each lower slot, and is kept up to date as the upper slot moves right.
+  Costs row{};
+  std::size_t work = kSlots;
+  for (int slot = 1, running = 0; slot < lower.slots; ++slot) {
+    for (const Index end : layers_.above[lower.other(slot - 1)]) {
       if (end != upper.item) running += is_left_of_window(end) ? -weight : weight;
+      ++work;
     }
     row[slot] = running;
   }
   // A side segment of the upper item crosses one of the lower item if both lean the same way.
-  const auto count_sides = [&](int passed_factor, int constant) {
-    for (int slot = 0; slot < kSlots; ++slot)
-      row[slot] += passed_factor * sides_passed[slot] + constant;
+  const auto add_sides = [&](int factor, int constant) {
+    for (int to = 0; to < kSlots; ++to) row[to] += factor * sides_passed[to] + constant;
   };
   for (const Index end : layers_.above[lower.item]) {
-    if (sides_down == 0) break;
-    if (end != upper.item) count_sides(is_left_of_window(end) ? kCrossing : -kCrossing, 0);
+    if (end != upper.item) add_sides(is_left_of_window(end) ? 1 : -1, 0);
   }
 
+  // The low bits of each cost carry the upper slot that it came from.
   Costs best;
   best.fill(INT32_MAX);
-  for (int slot = 0; slot < upper.slots; ++slot) {
-    if (slot > 0) {
-      const auto ends = layers_.below[upper.other(slot - 1)];
-      work_ += ends.size();
-      for (const Index end : ends) {
-        if (end == lower.item) {
-          count_sides(2 * kCrossing, -sides_down * kCrossing);
-        } else {
-          add_from(0, weight);
-          add_from(lower.first_slot_past(order_.position[end]), -2 * weight);
-        }
+  for (int slot = 0;; ++slot) {
+    const int base = costs[slot] * kSlots + slot;
+    for (int to = 0; to < kSlots; ++to) best[to] = std::min(best[to], row[to] * kSlots + base);
+    if (slot + 1 == upper.slots) break;
+    for (const Index end : layers_.below[upper.other(slot)]) {
+      if (end == lower.item) {
+        add_sides(2, -sides_down);
+      } else {
+        add_where(row, kFromSlot[0], weight);
+        add_where(row, right_of(end), -2 * weight);
       }
-    }
-    for (int to = 0; to < kSlots; ++to) {
-      const int cost = std::clamp(costs[slot] + row[to], -2 * kMaxCost, 2 * kMaxCost);
-      best[to] = std::min(best[to], cost * kSlots + slot);
+      ++work;
     }
   }
 
   auto& came_from = came_from_.emplace_back();
-  const int least = *std::min_element(best.begin(), best.begin() + lower.slots) >> 4;
-  for (int to = 0; to < kSlots; ++to) {
+  const int staying = best[lower.own_slot] >> kSlotBits;
+  for (int to = 0; to < kSlots; ++to)
     came_from[to] = static_cast<std::uint8_t>(best[to] & (kSlots - 1));
-    best[to] = (best[to] >> 4) - least;
+  for (int to = 0; to < kSlots; ++to) {
+    costs[to] = std::max(std::min((best[to] >> kSlotBits) - staying, kMaxCost), -kMaxCost);
   }
-  return best;
+  work_ += work;
 }
 
 void PathSifter::sift(std::span<const Index> path, Index first_rank) {
@@ -131,7 +153,7 @@ void PathSifter::sift(std::span<const Index> path, Index first_rank) {
   Costs costs{};
   for (std::size_t i = 0; i < path.size(); ++i) {
     const Window window = window_for(path[i], first_rank + static_cast<Index>(i));
-    if (i > 0) costs = step(windows_.back(), window, costs);
+    if (i > 0) step(windows_.back(), window, costs);
     add_side_costs(window, layers_.above, i > 0 ? path[i - 1] : kNone, costs);
     add_side_costs(window, layers_.below, i + 1 < path.size() ? path[i + 1] : kNone, costs);
     --costs[window.own_slot];

@@ -14,13 +14,14 @@ namespace irlens::layout {
 /// other side of anything; this can.
 class PathSifter {
  public:
-  PathSifter(const Layers& layers, Order& order) : layers_(layers), order_(order) {}
+  /// Only so many places around an item's own are tried, which keeps wide ranks affordable.
+  static constexpr int kSlotBits = 4;
+  static constexpr int kSlots = 1 << kSlotBits;
+
+  PathSifter(const Layers& layers, Order& order);
 
   /// Items with very many segments stay where they are: moving them costs the most and gains least.
-  bool can_move(Index item) const {
-    constexpr std::size_t kMaxDegree = 100;
-    return layers_.above[item].size() + layers_.below[item].size() <= kMaxDegree;
-  }
+  bool can_move(Index item) const { return degree(item) <= most_degree_; }
 
   /// `path` has one movable item in each rank from `first_rank` on. Never adds crossings.
   void sift(std::span<const Index> path, Index first_rank);
@@ -29,8 +30,6 @@ class PathSifter {
   std::uint64_t work() const { return work_; }
 
  private:
-  // Only so many places around an item's own are tried, which keeps wide ranks affordable.
-  static constexpr int kSlots = 16;
   using Costs = std::array<int, kSlots>;
 
   // The places that one item of the path may take. Slot s has s of the window's other items on its
@@ -47,16 +46,20 @@ class PathSifter {
     int first_slot_past(Index position) const;
   };
 
+  std::size_t degree(Index item) const {
+    return layers_.above[item].size() + layers_.below[item].size();
+  }
   Window window_for(Index item, Index rank) const;
   void add_side_costs(const Window& window, const Buckets<Index>& neighbours, Index on_path,
                       Costs& costs);
-  Costs step(const Window& upper, const Window& lower, const Costs& costs);
+  void step(const Window& upper, const Window& lower, Costs& costs);
 
   const Layers& layers_;
   Order& order_;
   std::vector<Window> windows_;
   std::vector<std::array<std::uint8_t, kSlots>> came_from_;
   std::vector<Index> side_ends_;
+  std::size_t most_degree_ = 100;  // 0 where a hub is so large that costs could overflow.
   std::uint64_t work_ = 0;
 };
 

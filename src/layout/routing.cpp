@@ -22,29 +22,29 @@ void Sheet::emit_item(Index item, int top, Position origin) {
   }
 }
 
-// `tips` has the latest point of each wire's trunk.
-void Sheet::emit_gap(Index rank, Position origin, std::vector<Index>& tips) {
+void Sheet::emit_gap(Index rank, Position origin, Tips& tips) {
   auto& points = shared_.layout.points;
   const auto extend = [&](Index from, Position to) {
     if (points[from].at == to) return from;
     points.push_back({to, from});
     return static_cast<Index>(points.size() - 1);
   };
+  const auto tip_of = [&](const Segment& s) -> Index& {
+    return layers_.is_waypoint(s.upper) ? tips.of_waypoint[s.upper] : tips.of_wire[s.wire];
+  };
   const int curve_top = origin.y + bands_[rank].bottom;
   const int next_top = origin.y + bands_[rank + 1].top;
   for (const Index item : order_.rank(layers_, rank)) {
     for (const Segment& s : layers_.segments[item]) {
-      if (upper_x(s) != lower_x(s)) {
-        tips[s.wire] = extend(tips[s.wire], {origin.x + upper_x(s), curve_top});
-      }
+      if (upper_x(s) != lower_x(s))
+        tip_of(s) = extend(tip_of(s), {origin.x + upper_x(s), curve_top});
     }
-    // An item's trunk segments are listed after its pins, so each pin leaves from the old tip.
     for (const Segment& s : layers_.segments[item]) {
       const int x = origin.x + lower_x(s);
-      Index tip = tips[s.wire];
+      Index tip = tip_of(s);
       if (upper_x(s) != lower_x(s)) tip = extend(tip, {x, next_top - kApproach});
       if (s.pin == kNone) {
-        tips[s.wire] = tip;
+        tips.of_waypoint[s.lower] = tip;
       } else {
         points[level_.pins[s.pin].end] = {{x, next_top}, tip};
       }
@@ -57,9 +57,8 @@ void Sheet::emit() {
   if (level_.frame != kNone) {
     origin = {shared_.layout.boxes[level_.frame].x, shared_.layout.boxes[level_.frame].y};
   }
-  std::vector<Index> tips;
-  tips.reserve(level_.wires.size());
-  for (const Wire& wire : level_.wires) tips.push_back(wire.start);
+  Tips tips{.of_waypoint = std::vector<Index>(layers_.item_count())};
+  for (const Wire& wire : level_.wires) tips.of_wire.push_back(wire.start);
   for (Index rank = 0; rank < layers_.rank_count(); ++rank) {
     for (const Index item : order_.rank(layers_, rank)) emit_item(item, bands_[rank].top, origin);
     if (rank + 1 < layers_.rank_count()) emit_gap(rank, origin, tips);

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <tuple>
 
-#include "layout/ordering.h"
-
 namespace irlens::layout {
 namespace {
 
@@ -21,11 +19,11 @@ constexpr int kMostCurve = 120;
 
 }  // namespace
 
-Sheet::Sheet(const Level& level, Shared& shared)
+Sheet::Sheet(const Level& level, OrderedLayers ordered, Shared& shared)
     : level_(level),
       shared_(shared),
-      layers_(level),
-      order_(order_ranks(level, layers_, shared.gate_places)) {
+      layers_(std::move(ordered.layers)),
+      order_(std::move(ordered.order)) {
   std::vector<std::pair<double, int>> heading(level.wires.size());
   for (const Segment& segment : layers_.segments.all()) {
     if (layers_.is_waypoint(segment.upper)) continue;
@@ -163,7 +161,7 @@ void Sheet::stack_ranks(int top) {
                         shared_.layout.boxes[box_of(item)].height + (labelled ? kLabelHeight : 0));
     }
     bands_[rank] = {top, top + height};
-    const int curve = static_cast<int>(2.2 * std::sqrt(swing));
+    const int curve = static_cast<int>(3 * std::sqrt(swing));
     top += height + std::clamp(curve, kLeastCurve, kMostCurve) + kApproach;
   }
 }

@@ -5,6 +5,7 @@
 #include "layout/compaction.h"
 #include "layout/layers.h"
 #include "layout/level.h"
+#include "layout/ordering.h"
 
 namespace irlens::layout {
 
@@ -22,8 +23,8 @@ constexpr int kLoopSpacing = 12;
 /// One level on its way to geometry. The three steps each run over all levels before the next.
 class Sheet {
  public:
-  /// Outer levels first: orders the ranks, and with them the gates of inner frames.
-  Sheet(const Level& level, Shared& shared);
+  /// Outer levels first: orders the lines at each box, and so the gates of inner frames.
+  Sheet(const Level& level, OrderedLayers ordered, Shared& shared);
   /// Inner levels first: places everything relative to the frame, which gives that its size.
   void measure();
   /// Outer levels first: writes positions and routes.
@@ -33,6 +34,12 @@ class Sheet {
   struct Band {
     int top = 0;
     int bottom = 0;
+  };
+
+  /// The latest point of each line.
+  struct Tips {
+    std::vector<Index> of_wire;
+    std::vector<Index> of_waypoint;
   };
 
   Index box_of(Index item) const;
@@ -46,7 +53,7 @@ class Sheet {
   int upper_x(const Segment& s) const { return x_[s.upper] + ports_.at_upper_end(layers_, s); }
   int lower_x(const Segment& s) const { return x_[s.lower] + ports_.at_lower_end(s); }
   void emit_item(Index item, int top, Position origin);
-  void emit_gap(Index rank, Position origin, std::vector<Index>& tips);
+  void emit_gap(Index rank, Position origin, Tips& tips);
 
   const Level& level_;
   Shared& shared_;

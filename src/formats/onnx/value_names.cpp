@@ -8,7 +8,7 @@ namespace irlens::onnx {
 ValueId ValueNames::add(std::string_view name, Value::Kind kind) {
   name = builder_.copy(name);
   const ValueId id = builder_.add(Value{.name = name, .kind = kind, .graph = graph_});
-  if (!entries_.try_emplace(name, id).second) {
+  if (!entries_.insert(name, id).second) {
     has_duplicates_ = true;
     builder_.warn(concat(in_quotes(shortened(name, 100)),
                          " is defined more than once; each use takes the latest definition"));
@@ -35,8 +35,8 @@ bool ValueNames::is_reached(ValueId value) const {
 }
 
 ValueId ValueNames::find_local(std::string_view name) const {
-  const auto found = entries_.find(name);
-  return found == entries_.end() ? ValueId::none : found->second;
+  const ValueId* found = entries_.find(name);
+  return found == nullptr ? ValueId::none : *found;
 }
 
 ValueId ValueNames::resolve(std::string_view name) {

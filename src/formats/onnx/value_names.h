@@ -1,9 +1,8 @@
 #pragma once
 
-#include <memory_resource>
 #include <string_view>
-#include <unordered_map>
 
+#include "base/name_table.h"
 #include "model/builder.h"
 
 namespace irlens::onnx {
@@ -12,7 +11,7 @@ namespace irlens::onnx {
 class ValueNames {
  public:
   ValueNames(Builder& builder, GraphId graph, const ValueNames* outer)
-      : builder_(builder), graph_(graph), outer_(outer), entries_(&memory_) {}
+      : builder_(builder), graph_(graph), outer_(outer) {}
 
   void reserve(std::size_t count) { entries_.reserve(count); }
 
@@ -36,8 +35,7 @@ class ValueNames {
   Builder& builder_;
   GraphId graph_;
   const ValueNames* outer_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<std::string_view, ValueId> entries_;
+  NameTable<ValueId> entries_;
   ValueId last_reached_ = ValueId::none;
   bool has_duplicates_ = false;
 };

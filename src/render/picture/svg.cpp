@@ -169,7 +169,8 @@ void SvgWriter::write_box(const Box& box, const Rect& rect) {
   const int radius = is_pill ? kHeaderHeight / 2 : kRadius;
   for (int sheet = box.is_repeated ? 2 : 0; sheet > 0; --sheet) {
     const int shift = sheet * diagram::kStackOffset;
-    write_rect("head", {rect.x + shift, rect.y - shift, rect.width, rect.height}, radius);
+    const int rise = box.shape == Shape::output ? -shift : shift;
+    write_rect("head", {rect.x + shift, rect.y - rise, rect.width, rect.height}, radius);
   }
   if (box.is_focus) {
     write_rect("focus", {rect.x - 3, rect.y - 3, rect.width + 6, rect.height + 6}, radius + 3);

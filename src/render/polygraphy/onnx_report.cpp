@@ -1,9 +1,9 @@
 #include "render/polygraphy/onnx_report.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "analysis/value_text.h"
+#include "base/name_table.h"
 #include "base/strings.h"
 #include "formats/onnx/types.h"
 #include "irlens/error.h"
@@ -25,12 +25,12 @@ void append_indented(std::string& out, std::string_view text, std::size_t levels
 template <class Items, class KeyOf>
 auto as_dict(const Items& items, KeyOf key_of) {
   std::vector<std::ranges::range_value_t<Items>> entries;
-  std::unordered_map<std::string_view, std::size_t> places;
+  NameTable<std::size_t> places;
   if (items.size() == 1) return decltype(entries){items[0]};
   for (const auto& item : items) {
-    const auto [place, is_new] = places.try_emplace(key_of(item), entries.size());
+    const auto [place, is_new] = places.insert(key_of(item), entries.size());
     if (is_new) entries.emplace_back();
-    entries[place->second] = item;
+    entries[place] = item;
   }
   return entries;
 }
@@ -73,15 +73,15 @@ struct Names {
 
   Entry find(std::string_view name) const {
     for (const Names* names = this; names != nullptr; names = names->outer) {
-      if (const auto found = names->entries.find(name); found != names->entries.end()) {
-        return {found->second.type, found->second.is_initializer && names == this};
+      if (const Entry* found = names->entries.find(name)) {
+        return {found->type, found->is_initializer && names == this};
       }
     }
     return {};
   }
 
   const Names* outer = nullptr;
-  std::unordered_map<std::string_view, Entry> entries;
+  NameTable<Entry> entries;
 };
 
 class Report {
