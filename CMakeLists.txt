@@ -13,7 +13,7 @@ include(cmake/dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # GCC 12 warns falsely on ordinary uses of std::string.
-add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow>")
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-stringop-overflow;-Wno-array-bounds>")
 if(IRLENS_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -73,8 +73,6 @@ void append_tensor(std::string& out, const Model& model, TensorId id, const Valu
 
 }  // namespace
 
-bool is_at_hand(const Model& model, TensorId id) { return Storage::data(model, id).is_small(); }
-
 void append_elements(std::string& out, const Model& model, TensorId id, const ValueStyle& style) {
   TensorValues values(model, id);
   const auto dims = values.type().dims;

@@ -21,7 +21,4 @@ void append_value(std::string& out, const Model& model, const AttributeValue& va
 /// appends nothing, if they cannot be read.
 void append_elements(std::string& out, const Model& model, TensorId id, const ValueStyle& style);
 
-/// Whether the elements are few and in memory, so that showing them touches no weights.
-bool is_at_hand(const Model& model, TensorId id);
-
 }  // namespace irlens

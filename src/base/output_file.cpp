@@ -38,7 +38,7 @@ class DeferredSignals {
 }  // namespace
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  struct stat existing {};
+  struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {  // A pipe or a device must not be replaced.
     const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));

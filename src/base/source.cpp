@@ -21,7 +21,7 @@ std::int64_t modification_time(const struct stat& status) {
 std::shared_ptr<Source> Source::open(const std::filesystem::path& path) {
   if (path == "-") return std::make_shared<Source>(read_all(STDIN_FILENO));
   Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
+  struct stat status{};
   if (!file || ::fstat(file.get(), &status) != 0) {
     fail("cannot open it: {}; check the path", system_error_text());
   }
@@ -37,7 +37,7 @@ std::shared_ptr<Source> Source::open(const std::filesystem::path& path) {
 }
 
 std::shared_ptr<Source> Source::refer_to(const std::filesystem::path& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0) throw Error(system_error_text());
   if (!S_ISREG(status.st_mode)) fail("it is not a regular file");
   auto source = std::make_shared<Source>("");
@@ -53,7 +53,7 @@ std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
 
   const Descriptor reopened(file_ ? -1 : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   const int file = file_ ? file_.get() : reopened.get();
-  struct stat status {};
+  struct stat status{};
   if (file < 0 || ::fstat(file, &status) != 0) {
     fail("cannot open {}: {}", path_.string(), system_error_text());
   }

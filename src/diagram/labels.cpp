@@ -13,6 +13,7 @@
 #include "model/dataflow.h"
 #include "model/element_type.h"
 #include "model/names.h"
+#include "model/storage.h"
 
 namespace irlens::diagram {
 namespace {

@@ -152,6 +152,7 @@ Index OutlineBuilder::build(Index begin, Index end, bool is_root) {
 
   // Around the main blocks, long preambles such as mask arithmetic would crowd them out.
   const bool has_repeats = repeats_.gather(outline_, part);
+  if (has_repeats && part.children.size() == 1 && !is_root) return part.children.front();
   if (has_repeats || (is_root && part.children.size() < part.size())) gather_runs(part);
   return add(std::move(part));
 }

@@ -1,5 +1,7 @@
 #include "formats/unsupported.h"
 
+#include "base/strings.h"
+
 namespace irlens {
 namespace {
 
@@ -51,8 +53,9 @@ constexpr Signature kSignatures[] = {
 std::string why_unsupported(std::string_view bytes) {
   if (bytes.empty()) return "the file is empty; export or download the model again";
   for (const Signature& signature : kSignatures) {
-    if (bytes.size() > signature.offset &&
-        bytes.substr(signature.offset).starts_with(signature.magic)) {
+    const std::string_view text = signature.offset == 0 ? trimmed(bytes) : bytes;
+    if (text.size() > signature.offset &&
+        text.substr(signature.offset).starts_with(signature.magic)) {
       return std::string(signature.advice);
     }
   }

@@ -1,5 +1,6 @@
 #include "model/consistency.h"
 
+#include <utility>
 #include <vector>
 
 #include "base/fail.h"
@@ -31,9 +32,13 @@ void check_graphs(const Model& model) {
 
 void check_nodes(const Model& model) {
   std::vector<bool> is_produced(model.values().size());
+  std::vector<std::int64_t> last_index(model.graphs().size(), -1);
   std::vector<bool> is_owned(model.graphs().size());
   for (const NodeId id : node_ids(model)) {
     const Node& node = model[id];
+    if (std::exchange(last_index[row(node.graph)], node.index) >= node.index) {
+      fail("node {} has an index that is out of order", row(id));
+    }
     if (node.kind == Node::Kind::alias && node.inputs.size() != 1) {
       fail("node {} is an alias, but not of one value", row(id));
     }

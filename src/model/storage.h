@@ -33,8 +33,6 @@ struct TensorData {
     data.missing = reason;
     return data;
   }
-  bool is_resident() const { return source == nullptr && missing.empty(); }
-  bool is_small() const { return is_resident() && resident.size() <= kSmallTensorBytes; }
 };
 
 /// What a Model's views point into.
@@ -47,5 +45,12 @@ struct Storage {
     return model.storage_->tensor_data[row(id)];
   }
 };
+
+/// Whether a tensor is small and came with the graph, so that showing it touches no weights.
+inline bool is_at_hand(const Model& model, TensorId id) {
+  const TensorData& data = Storage::data(model, id);
+  return data.source == nullptr && data.missing.empty() && model[id].location.empty() &&
+         data.resident.size() <= kSmallTensorBytes;
+}
 
 }  // namespace irlens

@@ -61,11 +61,11 @@ void Reader::read_graph(const Json& json) {
       .outputs = fields_.list(array_member(json, "outputs"), read_port),
       .weights = fields_.list(array_member(json, "weights"),
                               [&](const Json& id) { return fields_.id<ValueId>(id, "values"); }),
-      .declarations = fields_.list(
-          array_member(json, "declarations"),
-          [&](const Json& item) {
-            return Declaration{fields_.text_field(item, "name"), fields_.type_field(item)};
-          }),
+      .declarations = fields_.list(array_member(json, "declarations"),
+                                   [&](const Json& item) {
+                                     return Declaration{fields_.text_field(item, "name"),
+                                                        fields_.type_field(item)};
+                                   }),
       .attributes = fields_.attributes_field(json, "attributes"),
       .metadata = fields_.attributes_field(json, "metadata"),
   });

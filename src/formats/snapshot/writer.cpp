@@ -264,7 +264,7 @@ void Writer::write_tensor(TensorId id) {
   id_field("sparse_indices", kept_.tensors, tensor.sparse_indices);
   if (!data.missing.empty()) {
     if (data.missing != kLeftOut) text_field("missing", data.missing);
-  } else if (data.is_small() || options_.weights) {
+  } else if (is_at_hand(model_, id) || options_.weights) {
     try {
       json_.field("data", to_base64(model_.read(id)));
     } catch (const Error& error) {

@@ -143,8 +143,7 @@ class ArrayPrinter {
       out_ += word;
       column += characters_in(word);
     };
-    for_each_shown(
-        axis, [&](std::uint64_t) { add(words_[next_word_++]); }, [&] { add("..."); });
+    for_each_shown(axis, [&](std::uint64_t) { add(words_[next_word_++]); }, [&] { add("..."); });
   }
 
   void write(std::size_t axis) {

@@ -1,0 +1,113 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "irlens/draw.h"
+#include "irlens/error.h"
+#include "irlens/load.h"
+#include "irlens/print.h"
+#include "render/polygraphy/onnx_report.h"
+
+namespace irlens {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kExample = IRLENS_ROOT "/examples/tiny_vit.onnx";
+
+std::string contents(const fs::path& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return bytes.str();
+}
+
+const Node& first_with_op(const Model& model, std::string_view op) {
+  return *std::ranges::find(model.nodes(), op, &Node::op);
+}
+
+TEST(Library, WalksAGraph) {
+  const Model model = load(kExample);
+  const Node& conv = first_with_op(model, "Conv");
+  const Value& kernel = model[conv.inputs[1].value];
+  EXPECT_EQ(conv.inputs[1].name, "W");
+  EXPECT_EQ(to_string(kernel.type), "float32[16,3,4,4]");
+  EXPECT_EQ(model.read(kernel.tensor).size(), sizeof(float) * 16 * 3 * 4 * 4);
+  EXPECT_EQ(model[conv.scope].path, "patches");
+  EXPECT_EQ(*find<std::int64_t>(conv.attributes, "group"), 1);
+  ASSERT_EQ(model.users(conv.outputs[0]).size(), 1U);
+  EXPECT_EQ(model[model.users(conv.outputs[0])[0]].op, "Reshape");
+}
+
+TEST(Library, BytesAndFilesGiveOneModel) {
+  EXPECT_EQ(snapshot(load_bytes(contents(kExample)), {.weights = true}),
+            snapshot(load(kExample), {.weights = true}));
+}
+
+TEST(Library, AFileThatShrinksLosesOnlyItsWeights) {
+  const fs::path copy = fs::path(testing::TempDir()) / "irlens_shrinking.onnx";
+  fs::copy_file(kExample, copy, fs::copy_options::overwrite_existing);
+  const Model model = load(copy);
+  fs::resize_file(copy, 10);
+  EXPECT_EQ(listing(model, {.attributes = true}), listing(load(kExample), {.attributes = true}));
+  EXPECT_THROW(model.read(model[first_with_op(model, "Conv").inputs[1].value].tensor), Error);
+  fs::remove(copy);
+}
+
+void use_in_every_way(const Model& model) {
+  const PrintOptions options{.attributes = true, .weights = true};
+  const std::string text = summary(model) + listing(model, options) + stats(model);
+  EXPECT_TRUE(std::ranges::none_of(text, [](unsigned char c) { return c < ' ' && c != '\n'; }));
+  const std::string stored = snapshot(model, options);
+  EXPECT_EQ(snapshot(load_bytes(stored), options), stored);
+  polygraphy::onnx_report(model, {.layers = true, .attrs = true, .weights = true});
+  polygraphy::unbounded_shapes_report(model);
+  draw(model, DrawFormat::svg);
+  draw(model, DrawFormat::json, {.depth = 1});
+  const auto nodes = model[model.main_graph()].nodes;
+  if (nodes.size() < 3) return;
+  const Selection some(model, {.around = {'#' + std::to_string(model[nodes[2]].index)}});
+  draw(model, DrawFormat::dot, {.selection = some});
+  load_bytes(snapshot(model, {.selection = some}));
+}
+
+// Each damaged copy either is refused with an Error or works in every way.
+void damage_repeatedly(const fs::path& path, unsigned copies, std::string_view only_among) {
+  const std::string original = contents(path);
+  unsigned opened = 0;
+  for (unsigned seed = 0; seed < copies && !testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    std::string bytes = original;
+    for (unsigned edits = 1 + seed % 4; edits > 0;) {
+      char& byte = bytes[random() % bytes.size()];
+      if (!only_among.empty() && only_among.find(byte) == std::string_view::npos) continue;
+      byte = only_among.empty() ? static_cast<char>(random())
+                                : only_among[random() % only_among.size()];
+      --edits;
+    }
+    std::optional<Model> model;
+    try {
+      model = load_bytes(bytes);
+    } catch (const Error&) {
+      continue;
+    }
+    ++opened;
+    use_in_every_way(*model);
+  }
+  EXPECT_GT(opened, copies / 10);
+}
+
+TEST(Damage, HardCases) {
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/hard_cases.onnx", 1000, "");
+}
+TEST(Damage, AnExport) { damage_repeatedly(kExample, 50, ""); }
+TEST(Damage, ASnapshotsNumbers) {
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/snapshot_v1.json", 1000, "0123456789");
+}
+
+}  // namespace
+}  // namespace irlens
