@@ -28,6 +28,11 @@ use_python() {
   PATH=$PWD/build/venv/bin:$PATH
 }
 
+use_node() {
+  command -v npm >/dev/null || install_packages nodejs npm
+  npm ci --silent
+}
+
 # Takes a preset, and then any options for CMake.
 build() {
   cmake --preset "$@"

@@ -158,7 +158,7 @@ void DiagramBuilder::seat_part(const Job& job, const Outline& outline, Index ind
   }
   const bool is_repeat = part.kind == Part::Kind::repeat;
   if (site.block == kNone && (is_repeat || !part.is_open)) site.block = index;
-  if (index != outline.root && (part.kind != Part::Kind::run || !part.is_open)) {
+  if (index != outline.root && part.has_box()) {
     Box box = canvas_.labeller.part(outline, part, site.scope);
     box.frame = site.frame;
     box.is_focus = !part.is_open && std::ranges::any_of(outline.nodes_of(part), [&](NodeId id) {
@@ -174,7 +174,7 @@ void DiagramBuilder::seat_part(const Job& job, const Outline& outline, Index ind
     }
     return;
   }
-  site.scope = part.scope;
+  if (index == outline.root || part.has_box()) site.scope = part.scope;
   if (is_repeat) seat_later_blocks(outline, part, site.block);
   for (const Index child : (is_repeat ? outline.parts[part.children.front()] : part).children) {
     seat_part(job, outline, child, site);

@@ -142,7 +142,7 @@ Row Labeller::constant_row(std::string key, ValueId constant) const {
       append_elements(text, model_, tensor, kStyle);
       if (text.size() <= kSubtitleLimit) return {std::move(key), std::move(text), true};
     } catch (const Error&) {
-      // The model's diagnostics say why; the type is still worth showing.
+      return {std::move(key), concat(type_label(type), " (no data)"), true};
     }
   }
   return {std::move(key), type_label(type), true};
@@ -190,11 +190,10 @@ std::uint64_t Labeller::count_parameters(std::span<const NodeId> nodes) const {
   for (const NodeId id : nodes) {
     for_each_input(model_[id], [&](ValueId value) {
       const ValueId constant = constant_behind(value);
-      if (constant != ValueId::none && model_[constant].kind == Value::Kind::weight &&
-          !(is_at_hand(model_, model_[constant].tensor) &&
-            model_[constant].type.element == ElementType::int64)) {
-        weights.insert(value);
-      }
+      if (constant == ValueId::none || model_[constant].kind != Value::Kind::weight) return;
+      // Exporters store shapes and scalars as weights too.
+      const Type& type = model_[constant].type;
+      if (type.element != ElementType::int64 && !type.dims.empty()) weights.insert(value);
     });
   }
   std::uint64_t count = 0;

@@ -45,21 +45,26 @@ void open_to_depth(Outline& outline, unsigned depth) {
   open_levels(outline, outline.parts[outline.root], depth);
 }
 
-// Parts of about one size open together, and the first batch that does not fit ends it, so the
-// picture has one level of detail. Runs come last.
+// Parts that stand for about as many operators open together, and the first batch that does not fit
+// ends it, so the picture has one level of detail. Runs come last.
 void open_while_readable(Outline& outline) {
   std::priority_queue<std::pair<Index, Index>> closed;
   std::size_t size = 1;
-  const auto open = [&](Part& part) {
+  std::vector<Index> copies(outline.parts.size(), 1);
+  const auto open = [&](Index opened) {
+    Part& part = outline.parts[opened];
     size += cost_of_opening(outline, part);
     part.is_open = true;
+    const auto blocks =
+        part.kind == Part::Kind::repeat ? static_cast<Index>(part.children.size()) : 1;
     for (const Index index : contents(outline, part).children) {
       const Part& child = outline.parts[index];
       if (child.kind == Part::Kind::node) continue;
-      closed.emplace(child.kind == Part::Kind::run ? 0 : child.size(), index);
+      copies[index] = copies[opened] * blocks;
+      closed.emplace(child.kind == Part::Kind::run ? 0 : child.size() * copies[index], index);
     }
   };
-  open(outline.parts[outline.root]);
+  open(outline.root);
   while (!closed.empty()) {
     std::vector<Index> batch;
     std::size_t cost = 0;
@@ -68,7 +73,7 @@ void open_while_readable(Outline& outline) {
       cost += cost_of_opening(outline, outline.parts[batch.emplace_back(closed.top().second)]);
     }
     if (size + cost > kReadableSize) return;
-    for (const Index index : batch) open(outline.parts[index]);
+    for (const Index index : batch) open(index);
   }
 }
 

@@ -31,6 +31,10 @@ struct Part {
   std::vector<Index> children;
 
   Index size() const { return end - begin; }
+  /// A frame around as little as a MatMul and its bias is only clutter.
+  bool has_box() const {
+    return !is_open || kind == Kind::repeat || (kind == Kind::module && size() > 2);
+  }
 };
 
 /// One graph's nodes as a tree of modules. Each part is a stretch of one topological order, so

@@ -45,14 +45,18 @@ std::string range_label(std::string_view first, std::string_view last, std::size
 
 RepeatFinder::RepeatFinder(const Model& model) : model_(model) {}
 
-// Blocks are alike if their main operators and the shapes of their weights are. Exporters share
-// shape arithmetic between layers and leave it in the first, so that cannot be compared.
-std::uint64_t RepeatFinder::fingerprint(std::span<const NodeId> nodes) {
+// Blocks are alike if their main operators, with their modules and weight shapes, are. Exporters
+// share shape arithmetic between layers and leave it in the first, so that cannot be compared.
+std::uint64_t RepeatFinder::fingerprint(const Outline& outline, const Part& block) {
   std::uint64_t main = 0;
   std::uint64_t all = 0;
-  for (const NodeId id : nodes) {
+  for (const NodeId id : outline.nodes_of(block)) {
     const Node& node = model_[id];
     std::uint64_t hash = std::hash<std::string_view>()(node.op);
+    if (node.scope != ScopeId::none) {
+      const std::string_view path = model_[node.scope].path;
+      hash = mix(hash, std::hash<std::string_view>()(path.substr(model_[block.scope].path.size())));
+    }
     for (const Operand& operand : node.inputs) {
       for (const Dim& dim : weight_shape(model_, operand.value)) {
         hash = mix(hash, static_cast<std::uint64_t>(dim.size));
@@ -72,7 +76,7 @@ bool RepeatFinder::gather(Outline& outline, Part& part) {
     return from && to && from->before == to->before && from->after == to->after &&
            from->number + 1 == to->number &&
            model_[a.scope].class_name == model_[b.scope].class_name &&
-           fingerprint(outline.nodes_of(a)) == fingerprint(outline.nodes_of(b));
+           fingerprint(outline, a) == fingerprint(outline, b);
   };
   std::vector<Index> children;
   for (auto first = part.children.begin(); first != part.children.end();) {

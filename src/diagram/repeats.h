@@ -30,7 +30,7 @@ class RepeatFinder {
   bool gather(Outline& outline, Part& part);
 
  private:
-  std::uint64_t fingerprint(std::span<const NodeId> nodes);
+  std::uint64_t fingerprint(const Outline& outline, const Part& block);
 
   const Model& model_;
   OperatorTable operators_;

@@ -24,7 +24,7 @@ std::uint64_t CrossingCounter::count(Index rank, const Order& upper, const Order
 void mark_crossed(const Layers& layers, const Order& order, std::vector<std::uint8_t>& crossed) {
   crossed.assign(layers.item_count(), 0);
   // A segment is crossed if one that starts before it, in either direction, ends beyond it.
-  const auto scan = [&](auto item, auto end, int sign) {
+  const auto scan = [&](auto item, const auto& end, int sign) {
     for (int furthest = INT32_MIN; item != end; ++item) {
       const int before = furthest;
       for (const Index lower : layers.below[*item]) {

@@ -51,8 +51,6 @@ Layout arrange(const Problem& problem) {
 
   std::vector<Sheet> sheets;
   sheets.reserve(split.levels.size());
-  std::for_each(split.levels.rbegin(), split.levels.rend(),
-                [&](const Level& level) { suggest_gate_places(level, shared.gate_places); });
   for (const Level& level : split.levels) {
     sheets.emplace_back(level, order_level(level, shared.gate_places), shared);
   }

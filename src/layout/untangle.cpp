@@ -12,7 +12,7 @@ namespace irlens::layout {
 namespace {
 
 constexpr Index kSweepsPerRound = 3;
-constexpr Index kPatience = 3;
+constexpr Index kPatience = 2;
 constexpr std::uint64_t kWorkPerSegment = 200;
 
 // An order with its crossings below each rank.

@@ -17,6 +17,7 @@ from onnx import TensorProto, helper, numpy_helper
 from polygraphy.logger import G_LOGGER
 from polygraphy.tools._main import main
 
+ELEMENTS = TensorProto.DataType.keys()[1:]
 EVERYTHING = ["--show", "layers", "attrs", "weights"]
 DISPLAYS = [
     [],
@@ -191,9 +192,7 @@ def assert_values_as_numpy(path, arrays):
 
 
 @pytest.mark.parametrize("raw", [True, False], ids=["raw", "fields"])
-@pytest.mark.parametrize(
-    "element", [name for name in list(TensorProto.DataType.keys())[1:] if name != "STRING"]
-)
+@pytest.mark.parametrize("element", [name for name in ELEMENTS if name != "STRING"])
 def test_values_of_every_element_type(save, element, raw):
     code = TensorProto.DataType.Value(element)
     arrays = list(random_arrays(helper.tensor_dtype_to_np_dtype(code)))
@@ -206,9 +205,7 @@ def test_values_of_every_element_type(save, element, raw):
     assert_values_as_numpy(save(holding(*tensors)), map(numpy_helper.to_array, tensors))
 
 
-@pytest.mark.parametrize(
-    "element", [name for name in TensorProto.DataType.keys() if re.search("FLOAT[1468]", name)]
-)  # noqa: SIM118
+@pytest.mark.parametrize("element", [name for name in ELEMENTS if re.search("FLOAT[1468]", name)])
 def test_every_bit_pattern_of_the_small_floats(save, element):
     dtype = helper.tensor_dtype_to_np_dtype(TensorProto.DataType.Value(element))
     bits = int(re.search(r"\d+", element).group())
