@@ -32,7 +32,7 @@ void ModelArguments::declare(Command command) {
                   "A node by name, result or index; a glob; or a range such as 10..20");
   select.repeated("--around", "NODE", 1, query_.around, "A node with its neighbours");
   select.number("--radius", radius_, "How many steps --around reaches (default 1)");
-  select.repeated("--between", "NODE", 2, between_, "Every path from one node to another");
+  select.repeated("--between", "NODE NODE", 2, between_, "Every path from one node to another");
   select.repeated("--op", "GLOB", 1, query_.ops, "Only these operators");
   select.repeated("--scope", "MODULE", 1, query_.scopes, "Only this module, such as layers.0");
 

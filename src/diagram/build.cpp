@@ -11,6 +11,7 @@
 #include "diagram/wiring.h"
 #include "model/dataflow.h"
 #include "model/names.h"
+#include "model/nesting.h"
 
 namespace irlens::diagram {
 namespace {
@@ -107,11 +108,13 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
   };
   const std::size_t size = std::min(boxed_nodes_[row(subgraph.graph)].size(), kLargeGraph);
   const bool has_room = site.depth ? *site.depth > 0 : planned_boxes_ + size <= kCrowdedPicture;
-  if (!has_anything_to_show(subgraph.graph) || (!options_.flat && !has_room)) {
+  if (!has_anything_to_show(subgraph.graph) || (!options_.flat && !has_room) ||
+      job.nesting == kMaxNesting) {
     leave_closed(concat(counted(graph.nodes.size(), "node"), ", not shown"));
     return;
   }
   Job inner{.graph = subgraph.graph,
+            .nesting = job.nesting + 1,
             .bindings = job.bindings.enter(model_, model_[owner], subgraph.graph)};
   if (graph.role == Graph::Role::function) {
     if (const auto call = bodies_.earlier_call(model_, owner, subgraph.graph, inner.bindings)) {

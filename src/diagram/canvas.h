@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
@@ -14,6 +13,7 @@ namespace irlens::diagram {
 struct Job {
   GraphId graph = GraphId::none;
   Index frame = kNone;
+  unsigned nesting = 0;
   Bindings bindings;
   std::optional<unsigned> depth;  ///< The levels still to open, if the user chose.
 };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 // Layered, top-to-bottom layout of boxes in nested frames. It knows nothing of models or text, and
@@ -56,8 +57,14 @@ struct Rect {
   int height = 0;
 };
 
-/// A corner of a net. It joins the one before by a straight line if they share x or y, and
-/// otherwise by a cubic with both control points at half height, vertical at both ends.
+/// The control points of the cubic between two corners: vertical at both ends, and straight if the
+/// corners share x or y.
+inline std::pair<Position, Position> controls(Position from, Position to) {
+  const int third = (to.y - from.y) / 3;
+  return {{from.x, from.y + third}, {to.x, to.y - third}};
+}
+
+/// A corner of a net.
 struct Point {
   Position at;
   Index previous = kNone;

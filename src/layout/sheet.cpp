@@ -1,6 +1,7 @@
 #include "layout/sheet.h"
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cmath>
 #include <tuple>
@@ -15,7 +16,7 @@ constexpr int kPinPitch = 9;
 constexpr int kWirePitch = 14;
 constexpr int kLabelPadding = 10;
 constexpr int kLeastCurve = 13;
-constexpr int kMostCurve = 120;
+constexpr int kMostCurve = 800;
 
 }  // namespace
 
@@ -143,17 +144,37 @@ void Sheet::spread_pins(Index item) {
   push_right(0);
 }
 
-// Boxes hang from the top of their band. Lines curve only between bands, where there are no boxes,
-// and the wider they swing the more height they get.
+// The wider lines swing, the more height they get. Two that swing the same way need a real slope,
+// or they would be too flat to tell apart.
+int Sheet::curve_height(Index rank) const {
+  struct Swings {
+    int widest = 0;
+    Index wire = kNone;
+    int second = 0;  // Of another wire.
+  };
+  std::array<Swings, 2> directions;
+  for (const Index item : order_.rank(layers_, rank)) {
+    for (const Segment& s : layers_.segments[item]) {
+      const int swing = std::abs(upper_x(s) - lower_x(s));
+      Swings& known = directions[upper_x(s) < lower_x(s) ? 0 : 1];
+      if (s.wire != known.wire)
+        known.second = std::max(known.second, std::min(swing, known.widest));
+      if (swing > known.widest) known = {swing, s.wire, known.second};
+    }
+  }
+  int height = kLeastCurve;
+  for (const Swings& swings : directions) {
+    height = std::max({height, static_cast<int>(3 * std::sqrt(swings.widest)), swings.second / 3});
+  }
+  return std::min(height, kMostCurve);
+}
+
+// Boxes hang from the top of their band. Lines curve only between bands, where there are no boxes.
 void Sheet::stack_ranks(int top) {
   bands_.resize(layers_.rank_count());
   for (Index rank = 0; rank < layers_.rank_count(); ++rank) {
     int height = 0;
-    int swing = 0;
     for (const Index item : order_.rank(layers_, rank)) {
-      for (const Segment& s : layers_.segments[item]) {
-        swing = std::max(swing, std::abs(upper_x(s) - lower_x(s)));
-      }
       if (box_of(item) == kNone) continue;
       const bool labelled =
           std::ranges::any_of(wires_of_[item], [&](Index wire) { return label_width(wire) > 0; });
@@ -161,8 +182,7 @@ void Sheet::stack_ranks(int top) {
                         shared_.layout.boxes[box_of(item)].height + (labelled ? kLabelHeight : 0));
     }
     bands_[rank] = {top, top + height};
-    const int curve = static_cast<int>(3 * std::sqrt(swing));
-    top += height + std::clamp(curve, kLeastCurve, kMostCurve) + kApproach;
+    top += height + curve_height(rank) + kApproach;
   }
 }
 

@@ -48,6 +48,7 @@ class Sheet {
   int pin_pitch(Index pin) const;
   Extent size_box(Index item);
   void spread_pins(Index item);
+  int curve_height(Index rank) const;
   void stack_ranks(int top);
   void fit_frame(const std::vector<Extent>& extents);
   int upper_x(const Segment& s) const { return x_[s.upper] + ports_.at_upper_end(layers_, s); }

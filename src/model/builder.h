@@ -10,12 +10,10 @@
 #include <vector>
 
 #include "irlens/model.h"
+#include "model/nesting.h"
 #include "model/storage.h"
 
 namespace irlens {
-
-/// How deep graphs, types and attributes may nest. Code recurses over nesting, never over nodes.
-constexpr unsigned kMaxNesting = 100;
 
 /// Makes a Model. Every view that it is given must come from its own `copy`, or be static.
 /// `finish` works out each graph's nodes, each value's producer and users, and each node's

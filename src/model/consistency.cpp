@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "model/builder.h"
 #include "model/dataflow.h"
+#include "model/nesting.h"
 
 namespace irlens {
 namespace {

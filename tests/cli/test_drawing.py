@@ -5,7 +5,18 @@ import layout_score
 import models
 import onnx
 import pytest
-from harness import CORPUS, EXAMPLE, MODELS, TORCHSCRIPT, Picture, error, graphviz, run, svg_texts
+from harness import (
+    CORPUS,
+    EXAMPLE,
+    MODELS,
+    ROOT,
+    TORCHSCRIPT,
+    Picture,
+    error,
+    graphviz,
+    run,
+    svg_texts,
+)
 from models import make_node, model, weight
 
 WHOLE = ["--flat", "--all-edges"]
@@ -17,6 +28,7 @@ MOST_CROSSINGS = {
     "bert12_dynamo": 10,
     "bert12_ts": 127,
     "densenet121_ts": 7268 // 2,
+    "llama32_ts": 2574 // 2,
     "llama32_kv_dynamo": 3229 // 2,
     "llama32_kv_ts": 4362 // 2,
 }
@@ -174,6 +186,16 @@ def test_a_function_body_is_drawn_with_its_arguments(save, tmp_path):
     assert "alpha 0.25" in Picture(save(models.with_function()), tmp_path).text_of("LeakyRelu")
 
 
+def test_a_long_chain_of_calls_is_cut_off(save, tmp_path):
+    def call(index, source, result):
+        return make_node(f"F{index}", [source], [result], domain="c")
+
+    functions = [models.function(f"F{i}", [call(i + 1, "a", "b")]) for i in range(500)]
+    picture = Picture(save(model([call(0, "x", "y")], functions=functions)), tmp_path, "--flat")
+    assert len(picture.frames) == 100
+    assert picture.text_of("F100")[-1] == "function 1 node, not shown"
+
+
 @pytest.mark.parametrize("path", [EXAMPLE, TORCHSCRIPT])
 def test_folding(tmp_path, path):
     assert "blocks.0–3 ×4" in Picture(path, tmp_path).frames
@@ -235,6 +257,11 @@ def test_widely_shared_values_become_stubs(save, tmp_path):
     whole = Picture(path, tmp_path, "--all-edges")
     assert whole.pairs.count(("mask", "Add")) == 200
     assert assert_sound(whole).crossings == 0
+
+
+def test_the_readme_picture_is_current(tmp_path):
+    run("draw", EXAMPLE, "--depth", "1", "-o", tmp_path / "p.svg")
+    assert (tmp_path / "p.svg").read_text() == (ROOT / "docs/tiny_vit.svg").read_text()
 
 
 def test_png(tmp_path):

@@ -8,6 +8,7 @@
 
 #include "formats/onnx/provenance.h"
 #include "formats/onnx/tensor_reader.h"
+#include "formats/onnx/types.h"
 #include "model/builder.h"
 
 namespace irlens::onnx {
@@ -25,12 +26,18 @@ struct Context {
   explicit Context(const Input& input)
       : mapping(input.mapping), tensors(builder, input), provenance(builder) {}
 
+  /// Reads each distinct TypeProto once, as they repeat a lot.
+  Type type_of(std::string_view encoded) {
+    const auto known = types.find(encoded);
+    return known != types.end() ? known->second : types[encoded] = read_type(builder, encoded);
+  }
+
   Mapping& mapping;
   Builder builder;
   TensorReader tensors;
   Provenance provenance;
   std::map<FunctionKey, GraphId> functions;
-  std::unordered_map<std::string_view, Type> types;  ///< By their encoding, which repeats a lot.
+  std::unordered_map<std::string_view, Type> types;
   std::int64_t opset = 0;
 };
 

@@ -98,13 +98,7 @@ void GraphReader::keep_entry(std::string_view data) {
 
 void GraphReader::split_graph(std::string_view data) {
   unless_corrupt("the rest of it", [&] {
-    for (Message message(data); message.next();) {
-      if (message.wire_type() != protozero::pbf_wire_type::length_delimited) {
-        message.skip();
-        continue;
-      }
-      const std::uint32_t field = message.tag();
-      const std::string_view content = message.get_text();
+    for_each_text_field(data, [&](std::uint32_t field, std::string_view content) {
       if (field == 1) parts_.nodes.push_back(content);
       if (field == 2) builder_[id_].name = builder_.copy(content);
       if (field == 5) parts_.initializers.push_back(content);
@@ -116,7 +110,7 @@ void GraphReader::split_graph(std::string_view data) {
       if (field == 15) parts_.sparse_initializers.push_back(content);
       if (field == 16) keep_entry(content);
       context_.mapping.passed_over(content.size());
-    }
+    });
   });
 }
 
@@ -124,13 +118,7 @@ void GraphReader::split_function(std::string_view data) {
   is_function_ = true;
   std::vector<Attribute> opsets;
   unless_corrupt("the rest of it", [&] {
-    for (Message message(data); message.next();) {
-      if (message.wire_type() != protozero::pbf_wire_type::length_delimited) {
-        message.skip();
-        continue;
-      }
-      const std::uint32_t field = message.tag();
-      const std::string_view content = message.get_text();
+    for_each_text_field(data, [&](std::uint32_t field, std::string_view content) {
       if (field == 4) parts_.inputs.push_back(content);
       if (field == 5) parts_.outputs.push_back(content);
       if (field == 6) parameters_.push_back({builder_.copy(content), {}});
@@ -140,39 +128,19 @@ void GraphReader::split_function(std::string_view data) {
       if (field == 11) parts_.defaults.push_back(content);
       if (field == 12) parts_.value_infos.push_back(content);
       if (field == 14) keep_entry(content);
-    }
+    });
   });
   metadata_.push_back({"opsets", Map{builder_.copy(opsets)}});
 }
 
 ValueInfo GraphReader::read_value_info(std::string_view data) {
   ValueInfo info;
-  for (Message message(data); message.next();) {
-    switch (message.key()) {
-      case bytes(1):
-        info.name = message.get_text();
-        break;
-      case bytes(2): {
-        const std::string_view encoded = message.get_text();
-        auto known = context_.types.find(encoded);
-        if (known == context_.types.end()) {
-          known = context_.types.emplace(encoded, read_type(builder_, encoded)).first;
-        }
-        info.type = known->second;
-        break;
-      }
-      case bytes(3):
-        info.metadata.push_back({"doc", builder_.copy(message.get_text())});
-        break;
-      case bytes(4): {
-        const auto [key, value] = string_entry(message.get_text());
-        info.metadata.push_back({builder_.copy(key), builder_.copy(value)});
-        break;
-      }
-      default:
-        message.skip();
-    }
-  }
+  for_each_text_field(data, [&](std::uint32_t field, std::string_view content) {
+    if (field == 1) info.name = content;
+    if (field == 2) info.type = context_.type_of(content);
+    if (field == 3) info.metadata.push_back({"doc", builder_.copy(content)});
+    if (field == 4) info.metadata.push_back(read_entry(builder_, content));
+  });
   return info;
 }
 
@@ -278,8 +246,7 @@ void GraphReader::read_annotation(std::string_view data) {
   if (id == ValueId::none) return;
   std::vector<Attribute> entries;
   for (Message message(data); message.next(2, protozero::pbf_wire_type::length_delimited);) {
-    const auto [key, value] = string_entry(message.get_text());
-    entries.push_back({builder_.copy(key), builder_.copy(value)});
+    entries.push_back(read_entry(builder_, message.get_text()));
   }
   add_metadata(id, builder_.copy_one(Attribute{"quantization", Map{builder_.copy(entries)}}));
 }

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "model/builder.h"
+
 namespace irlens::onnx {
 
 // A field's number together with its wire type. protozero's getters only assert the wire type, so
@@ -46,9 +48,27 @@ inline std::string_view text_field(std::string_view data, std::uint32_t field) {
   return text;
 }
 
+/// Calls `visit` with the number and content of each length-delimited field.
+template <class Visit>
+void for_each_text_field(std::string_view data, Visit visit) {
+  for (Message message(data); message.next();) {
+    const std::uint32_t field = message.tag();
+    if (message.key() == bytes(field)) {
+      visit(field, message.get_text());
+    } else {
+      message.skip();
+    }
+  }
+}
+
 /// The key and value of a StringStringEntryProto.
 inline std::pair<std::string_view, std::string_view> string_entry(std::string_view data) {
   return {text_field(data, 1), text_field(data, 2)};
+}
+
+inline Attribute read_entry(Builder& builder, std::string_view data) {
+  const auto [key, value] = string_entry(data);
+  return {builder.copy(key), builder.copy(value)};
 }
 
 }  // namespace irlens::onnx

@@ -100,8 +100,7 @@ ModelInfo read_info(Context& context, const Outline& outline, std::uint64_t file
   try {
     for (const std::string_view data : outline.opsets) opsets.push_back(read_opset(builder, data));
     for (const std::string_view data : outline.properties) {
-      const auto [key, value] = string_entry(data);
-      properties.push_back({builder.copy(key), builder.copy(value)});
+      properties.push_back(read_entry(builder, data));
     }
   } catch (const protozero::exception&) {
     builder.warn("some of the model's opsets or metadata are corrupt and are left out");

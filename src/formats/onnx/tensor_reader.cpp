@@ -72,11 +72,9 @@ TensorReader::Fields TensorReader::read_fields(std::string_view data) {
       case varint(14):
         fields.is_external = message.get_int32() == 1;
         break;
-      case bytes(16): {
-        const auto [key, value] = string_entry(message.get_text());
-        fields.metadata.push_back({builder_.copy(key), builder_.copy(value)});
+      case bytes(16):
+        fields.metadata.push_back(read_entry(builder_, message.get_text()));
         break;
-      }
       default:
         fields.is_segment |= message.tag() == 3;
         fields.has_typed_data |= message.tag() >= 4 && message.tag() <= 11;

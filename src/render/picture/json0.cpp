@@ -66,14 +66,12 @@ Json0Writer::Json0Writer(const diagram::Diagram& diagram, const layout::Layout& 
 
 std::string Json0Writer::spline(const std::vector<Position>& corners) const {
   std::string out = "e,";
-  const auto add = [&](int x, int y) { append(out, x, ',', layout_.height - y, ' '); };
-  add(corners.back().x, corners.back().y);
-  add(corners.front().x, corners.front().y);
+  const auto add = [&](Position p) { append(out, p.x, ',', layout_.height - p.y, ' '); };
+  add(corners.back());
+  add(corners.front());
   for (std::size_t i = 1; i < corners.size(); ++i) {
-    const int middle = (corners[i - 1].y + corners[i].y) / 2;
-    add(corners[i - 1].x, middle);
-    add(corners[i].x, middle);
-    add(corners[i].x, corners[i].y);
+    const auto [first, second] = layout::controls(corners[i - 1], corners[i]);
+    for (const Position point : {first, second, corners[i]}) add(point);
   }
   out.pop_back();
   return out;

@@ -204,8 +204,8 @@ void SvgWriter::write_route(Index end) {
     } else if (from.y == to.y) {
       append(out_, 'H', to.x);
     } else {
-      const int middle = (from.y + to.y) / 2;
-      append(out_, 'C', from.x, ' ', middle, ' ', to.x, ' ', middle, ' ', to.x, ' ', to.y);
+      const auto [first, second] = layout::controls(from, to);
+      append(out_, 'C', first.x, ' ', first.y, ' ', second.x, ' ', second.y, ' ', to.x, ' ', to.y);
     }
   }
 }

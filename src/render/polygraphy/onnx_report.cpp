@@ -8,6 +8,7 @@
 #include "formats/onnx/types.h"
 #include "irlens/error.h"
 #include "model/element_type.h"
+#include "model/nesting.h"
 #include "render/polygraphy/numpy_text.h"
 #include "render/polygraphy/python_text.h"
 

@@ -7,9 +7,9 @@
 #include "base/unicode.h"
 #include "irlens/error.h"
 #include "irlens/print.h"
-#include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/names.h"
+#include "model/nesting.h"
 #include "model/tensor_values.h"
 #include "render/text/table.h"
 
