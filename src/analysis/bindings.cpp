@@ -20,7 +20,7 @@ Bindings Bindings::enter(const Model& model, const Node& node, GraphId subgraph)
   return inside;
 }
 
-const AttributeValue& Bindings::resolve(const AttributeValue& value) const {
+AttributeValue Bindings::resolve(const AttributeValue& value) const {
   const auto* reference = value.as<Reference>();
   if (reference == nullptr) return value;
   const auto bound = std::ranges::find(arguments_, reference->name, &Attribute::name);

@@ -17,7 +17,7 @@ class Bindings {
   Bindings enter(const Model& model, const Node& node, GraphId subgraph) const;
 
   /// The value itself, unless it is a reference to a parameter that has one.
-  const AttributeValue& resolve(const AttributeValue& value) const;
+  AttributeValue resolve(const AttributeValue& value) const;
 
   Attributes arguments() const { return arguments_; }
 

@@ -1,6 +1,6 @@
 #include "analysis/effective_scopes.h"
 
-#include <algorithm>
+#include <ranges>
 
 #include "model/dataflow.h"
 
@@ -44,9 +44,9 @@ std::vector<ScopeId> effective_scopes(const Model& model) {
     scopes[row(id)] = common;
   };
   const std::vector<NodeId> order = dependency_order(model);
-  std::for_each(order.rbegin(), order.rend(), [&](NodeId id) {
+  for (const NodeId id : std::views::reverse(order)) {
     borrow(id, [&](auto visit) { for_each_user(model, id, visit); });
-  });
+  }
   for (const NodeId id : order)
     borrow(id, [&](auto visit) { for_each_producer(model, id, visit); });
   for (const NodeId id : node_ids(model)) {

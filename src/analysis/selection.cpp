@@ -173,7 +173,7 @@ Selection::Selection(const Model& model, const Query& query) {
   };
   if (!query.ops.empty()) keep_only(with_operators(model, query.ops));
   if (!query.scopes.empty()) keep_only(in_scopes(model, query.scopes));
-  if (std::find(set.begin(), set.end(), true) == set.end()) {
+  if (std::ranges::count(set, true) == 0) {
     fail("no node meets all parts of the selection; leave out --op or --scope");
   }
 

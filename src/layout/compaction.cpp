@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <ranges>
 
 #include "base/topological_order.h"
 #include "layout/alignment.h"
@@ -117,21 +118,19 @@ int Columns::most_x(Index column, int ceiling) const {
 
 // Packs all columns toward the longest one from both sides, so a deep graph cannot drift sideways.
 void Columns::gather_around_longest() {
-  const auto right_to_left = [&](auto visit) {
-    std::for_each(left_to_right_.rbegin(), left_to_right_.rend(), visit);
-  };
+  const auto right_to_left = std::views::reverse(left_to_right_);
   for (const Index column : left_to_right_) x_[column] = least_x(column, 0);
   std::vector<int> middle = x_;
-  right_to_left([&](Index column) { middle[column] += x_[column] = most_x(column, 0); });
+  for (const Index column : right_to_left) middle[column] += x_[column] = most_x(column, 0);
   const int centre = middle[std::ranges::max_element(lengths_) - lengths_.begin()];
 
   std::ranges::fill(x_, INT_MIN / 2);
   for (const Index column : left_to_right_) {
     if (middle[column] >= centre) x_[column] = least_x(column, 0);
   }
-  right_to_left([&](Index column) {
+  for (const Index column : right_to_left) {
     if (middle[column] < centre) x_[column] = most_x(column, 0);
-  });
+  }
 }
 
 // Moves a column as near to the median of its neighbours as there is room.
@@ -149,7 +148,7 @@ std::vector<int> Columns::place() && {
   gather_around_longest();
   for (int round = 0; round < kRelaxRounds; ++round) {
     for (const Index column : left_to_right_) relax(column);
-    std::for_each(left_to_right_.rbegin(), left_to_right_.rend(), [&](Index c) { relax(c); });
+    for (const Index column : std::views::reverse(left_to_right_)) relax(column);
   }
   for (std::size_t item = 0; item < shift_.size(); ++item) shift_[item] += x_[column_of_[item]];
   return std::move(shift_);

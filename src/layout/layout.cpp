@@ -1,6 +1,7 @@
 #include "layout/layout.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "layout/level.h"
 #include "layout/ranking.h"
@@ -54,7 +55,7 @@ Layout arrange(const Problem& problem) {
   for (const Level& level : split.levels) {
     sheets.emplace_back(level, order_level(level, shared.gate_places), shared);
   }
-  std::for_each(sheets.rbegin(), sheets.rend(), [](Sheet& sheet) { sheet.measure(); });
+  for (Sheet& sheet : std::views::reverse(sheets)) sheet.measure();
   for (Sheet& sheet : sheets) sheet.emit();
   route_self_links(split.self_links, shared);
   return layout;

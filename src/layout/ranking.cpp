@@ -1,6 +1,7 @@
 #include "layout/ranking.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/topological_order.h"
@@ -64,10 +65,10 @@ void Ranker::place_early() {
 
 void Ranker::pull_toward_users() {
   std::vector<Index> latest(ranks_.size(), kNone);
-  for (auto vertex = order_.rbegin(); vertex != order_.rend(); ++vertex) {
-    if (is_box(*vertex) && latest[*vertex] != kNone) ranks_[*vertex] = latest[*vertex];
-    for (const Index before : predecessors_[*vertex]) {
-      latest[before] = std::min(latest[before], ranks_[*vertex] - 1);
+  for (const Index vertex : std::views::reverse(order_)) {
+    if (is_box(vertex) && latest[vertex] != kNone) ranks_[vertex] = latest[vertex];
+    for (const Index before : predecessors_[vertex]) {
+      latest[before] = std::min(latest[before], ranks_[vertex] - 1);
     }
   }
 }

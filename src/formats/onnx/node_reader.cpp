@@ -25,7 +25,7 @@ std::span<const ValueId> NodeReader::announce_outputs(std::string_view data) {
       outputs_.push_back(name.empty() ? ValueId::none : names_.announce(name));
     }
   } catch (const protozero::exception&) {
-    // `read` meets the same fault, and reports it.
+    return builder_.copy(outputs_);  // `read` meets the same fault, and reports it.
   }
   return builder_.copy(outputs_);
 }

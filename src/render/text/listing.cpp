@@ -162,9 +162,9 @@ void Listing::write_attributes(const Node& node, const Bindings& bindings) {
   for (const Attribute& attribute : node.attributes) {
     if (attribute.value.as<GraphId>() != nullptr) continue;
     render::paint(out_ += "  ", printable(attribute.name) + '=', Ink::dim, options_.colour);
-    const AttributeValue& value = bindings.resolve(attribute.value);
+    const AttributeValue value = bindings.resolve(attribute.value);
     append_value(out_, model_, value, style_);
-    if (&value != &attribute.value) {
+    if (value.index() != attribute.value.index()) {
       append_value(out_ += " (", model_, attribute.value, style_);
       out_ += ')';
     }
