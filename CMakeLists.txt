@@ -24,7 +24,11 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
 
+include(cmake/schemas.cmake)
+
 add_library(irlens STATIC ${library_sources})
+add_dependencies(irlens irlens_schemas)
+target_include_directories(irlens SYSTEM PRIVATE ${irlens_schema_headers})
 add_library(irlens::irlens ALIAS irlens)
 target_compile_features(irlens PUBLIC cxx_std_20)
 target_include_directories(irlens PUBLIC include PRIVATE src)

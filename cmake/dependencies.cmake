@@ -1,4 +1,4 @@
-# Every dependency is used as headers only, so the command needs no library of theirs at run time.
+# Dependencies are headers or static libraries, so the command needs none of them at run time.
 # Nothing is downloaded; all that is missing is named at once.
 add_library(irlens_dependencies INTERFACE)
 
@@ -13,15 +13,30 @@ macro(irlens_require_header header debian_package)
   endif()
 endmacro()
 
+macro(irlens_require_library name)
+  find_library(IRLENS_LIBRARY_${name} NAMES lib${name}.a ${name})
+  target_link_libraries(irlens_dependencies INTERFACE ${IRLENS_LIBRARY_${name}})
+endmacro()
+
 irlens_require_header(CLI/App.hpp libcli11-dev)
+irlens_require_header(flatbuffers/flatbuffers.h libflatbuffers-dev)
 irlens_require_header(fmt/core.h libfmt-dev)
+irlens_require_header(minizip/unzip.h libminizip-dev)
 irlens_require_header(protozero/pbf_reader.hpp libprotozero-dev)
 irlens_require_header(rapidjson/document.h rapidjson-dev)
+irlens_require_header(zlib.h zlib1g-dev)
+find_program(IRLENS_FLATC flatc)
+if(NOT IRLENS_FLATC)
+  list(APPEND irlens_missing_packages flatbuffers-compiler)
+endif()
 if(IRLENS_TESTS)
   irlens_require_header(gtest/gtest.h libgtest-dev)
 endif()
 
 if(irlens_missing_packages)
   list(JOIN irlens_missing_packages " " names)
-  message(FATAL_ERROR "Some headers are missing. On Debian or Ubuntu:\n  apt-get install ${names}")
+  message(FATAL_ERROR "Some packages are missing. On Debian or Ubuntu:\n  apt-get install ${names}")
 endif()
+
+irlens_require_library(minizip)
+irlens_require_library(z)

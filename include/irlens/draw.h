@@ -19,6 +19,8 @@ struct DrawOptions {
   std::optional<unsigned> depth;
   /// Every value as a line of its own: no stubs and no bundles.
   bool all_edges = false;
+  /// The nodes and labels that PyTorch's lazy tensors draw. For DOT alone.
+  bool lazy_style = false;
 };
 
 /// The contents of a picture file. PNG needs `rsvg-convert` on the PATH.

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "irlens/model.h"
 
@@ -12,6 +13,14 @@ struct LoadOptions {
   std::filesystem::path external_data_dir;
   /// Do not look for external weights, and do not report them missing.
   bool ignore_external_data = false;
+  /// Of a file's several graphs, the one to work on: its name, or its position from 0.
+  std::string graph;
+  /// For an ExecuTorch program: its `.ptd` files, where they are not named after it.
+  std::vector<std::filesystem::path> ptd_files;
+  /// For an ExecuTorch program: the ETRecord that was saved with it.
+  std::filesystem::path etrecord;
+  /// For TensorRT layers: the timings that `trtexec --exportProfile` wrote.
+  std::filesystem::path profile;
 };
 
 /// Opens a file of any supported format, told by its content. `-` is standard input.

@@ -77,7 +77,7 @@ struct Node {
   std::string_view domain;  ///< Empty for the format's own operators.
   Kind kind = Kind::operation;
   GraphId graph = GraphId::none;
-  std::uint32_t index = 0;  ///< Its position in its graph, in file order.
+  std::uint32_t index = 0;  ///< Its position in its graph, in file order. Implied nodes count last.
   ScopeId scope = ScopeId::none;
   TraceId trace = TraceId::none;
   std::span<const Operand> inputs;
@@ -88,6 +88,8 @@ struct Node {
   Attributes metadata;
   std::span<const Origin> origins;
   const Placement* placement = nullptr;
+  /// The file has no such operator. It shows what the file implies, such as a view or a branch.
+  bool is_implied = false;
 };
 
 /// An input or output of a graph, with the type that the graph's signature gives it.
@@ -170,7 +172,9 @@ class Model {
   const Scope& operator[](ScopeId id) const { return scopes_[row(id)]; }
   Trace operator[](TraceId id) const { return traces_[row(id)]; }
 
-  /// The first entry graph. Every model has one.
+  /// Methods, profiles or dumped steps: all entry graphs, or the one that LoadOptions::graph names.
+  std::span<const GraphId> entry_graphs() const { return entry_graphs_; }
+  /// The first of those that has operators, or else the first. Every model has one.
   GraphId main_graph() const { return main_graph_; }
 
   /// The nodes that read or capture a value, each once, in file order.
@@ -190,6 +194,7 @@ class Model {
   std::shared_ptr<struct Storage> storage_;
   ModelInfo info_;
   GraphId main_graph_ = GraphId::none;
+  std::vector<GraphId> entry_graphs_;
   std::vector<Graph> graphs_;
   std::vector<Node> nodes_;
   std::vector<Value> values_;

@@ -12,6 +12,7 @@ struct PrintOptions {
   bool attributes = false;
   bool weights = false;
   bool colour = false;  ///< Use a terminal's colour codes.
+  bool source = false;  ///< List each node's source line and the nodes that it was made from.
 };
 
 /// One screen about the model.
@@ -19,6 +20,9 @@ std::string summary(const Model& model, const PrintOptions& options = {});
 
 /// One line for each node.
 std::string listing(const Model& model, const PrintOptions& options = {});
+
+/// The graphs in the notation of PyTorch's lazy tensors: `%3 = [Float[2]] aten::add(%1, %2.0)`.
+std::string lazy_listing(const Model& model, const PrintOptions& options = {});
 
 /// Tables by operator, element type and module.
 std::string stats(const Model& model, const PrintOptions& options = {});

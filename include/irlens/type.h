@@ -38,6 +38,9 @@ enum class ElementType : std::uint8_t {
   complex64,
   complex128,
   string,
+  int48,
+  mxint8,  ///< Shown as the integers that are stored.
+  complex32,
 };
 
 /// One axis of a shape: a number, a symbol such as `batch` or `2*s0`, or neither.

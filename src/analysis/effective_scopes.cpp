@@ -49,10 +49,11 @@ std::vector<ScopeId> effective_scopes(const Model& model) {
   }
   for (const NodeId id : order)
     borrow(id, [&](auto visit) { for_each_producer(model, id, visit); });
-  for (const NodeId id : node_ids(model)) {
-    if (scopes[row(id)] != ScopeId::none) continue;
-    const NodeId owner = model[model[id].graph].parent;
-    scopes[row(id)] = owner == NodeId::none ? ScopeId::root : scopes[row(owner)];
+  for (const Graph& graph : model.graphs()) {
+    const ScopeId outer = graph.parent == NodeId::none ? ScopeId::root : scopes[row(graph.parent)];
+    for (const NodeId id : graph.nodes) {
+      if (scopes[row(id)] == ScopeId::none) scopes[row(id)] = outer;
+    }
   }
   return scopes;
 }

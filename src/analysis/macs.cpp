@@ -5,6 +5,8 @@
 
 #include "base/arithmetic.h"
 #include "base/strings.h"
+#include "model/metadata_keys.h"
+#include "model/names.h"
 
 namespace irlens {
 namespace {
@@ -113,15 +115,67 @@ Count attention(const Shapes& shapes) {
   return checked_product(elements, keys);
 }
 
+bool is_among(std::string_view op, std::initializer_list<std::string_view> names) {
+  return std::ranges::count(names, op) != 0;
+}
+
+// The same, where the weights' shape does not say which axis has that side's channels.
+Count convolution(const Type& image, const Type& kernel, Count channels) {
+  const Count weights = kernel.element_count();
+  if (!weights || channels.value_or(0) == 0) return std::nullopt;
+  return checked_product(image.element_count(), *weights / channels.value_or(1));
+}
+
+bool is_transposed(const Shapes& shapes, const Node& node) {
+  const bool* flag = find<bool>(node.attributes, "transposed");
+  return flag != nullptr ? *flag : shapes.is_set("transposed");
+}
+
+// The operators of PyTorch, TOSA, XNNPACK and TensorRT.
+Count outside_onnx(const Model& model, const Shapes& shapes, const Node& node) {
+  const std::string_view op = bare_op(node.op);
+  const Type& output = shapes.output();
+  if (op.starts_with("conv_transpose") || (op == "convolution" && is_transposed(shapes, node))) {
+    return convolution(shapes.input(0), shapes.input(1));
+  }
+  if (is_among(op,
+               {"convolution", "conv1d", "conv2d", "conv3d", "CONV2D", "CONV3D", "XNNConv2d"})) {
+    return convolution(output, shapes.input(1));
+  }
+  if (is_among(op, {"DEPTHWISE_CONV2D", "XNNDepthwiseConv2d"}))
+    return convolution(output, shapes.input(1), extent(output, -1));
+  if (is_among(op, {"TRANSPOSE_CONV2D", "XNNConvTranspose2d"})) {
+    return convolution(shapes.input(0), shapes.input(1), extent(shapes.input(0), -1));
+  }
+  if (is_among(op, {"linear", "mm", "bmm", "matmul", "MATMUL", "FULLY_CONNECTED",
+                    "XNNFullyConnected", "XNNBatchMatrixMultiply"})) {
+    return checked_product(output.element_count(), extent(shapes.input(0), -1));
+  }
+  // XLA puts the bias last, so the factors are told by their shapes.
+  if (is_among(op, {"addmm", "baddbmm"}) &&
+      extent(shapes.input(1), -1) == extent(shapes.input(2), -2)) {
+    return checked_product(output.element_count(), extent(shapes.input(1), -1));
+  }
+  if (op == "scaled_dot_product_attention") return attention(shapes);
+  const auto weights = std::ranges::find(node.inputs, "Weights", &Operand::name);
+  if (op.ends_with("Convolution") && weights != node.inputs.end() &&
+      weights->value != ValueId::none) {
+    return convolution(output, model[weights->value].type, shapes.integer("OutMaps"));
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Count multiply_accumulates(const Model& model, const Node& node, OperatorKind kind) {
   const std::string_view op = node.op;
   const auto is_one_of = [op](std::initializer_list<std::string_view> names) {
-    return std::ranges::count(names, op) != 0;
+    return is_among(op, names);
   };
-  // Whatever a function or a delegate does is not counted.
-  if (kind == OperatorKind::delegate || std::ranges::any_of(node.subgraphs, [&](Subgraph s) {
+  // Whatever a function, a delegate or one of TensorRT's opaque layers does is not counted.
+  if (kind == OperatorKind::delegate ||
+      is_one_of({"Myelin", "kgen", "fusion", "PluginV2", "PluginV3", keys::kUnknownOp}) ||
+      std::ranges::any_of(node.subgraphs, [&](Subgraph s) {
         return model[s.graph].role == Graph::Role::function;
       })) {
     return std::nullopt;
@@ -145,7 +199,7 @@ Count multiply_accumulates(const Model& model, const Node& node, OperatorKind ki
   if (op == "Einsum") return einsum(shapes, node);
   if (is_one_of({"LSTM", "GRU", "RNN"})) return recurrent(shapes);
   if (op == "Attention" && node.domain.empty()) return attention(shapes);
-  return std::nullopt;
+  return outside_onnx(model, shapes, node);
 }
 
 }  // namespace irlens

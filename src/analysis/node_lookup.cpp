@@ -9,6 +9,7 @@
 #include "base/suggest.h"
 #include "base/unicode.h"
 #include "model/dataflow.h"
+#include "model/entry_graphs.h"
 #include "model/names.h"
 
 namespace irlens {
@@ -17,8 +18,9 @@ namespace {
 template <class Predicate>
 std::vector<NodeId> nodes_where(const Model& model, Predicate predicate) {
   std::vector<NodeId> found;
+  const std::vector<bool> in_view = graphs_in_view(model);
   for (const NodeId id : node_ids(model)) {
-    if (predicate(id, model[id])) found.push_back(id);
+    if (in_view[row(model[id].graph)] && predicate(id, model[id])) found.push_back(id);
   }
   return found;
 }
@@ -36,8 +38,9 @@ std::vector<NodeId> exact_matches(const Model& model, const std::string& text) {
     return node.index == index && node_address(model, id) == address;
   });
   if (text.starts_with('#') && !found.empty()) return found;
-  for (const NodeId id : node_ids(model)) {
-    if (is_called(model[id].name, text) && (found.empty() || found[0] != id)) found.push_back(id);
+  for (const NodeId id :
+       nodes_where(model, [&](NodeId, const Node& node) { return is_called(node.name, text); })) {
+    if (found.empty() || found[0] != id) found.push_back(id);
   }
   if (!found.empty()) return found;
   return nodes_where(model, [&](NodeId, const Node& node) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/strings.h"
+#include "model/names.h"
 
 namespace irlens {
 namespace {
@@ -16,27 +17,42 @@ struct Family {
 // Indexed by OperatorKind.
 constexpr Family kFamilies[] = {
     {"other", "", ""},
-    {"convolution", "", "conv"},
-    {"matmul", " einsum linear lstm gru rnn ", "matmul gemm"},
-    {"attention", " rotaryembedding ", "attention"},
-    {"activation", " tanh erf softplus softsign hardmax clip shrink mish ",
+    {"convolution", " correlation ", "conv"},
+    {"matmul", " einsum linear lstm gru rnn mm bmm addmm baddbmm ",
+     "matmul gemm fullyconnected matrixmultiply"},
+    {"attention", " rotaryembedding ", "attention sdpa"},
+    {"activation",
+     " tanh erf softplus softsign hardmax clip shrink mish clamp hardtanh threshold activation "
+     "table ",
      "elu softmax sigmoid swish silu"},
     {"normalization", " lrn dropout ", "norm"},
-    {"reduction", " argmax argmin topk cumsum nonmaxsuppression roialign ", "pool reduce"},
+    {"reduction",
+     " argmax argmin topk cumsum nonmaxsuppression roialign amax amin any all var prod sort ",
+     "pool reduce"},
     {"elementwise",
      " add sub mul div pow mod neg abs sqrt reciprocal exp log sin cos tan asin acos atan sinh "
      "cosh asinh acosh atanh floor ceil round sign min max sum mean and or xor not equal less "
-     "greater lessorequal greaterorequal where isnan isinf bitshift qlinearadd qlinearmul ",
-     "bitwise"},
+     "greater lessorequal greaterorequal where isnan isinf bitshift qlinearadd qlinearmul "
+     "rsqrt rsub square squareroot reciprocalsquareroot multiply subtract negate ceiling minimum "
+     "maximum eq ne lt le gt ge greaterequal intdiv floordivide remainder maskedfill scale ",
+     "bitwise logical elementwise pointwise"},
     {"layout",
      " reshape transpose flatten squeeze unsqueeze expand tile identity depthtospace "
-     "spacetodepth resize upsample col2im ",
-     ""},
-    {"indexing", " concat split slice pad compress onehot trilu nonzero unique gridsample ",
-     "gather scatter sequence optional"},
-    {"shape", " shape size range constant constantofshape eyelike ", "random"},
-    {"conversion", " cast castlike ", "quantize"},
-    {"control flow", " if loop scan sequencemap ", ""},
+     "spacetodepth resize upsample col2im view etview permute t asstrided alias clone copy "
+     "contiguous detach repeat reverse flip shuffle noop ",
+     "upsample staticre statictranspose"},
+    {"indexing",
+     " concat split slice pad compress onehot trilu nonzero unique gridsample "
+     "cat stack select index indexput indexselect embedding splitwithsizes unbind chunk tril triu "
+     "constantpadnd padding etcopyindex ",
+     "gather scatter sequence optional concatenate staticslice constantpad"},
+    {"shape",
+     " shape size range constant constantofshape eyelike const constshape symsize arange full "
+     "fulllike zeros ones scalartensor devicedata state ",
+     "random"},
+    {"conversion", " cast castlike to todimorder typeas convert convertelementtype rescale ",
+     "quantize reformat"},
+    {"control flow", " if loop scan sequencemap cond condif whileloop mapimpl ", ""},
     {"delegate", "", ""},
 };
 static_assert(std::size(kFamilies) == row(OperatorKind::delegate) + 1);
@@ -45,6 +61,9 @@ constexpr std::string_view kCommutative =
     " add mul sum mean min max and or xor equal bitwiseand bitwiseor bitwisexor ";
 
 OperatorTraits classify(std::string_view op) {
+  op = bare_op(op);
+  if (op.ends_with("_copy")) op.remove_suffix(5);
+  if (op.starts_with("XNN")) op.remove_prefix(3);
   std::string name = concat(' ', lowercase(op), ' ');
   std::erase(name, '_');
   const auto listed_in = [&](std::string_view names) {

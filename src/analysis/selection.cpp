@@ -11,6 +11,7 @@
 #include "base/suggest.h"
 #include "base/unicode.h"
 #include "model/dataflow.h"
+#include "model/entry_graphs.h"
 #include "model/names.h"
 
 namespace irlens {
@@ -87,7 +88,10 @@ NodeSet with_operators(const Model& model, const std::vector<std::string>& patte
     for (const NodeId id : node_ids(model)) {
       const auto [verdict, is_new] =
           verdicts.try_emplace(is_qualified ? qualified_op(model[id]) : std::string(model[id].op));
-      if (is_new) verdict->second = matches(lower, lowercase(verdict->first));
+      if (is_new) {
+        const std::string op = lowercase(verdict->first);
+        verdict->second = matches(lower, op) || matches(lower, bare_op(op));
+      }
       if (verdict->second) set[row(id)] = any = true;
     }
     if (any) continue;
@@ -171,10 +175,13 @@ Selection::Selection(const Model& model, const Query& query) {
   const auto keep_only = [&](const NodeSet& kept) {
     for (std::size_t i = 0; i < set.size(); ++i) set[i] = set[i] && kept[i];
   };
+  const std::vector<bool> in_view = graphs_in_view(model);
+  for (const NodeId id : node_ids(model))
+    set[row(id)] = set[row(id)] && in_view[row(model[id].graph)];
   if (!query.ops.empty()) keep_only(with_operators(model, query.ops));
   if (!query.scopes.empty()) keep_only(in_scopes(model, query.scopes));
   if (std::ranges::count(set, true) == 0) {
-    fail("no node meets all parts of the selection; leave out --op or --scope");
+    fail("no node meets all parts of the selection; leave out --op, --scope or --graph");
   }
 
   states_.assign(set.size(), State::omitted);

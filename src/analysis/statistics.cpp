@@ -9,16 +9,22 @@
 #include "base/arithmetic.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
+#include "model/entry_graphs.h"
 #include "model/tensor_values.h"
 
 namespace irlens {
 namespace {
 
-bool is_counted(const Model& model, GraphId id) {
-  while (model[id].role == Graph::Role::branch || model[id].role == Graph::Role::body) {
-    id = model[model[id].parent].graph;
+std::vector<bool> counted_graphs(const Model& model, Graph::Role outermost) {
+  std::vector<bool> is_counted = graphs_in_view(model);
+  for (const GraphId id : graph_ids(model)) {
+    const Graph& graph = model[id];
+    const bool is_control_flow =
+        graph.role == Graph::Role::branch || graph.role == Graph::Role::body;
+    is_counted[row(id)] = is_control_flow ? is_counted[row(model[graph.parent].graph)]
+                                          : is_counted[row(id)] && graph.role == outermost;
   }
-  return model[id].role == Graph::Role::entry;
+  return is_counted;
 }
 
 // For each stored tensor's value, the first of these nodes to compute with it; failing that, the
@@ -67,8 +73,14 @@ void TensorTally::add(const Model& model, TensorId id) {
   add_saturating(bytes, tensor_bytes(model, id));
 }
 
-Statistics::Statistics(const Model& model, const Selection& selection)
+Statistics::Statistics(const Model& model, const Selection& selection, Within within)
     : scopes(model.scopes().size()) {
+  const std::vector<bool> is_counted =
+      counted_graphs(model, within == Within::program ? Graph::Role::entry : Graph::Role::payload);
+  if (std::ranges::count(is_counted, true) == 0) return;
+  for (const GraphId id : graph_ids(model)) {
+    if (is_counted[row(id)] && model[id].parent != NodeId::none) ++subgraphs;
+  }
   std::unordered_map<std::string_view, Tally> by_operator;
   std::map<std::string, ElementRow> by_element;
   const std::vector<ScopeId> scope_of = effective_scopes(model);
@@ -83,7 +95,7 @@ Statistics::Statistics(const Model& model, const Selection& selection)
   OperatorTable table;
   for (const NodeId id : node_ids(model)) {
     const Node& node = model[id];
-    if (!selection.contains(id) || !is_counted(model, node.graph)) continue;
+    if (!selection.contains(id) || !is_counted[row(node.graph)] || node.is_implied) continue;
     nodes.push_back(id);
     const auto macs = multiply_accumulates(model, node, table.of(node).kind);
     const Tally tally{.nodes = 1, .macs = macs.value_or(0), .nodes_without_macs = macs ? 0U : 1U};
@@ -94,11 +106,14 @@ Statistics::Statistics(const Model& model, const Selection& selection)
   }
 
   const std::vector<NodeId> owners = find_owners(model, nodes);
+  std::vector<bool> is_seen(model.tensors().size());
   for (const ValueId id : value_ids(model)) {
     const Value& value = model[id];
     const NodeId owner = owners[row(id)];
-    if (value.tensor == TensorId::none || !is_counted(model, value.graph)) continue;
+    if (value.tensor == TensorId::none || !is_counted[row(value.graph)]) continue;
     if (owner == NodeId::none && !selection.is_everything()) continue;
+    if (is_seen[row(value.tensor)]) continue;  // Methods share weights, and modules tie them.
+    is_seen[row(value.tensor)] = true;
     (value.kind == Value::Kind::weight ? parameters : constants).add(model, value.tensor);
     const Tally tally{.weight_bytes = tensor_bytes(model, value.tensor)};
     if (owner != NodeId::none) credit(owner, tally);

@@ -37,13 +37,16 @@ struct ElementRow {
   std::uint64_t weights = 0;
 };
 
-/// Counts over the selected nodes of entry graphs and their control-flow bodies. A weight counts
-/// once, for its first user.
+/// Counts over the selected nodes of entry graphs and their control-flow bodies, or else of what
+/// their delegates hold. Implied nodes do not count. A weight counts once, for its first user.
 struct Statistics {
-  Statistics(const Model& model, const Selection& selection);
+  enum class Within : std::uint8_t { program, delegates };
+
+  Statistics(const Model& model, const Selection& selection, Within within = Within::program);
 
   Tally total;
   std::uint64_t delegate_calls = 0;
+  std::uint64_t subgraphs = 0;         ///< Branches and bodies, whatever is selected.
   TensorTally parameters;              ///< Graph weights.
   TensorTally constants;               ///< The tensors of constant nodes.
   std::vector<OperatorRow> operators;  ///< Commonest first.

@@ -69,6 +69,11 @@ void Command::option(const std::string& names, const std::string& what, std::str
   app_->add_option(names, value, help)->type_name(what)->group(group_);
 }
 
+void Command::choice(const std::string& names, const Choices& choices, std::string& value,
+                     const std::string& help) {
+  app_->add_option(names, value, help)->type_name("")->check(CLI::IsMember(choices))->group(group_);
+}
+
 void Command::number(const std::string& names, std::optional<unsigned>& value,
                      const std::string& help) {
   const auto store = [&value, names](const std::string& text) {

@@ -33,6 +33,8 @@ class Command {
   void counter(const std::string& names, int& value, const std::string& help);
   void option(const std::string& names, const std::string& what, std::string& value,
               const std::string& help);
+  void choice(const std::string& names, const Choices& choices, std::string& value,
+              const std::string& help);
   void number(const std::string& names, std::optional<unsigned>& value, const std::string& help);
   /// May be repeated, with so many values each time.
   void repeated(const std::string& names, const std::string& what, int arity,

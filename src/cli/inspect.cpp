@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/polygraphy_log.h"
-#include "render/polygraphy/onnx_report.h"
+#include "render/polygraphy/report.h"
 
 namespace irlens::cli {
 namespace {
@@ -45,8 +45,9 @@ void Inspect::refuse_what_needs_a_framework() const {
   if (to_half)
     fail("--fp-to-fp16 is not supported, as irlens never changes a model; convert it first");
   if (visual) fail("--visual is not supported; use `irlens draw FILE -o model.svg`");
-  if (!model_type.empty() && model_type != "onnx") {
-    fail("--model-type {} is not supported; irlens inspects ONNX models", model_type);
+  if (!model_type.empty() && model_type != "onnx" && model_type != "engine") {
+    fail("--model-type {} is not supported; irlens tells a file's format by its content",
+         model_type);
   }
 }
 
@@ -60,13 +61,15 @@ void Inspect::run(const Model& model, const Selection& selection) {
     log.add(Severity::verbose, kLoader,
             concat("Loading external data from: ", source.external_data_dir));
   }
+  const bool is_engine = model.info().format.starts_with("tensorrt");
+  const auto report = is_engine ? polygraphy::engine_report : polygraphy::onnx_report;
   log.add(Severity::info, kInspector,
-          polygraphy::onnx_report(model,
-                                  {selection, shows("layers"), shows("attrs"), shows("weights")}));
+          report(model, {selection, shows("layers"), shows("attrs"), shows("weights")}));
   if (list_unbounded)
     log.add(Severity::info, kInspector, polygraphy::unbounded_shapes_report(model));
   log.flush();
   source.hide_warnings = !log.is_enabled(Severity::warning, kLoader);
+  if (!is_engine) source.note_other_graphs(model);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "cli/terminal.h"
 
 namespace irlens::cli {
@@ -28,6 +29,8 @@ void ModelArguments::declare(Command command) {
   command.required("FILE", "", file, "A model or a snapshot, or - for standard input");
 
   Command select = command.group("Selection");
+  select.option("--graph", "GRAPH", graph_,
+                "One of the file's methods, profiles or steps, by name or number");
   select.repeated("--node", "NODE", 1, query_.nodes,
                   "A node by name, result or index; a glob; or a range such as 10..20");
   select.repeated("--around", "NODE", 1, query_.around, "A node with its neighbours");
@@ -36,9 +39,17 @@ void ModelArguments::declare(Command command) {
   select.repeated("--op", "GLOB", 1, query_.ops, "Only these operators");
   select.repeated("--scope", "MODULE", 1, query_.scopes, "Only this module, such as layers.0");
 
+  Command beside = command.group("Files that go with the model");
+  beside.option("--etrecord", "FILE", etrecord,
+                "For a .pte: adds source lines and what delegates absorbed");
+  beside.option("--profile", "FILE", profile_,
+                "For TensorRT layers: adds the times from trtexec --exportProfile");
+
   Command data = command.group("External weights");
   data.option("--external-data-dir,--load-external-data,--ext", "DIR", external_data_dir,
               "Where they are, if not beside the model");
+  data.repeated("--ptd", "FILE", 1, ptd_files_,
+                "An ExecuTorch data file that is not named after the .pte");
   data.flag("--ignore-external-data", ignore_external_data, "Do not look for them");
 }
 
@@ -58,13 +69,31 @@ void ModelArguments::refuse_to_overwrite(const std::string& path) const {
   if (std::filesystem::equivalent(file, path, missing)) {
     fail("{} is the model itself; choose another output path", path);
   }
+  std::vector<std::string> companions = ptd_files_;
+  companions.insert(companions.end(), {etrecord, profile_});
+  for (const std::string& companion : companions) {
+    if (std::filesystem::equivalent(companion, path, missing))
+      fail("{} is read with the model; choose another output path", path);
+  }
+}
+
+void ModelArguments::note_other_graphs(const Model& model) const {
+  const std::size_t count = model.entry_graphs().size();
+  if (count == 1 || hide_warnings) return;
+  complain(concat(file_name(), ": this is ", in_quotes(model[model.main_graph()].name), ", one of ",
+                  counted(count, "graph"), "; pick another with --graph"));
 }
 
 void ModelArguments::with_model(
     const std::function<void(const Model&, const Selection&)>& use) const {
   const Query chosen = query();
-  const Model model = load(file, {external_data_dir, ignore_external_data});
-  const std::string name = file == "-" ? "standard input" : file;
+  const Model model = load(file, {.external_data_dir = external_data_dir,
+                                  .ignore_external_data = ignore_external_data,
+                                  .graph = graph_,
+                                  .ptd_files = {ptd_files_.begin(), ptd_files_.end()},
+                                  .etrecord = etrecord,
+                                  .profile = profile_});
+  const std::string name = file_name();
   try {
     use(model, Selection(model, chosen));
   } catch (const Error& error) {

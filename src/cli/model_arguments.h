@@ -19,17 +19,25 @@ struct ModelArguments {
   /// that comes out of it names the file.
   void with_model(const std::function<void(const Model&, const Selection&)>& use) const;
 
-  /// Throws Error if the path is the model's own file.
+  /// For commands that show one graph: says so if the file has more.
+  void note_other_graphs(const Model& model) const;
+
+  /// Throws Error if the path is one of the files that are read.
   void refuse_to_overwrite(const std::string& path) const;
 
   std::string file;
+  std::string etrecord;
   std::string external_data_dir;
   bool ignore_external_data = false;
   bool hide_warnings = false;
 
  private:
   Query query() const;
+  std::string file_name() const { return file == "-" ? "standard input" : file; }
 
+  std::string graph_;
+  std::string profile_;
+  std::vector<std::string> ptd_files_;
   Query query_;
   std::vector<std::string> between_;
   std::optional<unsigned> radius_;

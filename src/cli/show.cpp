@@ -1,3 +1,4 @@
+#include "base/fail.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/terminal.h"
@@ -12,12 +13,18 @@ struct Show {
   bool attrs = false;
   bool weights = false;
   bool json = false;
+  bool lines = false;
+  std::string style;
 
   void run(const Model& model, const Selection& selection) const {
-    const PrintOptions options{selection, attrs, weights, output_wants_colour()};
-    if (json) {
+    const PrintOptions options{selection, attrs, weights, output_wants_colour(),
+                               lines || !source.etrecord.empty()};
+    if (style == "lazy") {
+      if (json) fail("--json and --style contradict each other; give one");
+      print(lazy_listing(model, options));
+    } else if (json) {
       print(snapshot(model, options));
-    } else if (nodes || attrs || weights || !selection.is_everything()) {
+    } else if (nodes || attrs || weights || lines || !selection.is_everything()) {
       print(listing(model, options));
     } else {
       print(summary(model, options));
@@ -34,6 +41,8 @@ void declare_show(Command program) {
   command.flag("--nodes", show->nodes, "List one line for each node");
   command.flag("--attrs", show->attrs, "List nodes with their attributes");
   command.flag("--weights", show->weights, "List weights too, with their first values");
+  command.flag("--source", show->lines, "List nodes with their source lines and origins");
+  command.choice("--style", {"lazy"}, show->style, "List nodes as PyTorch's lazy tensors do");
   command.flag("--json", show->json, "Write a snapshot; with --weights it holds them all");
   show->source.declare(command);
   command.on_run([show] { show->source.with_model(std::bind_front(&Show::run, show)); });

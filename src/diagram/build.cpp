@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/canvas.h"
+#include "diagram/heat.h"
 #include "diagram/outline.h"
 #include "diagram/repeats.h"
 #include "diagram/simplify.h"
@@ -220,15 +221,18 @@ Diagram DiagramBuilder::build() && {
       draw_graph(jobs_.front());
   };
   draw_all({.graph = model_.main_graph(), .depth = options_.depth});
-  // A selection may lie in a function whose calls are not part of it.
+  // A selection may lie in another entry graph, or in a function whose calls are not part of it.
   for (const GraphId id : graph_ids(model_)) {
-    if (options_.selection.is_everything() || model_[id].role != Graph::Role::function ||
-        bodies_.contains(id) || !has_anything_to_show(id)) {
+    if (options_.selection.is_everything() || model_[id].parent != NodeId::none ||
+        id == model_.main_graph() || bodies_.contains(id) || !has_anything_to_show(id)) {
       continue;
     }
-    draw_all(
-        {.graph = id, .frame = add_graph_frame(id, "function", kNone), .depth = options_.depth});
+    const bool is_function = model_[id].role == Graph::Role::function;
+    draw_all({.graph = id,
+              .frame = add_graph_frame(id, is_function ? "function" : "graph", kNone),
+              .depth = options_.depth});
   }
+  show_times(diagram_, Timing(model_, {}));
   if (!options_.all_edges) {
     bundle_parallel_nets(diagram_);
     stub_long_nets(diagram_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,12 +33,16 @@ struct Row {
   bool is_operand = false;
 };
 
+constexpr unsigned kHottest = 6;
+
 struct Box {
   Shape shape = Shape::operation;
   OperatorKind kind = OperatorKind::other;
   bool is_repeated = false;
   bool is_focus = false;
+  std::uint8_t heat = 0;  ///< From 1 to kHottest in a picture with times, and else 0.
   Index frame = kNone;
+  std::optional<double> time_ms;
   std::string title;
   std::string badge;  ///< Beside the title: a node's index or a module's class.
   std::string subtitle;

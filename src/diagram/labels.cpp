@@ -4,14 +4,17 @@
 #include <map>
 #include <set>
 
+#include "analysis/timing.h"
 #include "analysis/value_text.h"
 #include "base/arithmetic.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diagram/remarkable.h"
 #include "diagram/repeats.h"
 #include "irlens/error.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
+#include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/storage.h"
 
@@ -26,35 +29,13 @@ constexpr std::size_t kMostOperandRows = 8;
 constexpr std::size_t kMostAttributeRows = 5;
 constexpr ValueStyle kStyle{.max_items = 8, .compact = true};
 
-// Attributes that say nothing a reader would not assume, with the value, or every item, as shown.
-constexpr std::pair<std::string_view, std::string_view> kUnremarkable[] = {
-    {"allowzero", "0"},     {"auto_pad", "NOTSET"},
-    {"batch_dims", "0"},    {"ceil_mode", "0"},
-    {"dilations", "1"},     {"group", "1"},
-    {"pads", "0"},          {"noop_with_empty_axes", "0"},
-    {"saturate", "1"},      {"stash_type", "1"},
-    {"storage_order", "0"}, {"strides", "1"},
-    {"transA", "0"},        {"transB", "0"},
-    {"training_mode", "0"},
-};
-
-bool is_unremarkable(const Node& node, std::string_view name, std::string_view text) {
-  if (name == "momentum") return true;
-  if (node.op == "Gemm" && (name == "alpha" || name == "beta")) return text == "1";
-  const auto* entry = std::ranges::find(kUnremarkable, name, [](const auto& e) { return e.first; });
-  if (entry == std::end(kUnremarkable)) return false;
-  if (text.starts_with('[')) text = text.substr(1, text.size() - 2);
-  while (!text.empty()) {
-    if (take_until(text, ",") != entry->second) return false;
-  }
-  return true;
-}
-
 // `Conv_12`, `node_relu_3` and `/layer1/Add` only repeat the operator.
 bool is_generated(const Node& node) {
   const std::string_view tail = node.name.substr(node.name.rfind('/') + 1);
-  if (!node.origins.empty() || tail.empty()) return true;
+  if ((!node.origins.empty() && node.scope != ScopeId::none) || tail.empty() || tail[0] == '%')
+    return true;
   const std::string_view stem = tail.substr(0, tail.find_last_not_of("_0123456789") + 1);
+  if (node.op != stem && bare_op(node.op) == stem) return true;
   return (stem.size() < tail.size() || node.name.size() > tail.size() || stem == node.op) &&
          (stem == node.op || (stem.starts_with("node_") && stem.substr(5) == node.op));
 }
@@ -72,7 +53,8 @@ std::string main_operators(const Model& model, std::span<const NodeId> nodes,
   constexpr std::size_t kNamed = 3;
   std::map<std::string_view, std::pair<bool, int>> counts;
   for (const NodeId id : nodes) {
-    auto& [is_minor, count] = counts[model[id].op];
+    if (model[id].is_implied) continue;
+    auto& [is_minor, count] = counts[bare_op(model[id].op)];
     is_minor = !does_the_work(table.of(model[id]).kind);
     --count;
   }
@@ -154,7 +136,7 @@ void Labeller::add_attributes(Box& box, const Node& node, const Bindings& bindin
     if (attribute.value.as<GraphId>() != nullptr) continue;
     std::string text;
     append_value(text, model_, bindings.resolve(attribute.value), kStyle);
-    if (is_unremarkable(node, attribute.name, text)) continue;
+    if (!is_remarkable(node, attribute.name, text)) continue;
     box.rows.push_back({label_text(attribute.name), shortened(text, kLabelLimit)});
   }
   limit_rows(box.rows, first, kMostAttributeRows);
@@ -163,9 +145,15 @@ void Labeller::add_attributes(Box& box, const Node& node, const Bindings& bindin
 Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
   const Node& node = model_[id];
   Box box{.kind = operators_.of(node).kind,
-          .title = node.op.empty() ? "?" : label_text(node.op),
+          .time_ms = node_time(node),
+          .title = node.op.empty() ? "?" : label_text(shown_op(node)),
           .badge = concat('#', node.index),
           .subtitle = subtitle(node, around)};
+  if (node.op == keys::kUnknownOp && !node.name.empty()) {
+    box.title = label_text(node.name);
+    box.subtitle.clear();
+  }
+  if (node.is_implied && node.subgraphs.empty()) box.badge.clear();
   box.tooltip = printable(qualified_op(node));
   if (!node.name.empty()) append_printable(box.tooltip += ' ', node.name);
 
@@ -225,6 +213,9 @@ Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) {
   if (part.kind != Part::Kind::run) box.subtitle = counted(nodes.size(), "operator");
   if (const std::uint64_t parameters = count_parameters(nodes); parameters > 0) {
     append(box.subtitle, box.subtitle.empty() ? "" : " · ", human_count(parameters), " weights");
+  }
+  for (const NodeId id : nodes) {
+    if (const auto time = node_time(model_[id])) box.time_ms = box.time_ms.value_or(0) + *time;
   }
   box.rows.push_back({"", main_operators(model_, nodes, operators_)});
   return box;

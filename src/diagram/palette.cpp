@@ -14,10 +14,20 @@ constexpr std::string_view kOperatorColours[] = {
 };
 static_assert(std::size(kOperatorColours) == row(OperatorKind::delegate) + 1);
 
+// From the coolest. They darken steadily, so they also read in grey.
+constexpr Colours kHeatColours[] = {
+    {"#e9ebef", "#9aa1ac", "#30343b"}, {"#fff3c4", "#d1b44a", "#4a3800"},
+    {"#fed98a", "#d29a2b", "#4a2c00"}, {"#fca553", "#c96f17", "#3d1c00"},
+    {"#dc4f22", "#b23a14", kWhite},    {"#9b1420", "#9b1420", kWhite},
+};
+static_assert(std::size(kHeatColours) == kHottest);
+
 }  // namespace
 
-Colours colours_of(Shape shape, OperatorKind kind) {
-  switch (shape) {
+Colours colours_of(const Box& box) {
+  if (box.heat > 0) return kHeatColours[box.heat - 1];
+  const OperatorKind kind = box.kind;
+  switch (box.shape) {
     case Shape::operation:
       break;
     case Shape::input:

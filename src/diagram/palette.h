@@ -15,6 +15,6 @@ struct Colours {
   std::string_view title;
 };
 
-Colours colours_of(Shape shape, OperatorKind kind);
+Colours colours_of(const Box& box);
 
 }  // namespace irlens::diagram

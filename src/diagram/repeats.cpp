@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/timing.h"
 #include "base/strings.h"
 
 namespace irlens::diagram {
@@ -53,6 +54,8 @@ std::uint64_t RepeatFinder::fingerprint(const Outline& outline, const Part& bloc
   for (const NodeId id : outline.nodes_of(block)) {
     const Node& node = model_[id];
     std::uint64_t hash = std::hash<std::string_view>()(node.op);
+    // One block cannot stand for the times of all.
+    if (node_time(node)) hash = mix(hash, row(id));
     if (node.scope != ScopeId::none) {
       const std::string_view path = model_[node.scope].path;
       hash = mix(hash, std::hash<std::string_view>()(path.substr(model_[block.scope].path.size())));

@@ -1,50 +1,62 @@
 #include "formats/json.h"
 
-#include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/strings.h"
+#include "formats/text.h"
 
 namespace irlens {
 namespace {
 
-using UnicodeStream = rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream>;
+// TensorRT writes two separator characters unescaped, and may end with NULs.
+std::string mended_text(std::string_view bytes) {
+  std::string text = to_utf8(bytes);
+  text.resize(text.find_last_not_of('\0') + 1);
+  if (text.find('\x1e') == std::string::npos && text.find('\x1f') == std::string::npos) return text;
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '\x1e' || c == '\x1f') {
+      escaped += c == '\x1e' ? "\\u001e" : "\\u001f";
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
 
 }  // namespace
 
 bool starts_like_json(std::string_view bytes) {
-  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
-  UnicodeStream stream(memory);
-  rapidjson::SkipWhitespace(stream);
-  if (stream.Take() != '{') return false;
-  rapidjson::SkipWhitespace(stream);
-  return stream.Peek() == '"' || stream.Peek() == '}';
+  std::string start = text_start(bytes);
+  std::erase_if(start, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+  return start.starts_with("{\"") || start.starts_with("{}") || start.starts_with("[{\"");
 }
 
-JsonDocument parse_json(std::string_view bytes) {
-  constexpr unsigned kFlags = rapidjson::kParseIterativeFlag | rapidjson::kParseNanAndInfFlag |
-                              rapidjson::kParseFullPrecisionFlag;
-  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
-  UnicodeStream stream(memory);
-  JsonDocument document;
-  document.ParseStream<kFlags, rapidjson::AutoUTF<unsigned>>(stream);
-  if (!document.HasParseError()) return document;
+JsonDocument::JsonDocument(std::string_view bytes) : text_(mended_text(bytes)) {
+  constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
+                              rapidjson::kParseNanAndInfFlag | rapidjson::kParseFullPrecisionFlag |
+                              rapidjson::kParseValidateEncodingFlag;
+  rapidjson::InsituStringStream stream(text_.data());
+  document_.ParseStream<kFlags>(stream);
+  if (!document_.HasParseError() && stream.Tell() == text_.size()) return;
 
-  const auto line = 1 + std::ranges::count(bytes.substr(0, document.GetErrorOffset()), '\n');
-  if (document.GetErrorOffset() >= bytes.size()) {
+  const std::size_t offset = document_.HasParseError() ? document_.GetErrorOffset() : stream.Tell();
+  const auto line = 1 + std::ranges::count(mended_text(bytes).substr(0, offset), '\n');
+  if (offset >= text_.size()) {
     fail("the JSON is cut off at line {}; write or copy the file again", line);
   }
   fail("the JSON is broken at line {}: {} Mend it, or write the file again", line,
-       rapidjson::GetParseError_En(document.GetParseError()));
+       text_[offset] == '\0' ? "It holds a NUL character."
+                             : rapidjson::GetParseError_En(document_.GetParseError()));
 }
 
 const Json* member(const Json& object, const char* key) {
   if (!object.IsObject()) return nullptr;
   const auto found = object.FindMember(key);
-  return found == object.MemberEnd() ? nullptr : &found->value;
+  return found == object.MemberEnd() || found->value.IsNull() ? nullptr : &found->value;
 }
 
 const Json& required(const Json& object, const char* key) {
@@ -61,6 +73,26 @@ std::string_view as_string(const Json& json, std::string_view what) {
 std::uint64_t as_unsigned(const Json& json, std::string_view what) {
   if (!json.IsUint64()) fail("\"{}\" must be a whole number", what);
   return json.GetUint64();
+}
+
+std::int64_t as_integer(const Json& json, std::string_view what) {
+  if (!json.IsInt64()) fail("\"{}\" must be an integer", what);
+  return json.GetInt64();
+}
+
+std::span<const Json::Member> as_object(const Json& json, std::string_view what) {
+  if (!json.IsObject()) fail("\"{}\" must be an object", what);
+  return {json.MemberBegin().operator->(), json.MemberCount()};
+}
+
+std::string_view string_member(const Json& object, const char* key) {
+  const Json* found = member(object, key);
+  return found == nullptr ? std::string_view() : as_string(*found, key);
+}
+
+std::span<const Json::Member> object_member(const Json& object, const char* key) {
+  const Json* found = member(object, key);
+  return found == nullptr ? std::span<const Json::Member>() : as_object(*found, key);
 }
 
 std::span<const Json> as_array(const Json& json, std::string_view what) {

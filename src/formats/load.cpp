@@ -1,50 +1,117 @@
 #include "irlens/load.h"
 
 #include "base/fail.h"
+#include "formats/executorch/etrecord.h"
+#include "formats/executorch/reader.h"
 #include "formats/input.h"
 #include "formats/json.h"
+#include "formats/lazy/reader.h"
 #include "formats/onnx/reader.h"
 #include "formats/snapshot/reader.h"
+#include "formats/tensorrt/reader.h"
+#include "formats/text.h"
+#include "formats/torch_export/reader.h"
+#include "formats/tosa/reader.h"
 #include "formats/unsupported.h"
+#include "formats/zip.h"
 
 namespace irlens {
 namespace {
 
-struct JsonFormat {
-  bool (*recognises)(const Json& root);
-  Model (*read)(const Json& root);
-};
-
+template <class Content, class Given = Content>
 struct Format {
-  bool (*recognises)(std::string_view bytes);
-  Model (*read)(const Input& input);
+  bool (*recognises)(Content);
+  Builder (*read)(Given);
 };
 
-constexpr JsonFormat kJsonFormats[] = {
-    {snapshot_format::recognises, snapshot_format::read},
-};
-
-Model read_json(const Input& input) {
-  const JsonDocument document = parse_json(input.bytes());
-  for (const JsonFormat& format : kJsonFormats) {
-    if (format.recognises(document)) return format.read(document);
+Builder read_zip(const Input& input) {
+  Builder builder;
+  ZipArchive archive(FileRange::of(builder, input));
+  if (executorch::is_etrecord(archive)) {
+    executorch::read_etrecord(builder, archive);
+  } else if (torch_export::recognises(archive)) {
+    torch_export::read(builder, archive);
+  } else {
+    throw Error(why_unsupported(archive));
   }
-  fail("this is JSON, but not a model; irlens reads the JSON that `irlens show --json` writes");
+  return builder;
 }
 
-// ONNX has no magic number, so it comes last.
-constexpr Format kFormats[] = {
-    {starts_like_json, read_json},
-    {onnx::recognises, onnx::read},
+constexpr Format<std::string_view, const Input&> kFormatsWithMagic[] = {
+    {executorch::is_program, executorch::read_program},
+    {executorch::is_data_file, executorch::read_data_file},
+    {tosa::recognises, tosa::read},
+    {ZipArchive::recognises, read_zip},
 };
+
+constexpr Format<const Json&> kJsonFormats[] = {
+    {snapshot_format::recognises, snapshot_format::read},
+    {tensorrt::recognises_json, tensorrt::read_json},
+    {tosa::recognises_json, tosa::read_json},
+    {torch_export::recognises_json, torch_export::read_json},
+};
+
+constexpr Format<std::string_view> kTextFormats[] = {
+    {lazy::recognises, lazy::read},
+    {tensorrt::recognises_lines, tensorrt::read_lines},
+};
+
+constexpr Format<std::string_view, const Input&> kFormatsWithoutMagic[] = {
+    {onnx::recognises, onnx::read},
+    {tosa::recognises_early, tosa::read},
+};
+
+// What is read from a snapshot keeps the size of its original.
+Builder with_file_size(Builder builder, const Input& input) {
+  if (builder.info().file_size == 0) builder.info().file_size = input.bytes().size();
+  return builder;
+}
+
+Builder read_json(const Input& input) {
+  const JsonDocument document(input.bytes());
+  for (const auto& format : kJsonFormats) {
+    if (format.recognises(document.root())) return format.read(document.root());
+  }
+  if (tensorrt::is_profile(document.root())) {
+    fail(
+        "these are trtexec's timings, not its layers; open the file that --exportLayerInfo wrote, "
+        "and give this one with --profile");
+  }
+  fail(
+      "this is JSON, but not a model; irlens reads TensorRT layers, TOSA, torch.export graphs, and "
+      "the JSON that `irlens show --json` writes");
+}
+
+Builder read_any_format(const Input& input) {
+  const std::string_view bytes = input.bytes();
+  for (const auto& format : kFormatsWithMagic) {
+    if (format.recognises(bytes)) return format.read(input);
+  }
+  if (starts_like_json(bytes)) return read_json(input);
+  if (!text_start(bytes).empty()) {
+    const std::string text = to_utf8(bytes);
+    for (const auto& format : kTextFormats) {
+      if (format.recognises(text)) return format.read(text);
+    }
+  }
+  for (const auto& format : kFormatsWithoutMagic) {
+    if (format.recognises(bytes)) return format.read(input);
+  }
+  throw Error(why_unsupported(bytes));
+}
 
 Model read_source(const std::shared_ptr<Source>& source, const std::filesystem::path& path,
                   const LoadOptions& options) {
   Mapping mapping(*source);
-  for (const Format& format : kFormats) {
-    if (format.recognises(mapping.bytes())) return format.read({source, mapping, path, options});
+  const Input input{source, mapping, path, options};
+  if ((!options.etrecord.empty() || !options.ptd_files.empty()) &&
+      !executorch::is_program(input.bytes())) {
+    fail("{} goes with an ExecuTorch program, and this is none",
+         options.etrecord.empty() ? "--ptd" : "--etrecord");
   }
-  throw Error(why_unsupported(mapping.bytes()));
+  Builder builder = with_file_size(read_any_format(input), input);
+  if (!options.profile.empty()) tensorrt::join_profile(builder, options.profile);
+  return std::move(builder).finish(options.graph);
 }
 
 }  // namespace

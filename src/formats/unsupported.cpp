@@ -1,6 +1,10 @@
 #include "formats/unsupported.h"
 
+#include <algorithm>
+
 #include "base/strings.h"
+#include "formats/file_range.h"
+#include "formats/tensorrt/plan.h"
 
 namespace irlens {
 namespace {
@@ -16,7 +20,8 @@ struct Signature {
 constexpr std::string_view kWebPage =
     "this is a web page, not a model; download the raw file instead of its page";
 constexpr std::string_view kPickle =
-    "this is a Python pickle, which irlens never opens; export the model to ONNX";
+    "this is a Python pickle, which irlens never opens; save the model with torch.export.save, or "
+    "export it to ONNX";
 constexpr std::string_view kTextOnnx =
     "this is ONNX in a text form; convert it with onnx.save(onnx.load(path), \"model.onnx\")";
 
@@ -30,9 +35,6 @@ constexpr Signature kSignatures[] = {
     {0, "\xfd\x37zXZ", "this is an xz file; unpack it with unxz"},
     {0, "\x28\xb5\x2f\xfd", "this is a zstd file; unpack it with unzstd"},
     {257, "ustar", "this is a tar archive; unpack it and name the model inside"},
-    {0, "PK\x03\x04",
-     "this is a zip archive, as PyTorch saves; unpack it if it holds an ONNX file, or export the "
-     "model to ONNX"},
     {0, "\x80\x02", kPickle},
     {0, "\x80\x03", kPickle},
     {0, "\x80\x04", kPickle},
@@ -43,23 +45,43 @@ constexpr Signature kSignatures[] = {
     {5, "\0\0\0{\""sv,
      "this is a safetensors file, which holds weights and no graph; export the model to ONNX"},
     {4, "ORTM", "this is an ONNX Runtime .ort file; open the ONNX model that it was made from"},
-    {4, "ET12", "this is an ExecuTorch program, which irlens cannot read; it reads ONNX"},
-    {4, "TOSA", "this is a TOSA flatbuffer, which irlens cannot read; it reads ONNX"},
-    {4, "TFL3", "this is a TFLite model, which irlens cannot read; it reads ONNX"},
+    {8, "ED00",
+     "this is an ExecuTorch ETDump, which holds a run's events and no graph; open the .pte or its "
+     "ETRecord"},
+    {4, "TFL3", "this is a TFLite model, which irlens cannot read"},
 };
 
 }  // namespace
 
 std::string why_unsupported(std::string_view bytes) {
   if (bytes.empty()) return "the file is empty; export or download the model again";
+  if (auto advice = tensorrt::plan_advice(bytes)) return std::move(*advice);
+  const std::string_view text = trimmed(bytes);
   for (const Signature& signature : kSignatures) {
-    const std::string_view text = signature.offset == 0 ? trimmed(bytes) : bytes;
-    if (text.size() > signature.offset &&
-        text.substr(signature.offset).starts_with(signature.magic)) {
+    if (has_magic(signature.offset == 0 ? text : bytes, signature.offset, signature.magic)) {
       return std::string(signature.advice);
     }
   }
-  return "this is not a format that irlens knows; give it an ONNX model or an irlens snapshot";
+  return "this is not a format that irlens knows; it reads ONNX, torch.export, ExecuTorch, TOSA, "
+         "lazy-tensor IR, TensorRT layer JSON and its own snapshots";
+}
+
+std::string why_unsupported(const ZipArchive& archive) {
+  const auto holds = [&](std::string_view part) {
+    return std::ranges::any_of(archive.entries(), [&](const auto& entry) {
+      return entry.first.find(part) != std::string::npos;
+    });
+  };
+  if (holds("data/aotinductor/")) {
+    return "this is an AOTInductor package, which holds compiled code and no graph; save the "
+           "program with torch.export.save";
+  }
+  if (holds("data.pkl")) {
+    return "this zip archive holds pickles, as torch.save and torch.jit.save write, and irlens "
+           "never opens those; save the model with torch.export.save, or export it to ONNX";
+  }
+  return "this is a zip archive, but no torch.export program or ETRecord; unpack it and name the "
+         "model inside";
 }
 
 }  // namespace irlens

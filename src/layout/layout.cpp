@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "layout/level.h"
+#include "layout/list.h"
 #include "layout/ranking.h"
 #include "layout/sheet.h"
 
@@ -36,6 +37,7 @@ void route_self_links(const std::vector<Index>& links, Shared& shared) {
 }  // namespace
 
 Layout arrange(const Problem& problem) {
+  if (auto list = arrange_as_list(problem)) return std::move(*list);
   Levels split = split_into_levels(problem);
   Layout layout{.points = std::vector<Point>(split.point_count), .routes = std::move(split.routes)};
   layout.labels.resize(problem.nets.size());

@@ -8,6 +8,7 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "model/dataflow.h"
+#include "model/entry_graphs.h"
 #include "model/names.h"
 #include "model/structure_faults.h"
 
@@ -25,6 +26,46 @@ void make_room(std::vector<T>& table, std::size_t more) {
 Builder::Builder() {
   model_.storage_ = std::make_shared<Storage>();
   model_.scopes_.emplace_back();
+}
+
+void Builder::limit_memory_for(std::uint64_t file_size) {
+  constexpr std::uint64_t kForAnyFile = std::uint64_t{64} << 20U;
+  constexpr std::uint64_t kPerByte = 64;
+  allowance_ = kForAnyFile + kPerByte * file_size;
+}
+
+void Builder::refuse_more() {
+  fail("the file repeats its parts far more often than any real model does, so it is damaged");
+}
+
+void Builder::extend(Attributes& attributes, std::string_view name, const AttributeValue& value) {
+  std::vector<Attribute> longer(attributes.begin(), attributes.end());
+  longer.push_back({name, value});
+  attributes = copy(longer);
+}
+
+void Builder::attach(std::string_view role, GraphId graph) {
+  Node& parent = (*this)[model_[graph].parent];
+  std::vector<Subgraph> subgraphs(parent.subgraphs.begin(), parent.subgraphs.end());
+  subgraphs.push_back({copy(role), graph});
+  parent.subgraphs = copy(subgraphs);
+}
+
+std::optional<std::string> Builder::attempt(const std::function<void()>& read) {
+  const std::size_t graphs = model_.graphs_.size();
+  const std::size_t nodes = model_.nodes_.size();
+  const std::size_t values = model_.values_.size();
+  const std::size_t diagnostics = model_.diagnostics_.size();
+  try {
+    read();
+    return std::nullopt;
+  } catch (const Error& error) {
+    model_.graphs_.resize(graphs);
+    model_.nodes_.resize(nodes);
+    model_.values_.resize(values);
+    model_.diagnostics_.resize(diagnostics);
+    return error.what();
+  }
 }
 
 void Builder::reserve(std::size_t nodes, std::size_t values) {
@@ -108,20 +149,27 @@ void Builder::find_users() {
   for_each_use([&](std::size_t value, NodeId user) { model_.users_[first[value + 1]++] = user; });
 }
 
-Model Builder::finish(Diagnostics diagnostics) && {
-  const auto entry = std::ranges::find(model_.graphs_, Graph::Role::entry, &Graph::role);
-  if (entry == model_.graphs_.end()) fail("the model has no graph; export it again");
-  model_.main_graph_ = static_cast<GraphId>(entry - model_.graphs_.begin());
+Model Builder::finish(std::string_view graph) && {
   link_nodes();
+  const std::vector<GraphId>& entries = model_.entry_graphs_ = find_entry_graphs(model_, graph);
+  const auto main = std::ranges::find_if(entries, [&](GraphId id) {
+    return std::ranges::any_of(model_[id].nodes,
+                               [&](NodeId node) { return !model_[node].is_implied; });
+  });
+  model_.main_graph_ = main == entries.end() ? entries.front() : *main;
   find_captures();
   find_users();
-  if (diagnostics == Diagnostics::find) {
+  if (finds_diagnostics_) {
     for (Diagnostic& early : model_.diagnostics_) {
       if (early.node == NodeId::none) continue;
       early.message = concat(describe(model_, early.node), ": ", early.message);
     }
     for (Diagnostic& fault : structure_faults(model_)) warn(std::move(fault.message), fault.node);
   }
+  const std::vector<bool> in_view = graphs_in_view(model_);
+  std::erase_if(model_.diagnostics_, [&](const Diagnostic& diagnostic) {
+    return diagnostic.node != NodeId::none && !in_view[row(model_[diagnostic.node].graph)];
+  });
   return std::move(model_);
 }
 

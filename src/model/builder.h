@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +24,14 @@ class Builder {
  public:
   Builder();
 
+  /// For formats whose parts can point at one another, so that a small file could fill the memory.
+  void limit_memory_for(std::uint64_t file_size);
+  /// Counts against that limit. All that is added or copied does so by itself.
+  void spend(std::size_t bytes) {
+    if (bytes > allowance_) refuse_more();
+    allowance_ -= bytes;
+  }
+
   std::string_view copy(std::string_view text) {
     const auto bytes = copy(std::span(text.data(), text.size()));
     return {bytes.data(), bytes.size()};
@@ -30,6 +40,7 @@ class Builder {
   std::span<const T> copy(std::span<const T> items) {
     static_assert(std::is_trivially_copyable_v<T>);
     if (items.empty()) return {};
+    spend(items.size_bytes());
     void* memory = model_.storage_->arena.allocate(items.size_bytes(), alignof(T));
     return {static_cast<const T*>(std::memcpy(memory, items.data(), items.size_bytes())),
             items.size()};
@@ -42,6 +53,11 @@ class Builder {
   std::span<const T> copy_one(const T& item) {
     return copy(std::span<const T>(&item, 1));
   }
+
+  /// Adds one to a list that has been copied already. The name is not copied.
+  void extend(Attributes& attributes, std::string_view name, const AttributeValue& value);
+  /// Lists a graph among those of its parent.
+  void attach(std::string_view role, GraphId graph);
 
   /// Makes room for this many more.
   void reserve(std::size_t nodes, std::size_t values);
@@ -68,22 +84,31 @@ class Builder {
   /// `finish` puts the node's description in front of the message.
   void warn(std::string message, NodeId node = NodeId::none);
 
-  /// `stored` is for a model whose diagnostics were made before, and have been given to `warn`.
-  enum class Diagnostics { find, stored };
-  Model finish(Diagnostics diagnostics = Diagnostics::find) &&;
+  /// Runs `read`. If that throws Error, takes back what it added and returns the message.
+  std::optional<std::string> attempt(const std::function<void()>& read);
+
+  /// For a model whose diagnostics were made before, and have been given to `warn`.
+  void keep_diagnostics_as_given() { finds_diagnostics_ = false; }
+  /// `graph` is as in LoadOptions.
+  Model finish(std::string_view graph = {}) &&;
 
  private:
   template <class Id, class Row>
-  static Id push(std::vector<Row>& table, const Row& item) {
+  Id push(std::vector<Row>& table, const Row& item) {
+    spend(sizeof item);
     table.push_back(item);
     return static_cast<Id>(table.size() - 1);
   }
+
+  [[noreturn]] static void refuse_more();
 
   void link_nodes();
   void find_captures();
   void find_users();
 
   Model model_;
+  std::uint64_t allowance_ = UINT64_MAX;
+  bool finds_diagnostics_ = true;
   std::map<std::pair<ScopeId, std::string_view>, ScopeId> scopes_;
 };
 

@@ -36,7 +36,7 @@ void check_nodes(const Model& model) {
   std::vector<bool> is_owned(model.graphs().size());
   for (const NodeId id : node_ids(model)) {
     const Node& node = model[id];
-    if (std::exchange(last_index[row(node.graph)], node.index) >= node.index) {
+    if (!node.is_implied && std::exchange(last_index[row(node.graph)], node.index) >= node.index) {
       fail("node {} has an index that is out of order", row(id));
     }
     if (node.kind == Node::Kind::alias && node.inputs.size() != 1) {

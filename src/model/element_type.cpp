@@ -40,8 +40,11 @@ constexpr ElementTraits kTraits[] = {
     {"complex64", "c64", 64, Encoding::complex},
     {"complex128", "c128", 128, Encoding::complex},
     {"string", "string", 0, Encoding::string},
+    {"int48", "i48", 48, Encoding::signed_integer},
+    {"mxint8", "mxi8", 8, Encoding::signed_integer},
+    {"complex32", "c32", 32, Encoding::complex},
 };
-static_assert(std::size(kTraits) == row(ElementType::string) + 1);
+static_assert(std::size(kTraits) == row(ElementType::complex32) + 1);
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 

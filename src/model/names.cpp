@@ -29,6 +29,16 @@ std::string qualified_op(const Node& node) {
   return node.domain.empty() ? std::string(node.op) : concat(node.domain, "::", node.op);
 }
 
+std::string shown_op(const Node& node) {
+  return node.is_implied ? concat('(', node.op, ')') : std::string(node.op);
+}
+
+std::string_view bare_op(std::string_view op) {
+  const std::size_t colons = op.rfind("::");
+  op.remove_prefix(colons == std::string_view::npos ? op.find('.') + 1 : colons + 2);
+  return op.substr(0, op.find('.'));
+}
+
 std::string_view scope_label(const Model& model, ScopeId id) {
   const Scope& scope = model[id];
   const Scope* named = &scope;

@@ -15,6 +15,12 @@ std::string describe(const Model& model, NodeId id);
 /// `Conv`, or `com.microsoft::FusedConv`.
 std::string qualified_op(const Node& node);
 
+/// Its operator, in brackets if the node is only implied: `(view)`.
+std::string shown_op(const Node& node);
+
+/// Without namespace and overload: `add` for `aten::add.out` and for `aten.add.Tensor`.
+std::string_view bare_op(std::string_view op);
+
 /// A scope's name, with its parent's in front where it is a bare index: `layer1.0`.
 std::string_view scope_label(const Model& model, ScopeId id);
 

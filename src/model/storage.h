@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,12 @@ namespace irlens {
 /// in with the graph, and snapshots always hold them.
 constexpr std::size_t kSmallTensorBytes = 128;
 
+/// Where a tensor's elements lie in their storage, counted in elements.
+struct StridedView {
+  std::uint64_t first = 0;
+  std::span<const std::uint64_t> strides;
+};
+
 /// Where a tensor's bytes are.
 struct TensorData {
   /// Turns a format's own encoding into what Model::read returns.
@@ -26,7 +33,8 @@ struct TensorData {
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
   Decoder decode = nullptr;
-  std::string_view missing;  ///< Why there are no bytes, if there are none.
+  const StridedView* view = nullptr;  ///< Applies after `decode`. Null for row-major elements.
+  std::string_view missing;           ///< Why there are no bytes, if there are none.
 
   static TensorData absent(std::string_view reason) {
     TensorData data;

@@ -46,7 +46,8 @@ TensorValues::TensorValues(const Model& model, TensorId id)
     return;
   }
   const bool is_string = type_.element == ElementType::string;
-  const bool windowed = data_.source != nullptr && data_.decode == nullptr && !is_string;
+  const bool windowed =
+      data_.source != nullptr && data_.decode == nullptr && data_.view == nullptr && !is_string;
   if (!windowed) window_ = model.read(id);
   if (is_string) {
     index_strings();
@@ -127,7 +128,9 @@ Scalar TensorValues::at(std::uint64_t index) {
     case Encoding::unsigned_integer:
       return bits_at(first, width);
     case Encoding::complex: {
-      const auto part = width == 64 ? ElementType::float32 : ElementType::float64;
+      const auto part = width == 32   ? ElementType::float16
+                        : width == 64 ? ElementType::float32
+                                      : ElementType::float64;
       const double real = decode_float(part, bits_at(first, width / 2));
       return std::complex(real, decode_float(part, bits_at(first + width / 2, width / 2)));
     }

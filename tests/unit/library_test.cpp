@@ -10,7 +10,7 @@
 #include "irlens/error.h"
 #include "irlens/load.h"
 #include "irlens/print.h"
-#include "render/polygraphy/onnx_report.h"
+#include "render/polygraphy/report.h"
 
 namespace irlens {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "base/strings.h"
 #include "formats/onnx/protobuf.h"
-#include "model/names.h"
 
 namespace irlens::onnx {
 namespace {
@@ -40,33 +39,12 @@ bool Provenance::read_module_stack(Node& node, std::string_view paths, std::stri
       paths.substr(0, static_cast<std::size_t>(names.back().data() - paths.data()));
   const auto [entry, is_new] = module_stacks_.try_emplace(modules, ScopeId::root);
   for (std::size_t i = 0; is_new && i + 1 < names.size(); ++i) {
-    ScopeId& scope = entry->second;
-    if (names[i].empty() && builder_[scope].class_name.empty()) {
-      builder_[scope].class_name = builder_.copy(type_at(i));
-    }
-    if (names[i] == builder_[scope].path) continue;
-    scope = builder_.scope(scope, relative_scope_name(builder_[scope].path, names[i]), type_at(i));
+    entry->second = enter_module(builder_, entry->second, names[i], type_at(i));
   }
   node.scope = entry->second;
   node.origins = builder_.copy_one(
       Origin{"fx", builder_.copy(names.back()), builder_.copy(type_at(names.size() - 1))});
   return true;
-}
-
-// The TorchScript exporter names a node `/layer1/layer1.0/conv1/Conv`. TensorFlow's converters do
-// much the same, and join the names of fused nodes with semicolons.
-ScopeId Provenance::scope_in_name(std::string_view name) {
-  name = name.substr(0, name.find(';'));
-  const auto last_slash = name.rfind('/');
-  if (last_slash == std::string_view::npos) return ScopeId::none;
-  std::string_view rest = name.substr(0, last_slash);
-  const auto [entry, is_new] = name_prefixes_.try_emplace(rest, ScopeId::root);
-  for (std::string_view outer; is_new && !rest.empty();) {
-    const std::string_view part = take_until(rest, "/");
-    entry->second = builder_.scope(entry->second, relative_scope_name(outer, part));
-    outer = part;
-  }
-  return entry->second;
 }
 
 void Provenance::attach(Node& node, const std::vector<std::string_view>& entries,
@@ -91,7 +69,7 @@ void Provenance::attach(Node& node, const std::vector<std::string_view>& entries
   if (paths.empty() || !read_module_stack(node, paths, classes)) {
     if (!paths.empty()) keep(kNameScopes, paths);
     if (!classes.empty()) keep(kClassHierarchy, classes);
-    node.scope = scope_in_name(node.name);
+    node.scope = name_scopes_.of(node.name);
   }
   if (!doc.empty()) {
     const TraceId trace = node.trace == TraceId::none ? traces_.parse(doc) : TraceId::none;

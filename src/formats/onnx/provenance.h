@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "formats/module_scopes.h"
 #include "formats/python_trace.h"
 #include "model/builder.h"
 
@@ -12,7 +13,8 @@ namespace irlens::onnx {
 /// Turns what exporters leave in a node into its scope, stack trace and origin.
 class Provenance {
  public:
-  explicit Provenance(Builder& builder) : builder_(builder), traces_(builder) {}
+  explicit Provenance(Builder& builder)
+      : builder_(builder), traces_(builder), name_scopes_(builder) {}
 
   /// `entries` are the node's encoded metadata_props. Those that are not understood, and a doc
   /// string that is no stack trace, become the node's metadata.
@@ -20,13 +22,12 @@ class Provenance {
 
  private:
   bool read_module_stack(Node& node, std::string_view paths, std::string_view classes);
-  ScopeId scope_in_name(std::string_view name);
 
   Builder& builder_;
   PythonTraces traces_;
+  NameScopes name_scopes_;
   // Keyed by text in the file.
   std::unordered_map<std::string_view, ScopeId> module_stacks_;
-  std::unordered_map<std::string_view, ScopeId> name_prefixes_;
   std::vector<Attribute> metadata_;
 };
 

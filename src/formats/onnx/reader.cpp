@@ -185,7 +185,7 @@ bool recognises(std::string_view bytes) {
   return outline.ir_version && (outline.cut_off || !outline.damage);
 }
 
-Model read(const Input& input) {
+Builder read(const Input& input) {
   const std::uint64_t file_size = input.bytes().size();
   const Outline outline = read_outline(input.bytes());
   if (outline.graph_parts.empty() && outline.damaged_key == bytes(7)) {
@@ -210,7 +210,7 @@ Model read(const Input& input) {
   for (const auto& [id, data] : functions) read_function(context, id, data);
   type_constants(builder);
   context.tensors.report();
-  return std::move(builder).finish();
+  return std::move(builder);
 }
 
 }  // namespace irlens::onnx

@@ -3,12 +3,13 @@
 #include <string_view>
 
 #include "formats/input.h"
+#include "model/builder.h"
 
 namespace irlens::onnx {
 
 /// Whether the bytes are a ModelProto, or the start of one.
 bool recognises(std::string_view bytes);
 
-Model read(const Input& input);
+Builder read(const Input& input);
 
 }  // namespace irlens::onnx

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/dataflow.h"
+#include "model/entry_graphs.h"
 
 namespace irlens::snapshot_format {
 
@@ -18,14 +19,19 @@ Excerpt::Excerpt(const Model& model, const Selection& selection)
   keep_mentions(Map{model.info().metadata});
   keep_mentions(Map{main.metadata});
   keep_mentions(Map{main.attributes});
+  const std::vector<bool> in_view = graphs_in_view(model);
   for (const NodeId id : node_ids(model)) {
-    if (!selection.shows(id)) continue;
+    if (!selection.shows(id) || !in_view[row(model[id].graph)]) continue;
     keep_graph(model[id].graph);
     keep_node(id);
   }
   if (selection.is_everything()) {
-    for (const GraphId id : graph_ids(model)) keep_graph(id);
-    for (const ValueId id : value_ids(model)) keep_value(id);
+    for (const GraphId id : graph_ids(model)) {
+      if (in_view[row(id)]) keep_graph(id);
+    }
+    for (const ValueId id : value_ids(model)) {
+      if (in_view[row(model[id].graph)]) keep_value(id);
+    }
   }
   while (!pending_.empty()) {
     const Graph& graph = model[pending_.back()];
@@ -107,7 +113,7 @@ void Excerpt::find_boundary() {
   }
   for (const ValueId id : values.ids()) {
     const Value& value = model_[id];
-    if (value.producer == NodeId::none) continue;
+    if (value.producer == NodeId::none || value.graph != model_.main_graph()) continue;
     if (kind_of(id) == Value::Kind::weight) {
       main_weights.push_back(id);
     } else if (kind_of(id) == Value::Kind::input) {

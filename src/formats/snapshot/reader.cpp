@@ -17,7 +17,7 @@ std::uint32_t small_number(const Json& object, const char* key) {
 class Reader {
  public:
   explicit Reader(const Json& root) : root_(root), fields_(builder_, root) {}
-  Model read() &&;
+  Builder read() &&;
 
  private:
   using RowReader = void (Reader::*)(const Json&);
@@ -108,6 +108,8 @@ void Reader::read_node(const Json& json) {
                               fields_.text_field(*placed, "partition")};
     node.placement = builder_.copy_one(placement).data();
   }
+  const Json* implied = member(json, "implied");
+  node.is_implied = implied != nullptr && implied->IsTrue();
   builder_.add(node);
 }
 
@@ -168,7 +170,7 @@ void Reader::read_diagnostic(const Json& json) {
                 fields_.optional_id<NodeId>(member(json, "node"), "nodes"));
 }
 
-Model Reader::read() && {
+Builder Reader::read() && {
   builder_.info() = {
       .format = fields_.text(required(root_, "format"), "format"),
       .format_version = fields_.text_field(root_, "format_version"),
@@ -185,14 +187,15 @@ Model Reader::read() && {
   read_table("traces", &Reader::read_trace);
   read_table("diagnostics", &Reader::read_diagnostic);
   check_consistency(builder_.model());
-  return std::move(builder_).finish(Builder::Diagnostics::stored);
+  builder_.keep_diagnostics_as_given();
+  return std::move(builder_);
 }
 
 }  // namespace
 
 bool recognises(const Json& root) { return member(root, kVersionKey) != nullptr; }
 
-Model read(const Json& root) {
+Builder read(const Json& root) {
   const Json& version = required(root, kVersionKey);
   if (version.IsUint64() && version.GetUint64() > kVersion) {
     fail("this snapshot has format version {}, and this irlens reads up to {}; upgrade irlens",

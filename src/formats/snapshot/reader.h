@@ -1,11 +1,11 @@
 #pragma once
 
 #include "formats/json.h"
-#include "irlens/model.h"
+#include "model/builder.h"
 
 namespace irlens::snapshot_format {
 
 bool recognises(const Json& root);
-Model read(const Json& root);
+Builder read(const Json& root);
 
 }  // namespace irlens::snapshot_format

@@ -213,6 +213,7 @@ void Writer::write_node(const Node& node) {
   text_field("op", node.op);
   text_field("domain", node.domain);
   enum_field("kind", kNodeKinds, node.kind);
+  if (node.is_implied) json_.field("implied", true);
   json_.key("inputs").array(node.inputs,
                             [&](const Operand& o) { write_id(kept_.values, o.value); });
   if (std::ranges::any_of(node.inputs, [](const Operand& o) { return !o.name.empty(); })) {

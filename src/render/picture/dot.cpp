@@ -17,26 +17,13 @@ using layout::kNone;
 
 constexpr std::size_t kTooltipLimit = 400;
 
-// Graphviz reads backslash escapes and HTML entities even in quoted strings.
-std::string dot_string(const std::vector<std::string>& lines) {
-  std::string out = "\"";
-  append_joined(out, lines, "\\n", [&](const std::string& line) {
-    for (const char c : line) {
-      if (c == '"' || c == '\\') out += '\\';
-      out += c;
-      if (c == '&') out += "amp;";
-    }
-  });
-  return out += '"';
-}
-
 std::string tooltip(std::string_view text) { return dot_string({shortened(text, kTooltipLimit)}); }
 
 void write_boxes(std::string& out, const Diagram& diagram, const Buckets<Index>& contents,
                  Index frame, const std::string& indent) {
   for (const Index index : contents[frame == kNone ? diagram.boxes.size() : frame]) {
     const Box& box = diagram.boxes[index];
-    const diagram::Colours colours = diagram::colours_of(box.shape, box.kind);
+    const diagram::Colours colours = diagram::colours_of(box);
     append(out, indent, box.is_frame() ? "subgraph " : "", graphviz_name(diagram, index));
     if (box.is_frame()) append(out, " {\n", indent, "  graph");
     append(out, " [label=", dot_string(label_lines(box)), ", tooltip=", tooltip(box.tooltip),

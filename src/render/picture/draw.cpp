@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "base/strings.h"
 #include "diagram/measure.h"
+#include "render/lazy/notation.h"
 #include "render/picture/pictures.h"
 
 namespace irlens {
@@ -21,6 +22,11 @@ DrawFormat format_of(const std::filesystem::path& path) {
 }  // namespace
 
 std::string draw(const Model& model, DrawFormat format, const DrawOptions& options) {
+  if (options.lazy_style) {
+    if (format != DrawFormat::dot)
+      fail("the lazy style is drawn only as DOT; end the name in .dot");
+    return render::lazy_dot(model, options.selection);
+  }
   const diagram::Diagram diagram = diagram::build(model, options);
   if (format == DrawFormat::dot) return render::to_dot(diagram);
   const layout::Layout layout = layout::arrange(diagram::measure(diagram));

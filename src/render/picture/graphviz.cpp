@@ -7,6 +7,19 @@ namespace irlens::render {
 using layout::Index;
 using layout::kNone;
 
+// Graphviz reads backslash escapes and HTML entities even in quoted strings.
+std::string dot_string(const std::vector<std::string>& lines) {
+  std::string out = "\"";
+  append_joined(out, lines, "\\n", [&](const std::string& line) {
+    for (const char c : line) {
+      if (c == '"' || c == '\\') out += '\\';
+      out += c;
+      if (c == '&') out += "amp;";
+    }
+  });
+  return out += '"';
+}
+
 std::vector<std::string> label_lines(const diagram::Box& box) {
   std::vector<std::string> lines{box.title};
   if (!box.badge.empty() || !box.subtitle.empty()) {

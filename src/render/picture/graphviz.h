@@ -8,6 +8,9 @@
 // What DOT and Graphviz's JSON have in common.
 namespace irlens::render {
 
+/// Lines of printable text as one quoted string.
+std::string dot_string(const std::vector<std::string>& lines);
+
 /// A box's text, line by line.
 std::vector<std::string> label_lines(const diagram::Box& box);
 

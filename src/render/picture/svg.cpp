@@ -73,7 +73,9 @@ class SvgWriter {
   std::string out_;
 };
 
-int style_number(const Box& box) { return static_cast<int>(row(box.shape) * 100 + row(box.kind)); }
+int style_number(const Box& box) {
+  return static_cast<int>(box.heat * 10000 + row(box.shape) * 100 + row(box.kind));
+}
 
 void SvgWriter::write_text(std::string_view text) {
   const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&'; };
@@ -117,7 +119,7 @@ void SvgWriter::write_styles() {
   std::set<int> written;
   for (const Box& box : diagram_.boxes) {
     if (!written.insert(style_number(box)).second) continue;
-    const diagram::Colours colours = diagram::colours_of(box.shape, box.kind);
+    const diagram::Colours colours = diagram::colours_of(box);
     out_ += formatted(
         ".s{0} .head{{fill:{1};stroke:{2}}}.s{0} .body{{fill:#fff;stroke:{2}}}"
         ".s{0} .title,.s{0} .plain,.s{0} .badge{{fill:{3}}}\n",

@@ -1,5 +1,3 @@
-#include "render/polygraphy/onnx_report.h"
-
 #include <algorithm>
 
 #include "analysis/value_text.h"
@@ -9,18 +7,13 @@
 #include "irlens/error.h"
 #include "model/element_type.h"
 #include "model/nesting.h"
+#include "render/polygraphy/layout.h"
 #include "render/polygraphy/numpy_text.h"
 #include "render/polygraphy/python_text.h"
+#include "render/polygraphy/report.h"
 
 namespace irlens::polygraphy {
 namespace {
-
-constexpr std::size_t kTab = 4;
-
-void append_indented(std::string& out, std::string_view text, std::size_t levels = 1) {
-  const std::string separator = '\n' + std::string(kTab * levels, ' ');
-  append_lines(out.append(kTab * levels, ' '), text, separator);
-}
 
 // Items as in a Python dict: in the place of a key's first entry, with the content of its last.
 template <class Items, class KeyOf>
@@ -88,7 +81,10 @@ struct Names {
 class Report {
  public:
   Report(const Model& model, const ReportOptions& options)
-      : model_(model), options_(options), printed_(model.graphs().size()) {}
+      : model_(model),
+        options_(options),
+        is_onnx_(model.info().format == "onnx"),
+        printed_(model.graphs().size()) {}
 
   void write_title(std::string& out) const;
   void write_graph(std::string& out, GraphId id, const Names* outer, std::size_t level);
@@ -105,12 +101,19 @@ class Report {
 
   const Model& model_;
   const ReportOptions& options_;
+  bool is_onnx_;
   std::vector<bool> printed_;
   std::string operands_;
   std::string results_;
 };
 
 void Report::write_title(std::string& out) const {
+  if (!is_onnx_) {
+    append(out, "==== Model ====\nName: ", model_[model_.main_graph()].name,
+           " | Format: ", model_.info().format, "\n\n");
+    return;
+  }
+  out += "==== ONNX Model ====\n";
   std::string standard = "Unknown";
   std::string others;
   const Map* opsets = find<Map>(model_.info().metadata, "opsets");
@@ -202,13 +205,10 @@ void Report::write_operands(std::string& out, const Node& node, const Names& nam
   operands_ = '{';
   append_joined(operands_, node.inputs, ",\n ",
                 [&](const Operand& o) { write_one(operands_, o.value); });
-  append_indented(out, operands_ += '}');
   results_ = '{';
   append_joined(results_, node.outputs, ",\n ", [&](ValueId id) { write_one(results_, id); });
-  const bool own_line = !node.inputs.empty() && !node.outputs.empty();
-  append_lines(out += own_line ? "\n     -> " : " -> ", results_ += '}',
-               own_line ? "\n        " : "\n");
-  out += '\n';
+  append_flow(out, operands_ += '}', results_ += '}',
+              !node.inputs.empty() && !node.outputs.empty());
 }
 
 void Report::write_value(std::string& out, const Attribute& attribute, const Names& names,
@@ -250,17 +250,17 @@ void Report::write_value(std::string& out, const Attribute& attribute, const Nam
 }
 
 void Report::write_node(std::string& out, const Node& node, const Names& names, std::size_t level) {
-  constexpr std::size_t kIndexEnd = std::string_view("Node 1234").size();
-  const std::size_t start = out.size();
-  append(out, "Node ", node.index);
-  out.resize(std::max(out.size(), start + kIndexEnd), ' ');
-  append(out, " | ", node.name, " [Op: ", node.op, "]\n");
+  append_heading(out, "Node", node.index, node);
   write_operands(out, node, names);
-  if (options_.attrs && !node.attributes.empty()) {
+  // ONNX has its subgraphs among the attributes, and other formats are shown likewise.
+  std::vector<Attribute> attributes(node.attributes.begin(), node.attributes.end());
+  for (const Subgraph& subgraph : is_onnx_ ? node.subgraphs.first(0) : node.subgraphs)
+    attributes.push_back({subgraph.name, subgraph.graph});
+  if (options_.attrs && !attributes.empty()) {
     out += "    ---- Attributes ----\n";
     std::string line;
     for (const Attribute& attribute :
-         as_dict(node.attributes, [](const Attribute& a) { return a.name; })) {
+         as_dict(attributes, [](const Attribute& a) { return a.name; })) {
       line.clear();
       append(line, node.name, node.name.empty() ? "" : ".", attribute.name, " = ");
       write_value(line, attribute, names, level);
@@ -311,7 +311,7 @@ void Report::write_graph(std::string& out, GraphId id, const Names* outer, std::
 
 std::string onnx_report(const Model& model, const ReportOptions& options) {
   constexpr std::size_t kTypicalBytes = 400;
-  std::string out = "==== ONNX Model ====\n";
+  std::string out;
   if (options.layers) out.reserve(kTypicalBytes * model.nodes().size());
   Report report(model, options);
   report.write_title(out);

@@ -4,8 +4,8 @@
 #include "base/strings.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
-#include "render/polygraphy/onnx_report.h"
 #include "render/polygraphy/python_text.h"
+#include "render/polygraphy/report.h"
 
 namespace irlens::polygraphy {
 namespace {

@@ -2,14 +2,17 @@
 #include <array>
 
 #include "analysis/bindings.h"
+#include "analysis/timing.h"
 #include "analysis/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/error.h"
 #include "irlens/print.h"
 #include "model/dataflow.h"
+#include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/nesting.h"
+#include "model/source_lines.h"
 #include "model/tensor_values.h"
 #include "render/text/table.h"
 
@@ -43,13 +46,16 @@ class Listing {
   }
   bool is_needed(ValueId id) const;
   void write_note(const Place& place, std::string_view text, Ink ink = Ink::dim);
+  std::string notes_on(const Value& value) const;
   std::string weight_details(const Value& value) const;
   void write_sources(const Graph& graph, const Place& place);
   void write_outputs(const Graph& graph, const Place& place);
   void fill_cells(const Node& node);
   void write_operands(const Node& node);
   void write_attributes(const Node& node, const Bindings& bindings);
+  void write_source(const Node& node);
   void write_subgraph(NodeId owner, const Subgraph& subgraph, const Place& outside);
+  void write_entry_graphs();
   void write_graph(GraphId id, const Place& place);
 
   const Model& model_;
@@ -57,7 +63,7 @@ class Listing {
   const Selection& selection_;
   ValueStyle style_;
   ShownBodies bodies_;
-  std::array<std::string, 4> cells_;
+  std::array<std::string, 5> cells_;
   std::string out_;
 };
 
@@ -70,6 +76,23 @@ bool Listing::is_needed(ValueId id) const {
 void Listing::write_note(const Place& place, std::string_view text, Ink ink) {
   render::paint(out_ += place.indent, text, ink, options_.colour);
   out_ += '\n';
+}
+
+// Its role, and with attributes how it is stored. Each is followed by a space.
+std::string Listing::notes_on(const Value& value) const {
+  constexpr ValueStyle kBrief{.max_items = 8};
+  std::string text;
+  for (const Attribute& entry : value.metadata) {
+    const bool is_storage = entry.name == keys::kFormat || entry.name == keys::kQuantization;
+    if (entry.name != keys::kRole && !(is_storage && options_.attributes)) continue;
+    if (const auto* words = entry.value.as<std::string_view>()) {
+      append(text, '{', printable(*words), '}');
+    } else {
+      append_value(text, model_, entry.value, kBrief);
+    }
+    text += ' ';
+  }
+  return text;
 }
 
 std::string Listing::weight_details(const Value& value) const {
@@ -90,7 +113,7 @@ void Listing::write_sources(const Graph& graph, const Place& place) {
   for (const Port& port : graph.inputs) {
     const Value& value = model_[port.value];
     if (value.kind == Value::Kind::weight || !is_needed(port.value)) continue;
-    table.add({"input", printable(value.name), to_string(value.type)});
+    table.add({"input", printable(value.name), to_string(value.type), "", notes_on(value)});
   }
   for (const ValueId id : graph.weights) {
     const Value& value = model_[id];
@@ -98,33 +121,34 @@ void Listing::write_sources(const Graph& graph, const Place& place) {
     if (!is_needed(id) || (!options_.weights && value.type.kind != Type::Kind::sparse)) continue;
     table.add({"weight", printable(value.name), to_string(value.type),
                human_bytes(tensor_bytes(model_, value.tensor)),
-               options_.weights ? weight_details(value) : ""});
+               options_.weights ? notes_on(value) + weight_details(value) : ""});
   }
   table.write(out_, place.indent, options_.colour);
 }
 
 void Listing::write_outputs(const Graph& graph, const Place& place) {
-  Table table({{Ink::dim}, {}, {Ink::type}});
+  Table table({{Ink::dim}, {}, {Ink::type}, {}});
   for (const Port& port : graph.outputs) {
     const Value& value = model_[port.value];
     if (!is_needed(port.value)) continue;
-    table.add(
-        {"output", printable(value.name), to_string(port.type.known() ? port.type : value.type)});
+    table.add({"output", printable(value.name),
+               to_string(port.type.known() ? port.type : value.type), notes_on(value)});
   }
   table.write(out_, place.indent, options_.colour);
 }
 
-// The aligned ones: index, operator, name and result types.
+// The aligned ones: index, time, operator, name and result types.
 void Listing::fill_cells(const Node& node) {
   for (std::string& cell : cells_) cell.clear();
-  append(cells_[0], node.index);
-  if (!node.domain.empty()) append(cells_[1], printable(node.domain), "::");
-  append_printable(cells_[1], node.op);
-  append_printable(cells_[2], node.name);
+  if (!node.is_implied || !node.subgraphs.empty()) append(cells_[0], node.index);
+  if (const auto time = node_time(node)) cells_[1] = time_text(*time);
+  if (!node.domain.empty()) append(cells_[2], printable(node.domain), "::");
+  append_printable(cells_[2], shown_op(node));
+  append_printable(cells_[3], node.name);
   const auto is_typed = [&](ValueId id) { return id != ValueId::none && model_[id].type.known(); };
   if (std::ranges::none_of(node.outputs, is_typed)) return;
-  append_joined(cells_[3], node.outputs, ", ", [&](ValueId id) {
-    cells_[3] += id == ValueId::none ? "_" : to_string(model_[id].type);
+  append_joined(cells_[4], node.outputs, ", ", [&](ValueId id) {
+    cells_[4] += id == ValueId::none ? "_" : to_string(model_[id].type);
   });
 }
 
@@ -151,7 +175,10 @@ void Listing::write_operands(const Node& node) {
   if (!node.outputs.empty()) out_ += " -> ";
   append_joined(out_, node.outputs, ", ", [&](ValueId id) {
     append_printable(out_, id == ValueId::none ? "_" : model_[id].name);
-    if (id == ValueId::none || selection_.is_everything()) return;
+    if (id == ValueId::none) return;
+    if (const std::string notes = options_.attributes ? notes_on(model_[id]) : ""; !notes.empty())
+      mark(concat(' ', trimmed(notes)));
+    if (selection_.is_everything()) return;
     const auto omitted =
         std::ranges::count_if(model_.users(id), [&](NodeId n) { return !selection_.shows(n); });
     if (omitted > 0) mark(concat(" [", counted(omitted, "omitted user"), ']'));
@@ -171,12 +198,27 @@ void Listing::write_attributes(const Node& node, const Bindings& bindings) {
   }
 }
 
+void Listing::write_source(const Node& node) {
+  constexpr std::size_t kMostOrigins = 8;
+  std::string text;
+  if (const Frame* frame = source_frame(model_, node)) {
+    append(text, ' ', file_and_line(*frame), frame->code.empty() ? "" : ": ", frame->code);
+  }
+  std::vector<std::string> origins;
+  for (const Origin& origin : node.origins)
+    origins.emplace_back(origin.op.empty() ? origin.name : origin.op);
+  if (!origins.empty()) append(text, " (from ", join_some(origins, kMostOrigins), ')');
+  if (!text.empty()) render::paint(out_ += "  ", '#' + printable(text), Ink::dim, options_.colour);
+}
+
 void Listing::write_subgraph(NodeId owner, const Subgraph& subgraph, const Place& outside) {
   const Graph& graph = model_[subgraph.graph];
+  const bool is_function = graph.role == Graph::Role::function;
   const Place inside{outside.indent + std::string(kIndent, ' '),
                      outside.bindings.enter(model_, model_[owner], subgraph.graph)};
-  const std::string title = concat(printable(subgraph.name), ' ', in_quotes(graph.name), ": ");
-  const bool is_function = graph.role == Graph::Role::function;
+  const std::string title =
+      concat(printable(subgraph.name),
+             graph.name == subgraph.name && !is_function ? "" : ' ' + in_quotes(graph.name), ": ");
   if ((!selection_.is_everything() && !shows_any(graph.nodes)) ||
       (is_function && inside.indent.size() > kIndent * kMaxNesting)) {
     write_note(inside, concat(title, counted(graph.nodes.size(), "node"), " omitted"));
@@ -194,7 +236,8 @@ void Listing::write_subgraph(NodeId owner, const Subgraph& subgraph, const Place
 
 void Listing::write_graph(GraphId id, const Place& place) {
   const Graph& graph = model_[id];
-  std::array<Column, 4> columns{{{Ink::dim, true}, {Ink::op}, {}, {Ink::type, false, 48}}};
+  std::array<Column, 5> columns{
+      {{Ink::dim, true}, {.align_right = true}, {Ink::op}, {}, {Ink::type, false, 48}}};
   for (const NodeId node : graph.nodes) {
     if (!selection_.shows(node)) continue;
     fill_cells(model_[node]);
@@ -209,6 +252,7 @@ void Listing::write_graph(GraphId id, const Place& place) {
       columns[i].write(out_, cells_[i], options_.colour);
     write_operands(model_[node]);
     if (options_.attributes) write_attributes(model_[node], place.bindings);
+    if (options_.source) write_source(model_[node]);
     out_ += '\n';
     for (const Subgraph& subgraph : model_[node].subgraphs) write_subgraph(node, subgraph, place);
   }
@@ -218,10 +262,25 @@ void Listing::write_graph(GraphId id, const Place& place) {
   if (omitted > 0) write_note(place, concat("... ", counted(omitted, "other node"), " omitted"));
 }
 
+void Listing::write_entry_graphs() {
+  if (model_.entry_graphs().size() == 1) {
+    write_graph(model_.main_graph(), {});
+    return;
+  }
+  for (const GraphId id : model_.entry_graphs()) {
+    const Graph& graph = model_[id];
+    if (!selection_.is_everything() && !shows_any(graph.nodes)) continue;
+    write_note({},
+               concat("graph ", in_quotes(graph.name), ": ", counted(graph.nodes.size(), "node")),
+               Ink::heading);
+    write_graph(id, {std::string(kIndent, ' '), {}});
+  }
+}
+
 std::string Listing::write() && {
   constexpr std::size_t kTypicalLine = 256;
   if (selection_.is_everything()) out_.reserve(kTypicalLine * model_.nodes().size());
-  write_graph(model_.main_graph(), {});
+  write_entry_graphs();
   for (const GraphId id : graph_ids(model_)) {
     const Graph& graph = model_[id];
     if (graph.role != Graph::Role::function || bodies_.contains(id) || !shows_any(graph.nodes))

@@ -8,6 +8,7 @@
 #include "irlens/print.h"
 #include "model/dataflow.h"
 #include "model/names.h"
+#include "render/text/sections.h"
 #include "render/text/table.h"
 
 namespace irlens {
@@ -17,6 +18,7 @@ using render::Ink;
 using render::Table;
 
 constexpr std::size_t kMostModuleRows = 60;
+constexpr std::size_t kMostSlowRows = 15;
 constexpr std::size_t kNameLimit = 80;
 
 Table tally_table(std::string subject, Ink ink) {
@@ -31,6 +33,15 @@ std::vector<std::string> cells(std::string name, const Tally& tally) {
   if (tally.nodes_without_macs > 0) macs = tally.macs > 0 ? macs + " + ?" : "?";
   return {std::move(name), with_commas(tally.nodes),
           tally.weight_bytes > 0 ? human_bytes(tally.weight_bytes) : "-", macs};
+}
+
+Table operator_table(std::string subject, const Statistics& statistics) {
+  Table table = tally_table(std::move(subject), Ink::op);
+  for (const OperatorRow& row : statistics.operators) {
+    table.add(cells(printable(shortened(row.op, kNameLimit)), row.tally));
+  }
+  table.add_heading(cells("Total", statistics.total));
+  return table;
 }
 
 // The scopes that hold any counted node, each before those inside it.
@@ -93,12 +104,7 @@ void write_tally(JsonWriter& json, const Tally& tally) {
 std::string stats(const Model& model, const PrintOptions& options) {
   const Statistics statistics(model, options.selection);
   std::string out;
-  Table operators = tally_table("Operator", Ink::op);
-  for (const OperatorRow& row : statistics.operators) {
-    operators.add(cells(printable(shortened(row.op, kNameLimit)), row.tally));
-  }
-  operators.add_heading(cells("Total", statistics.total));
-  operators.write(out, "", options.colour);
+  operator_table("Operator", statistics).write(out, "", options.colour);
   if (const auto unknown = statistics.total.nodes_without_macs; unknown > 0) {
     render::paint(out,
                   concat("?: for ", counted(unknown, "node"),
@@ -111,6 +117,13 @@ std::string stats(const Model& model, const PrintOptions& options) {
   for (const ElementRow& row : statistics.elements) elements.add(cells(row.name, row.tally));
   elements.write(out += '\n', "", options.colour);
   write_modules(out, model, statistics, options.colour);
+
+  const Statistics delegated(model, options.selection, Statistics::Within::delegates);
+  if (delegated.total.nodes > 0)
+    operator_table("Inside delegates", delegated).write(out += '\n', "", options.colour);
+  render::write_deployment(out, model, Deployment(model), options.colour);
+  render::write_slowest(out, model, Timing(model, options.selection), kMostSlowRows,
+                        options.colour);
   return out;
 }
 
@@ -138,6 +151,8 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
       json.field("name", model[id].path);
       write_tally(json, statistics.scopes[row(id)]);
     });
+    render::write_deployment(json, model, Deployment(model));
+    render::write_slowest(json, model, Timing(model, options.selection));
   });
   return json.finish();
 }

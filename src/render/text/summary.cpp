@@ -1,9 +1,12 @@
 #include <algorithm>
 
 #include "analysis/statistics.h"
+#include "analysis/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/print.h"
+#include "model/metadata_keys.h"
+#include "render/text/sections.h"
 #include "render/text/table.h"
 
 namespace irlens {
@@ -14,6 +17,7 @@ using render::Table;
 
 constexpr std::size_t kMostPorts = 5;
 constexpr std::size_t kMostOperators = 12;
+constexpr std::size_t kMostSlowRows = 5;
 constexpr std::size_t kLineWidth = 66;
 
 std::string brief(std::string_view text) { return printable(shortened(text, kLineWidth)); }
@@ -31,13 +35,12 @@ std::string node_count(const Model& model, const Statistics& statistics,
   if (!selection.is_everything()) {
     return concat(text, " selected, of ", with_commas(Statistics(model, {}).total.nodes));
   }
-  const auto count = [&](Graph::Role role) {
-    return std::ranges::count(model.graphs(), role, &Graph::role);
-  };
-  if (const auto nested = count(Graph::Role::branch) + count(Graph::Role::body); nested > 0) {
-    append(text, ", with those of ", counted(nested, "subgraph"));
-  }
-  if (const auto functions = count(Graph::Role::function); functions > 0) {
+  if (const std::size_t graphs = model.entry_graphs().size(); graphs > 1)
+    append(text, " in ", counted(graphs, "graph"));
+  if (statistics.subgraphs > 0)
+    append(text, ", with those of ", counted(statistics.subgraphs, "subgraph"));
+  const auto functions = std::ranges::count(model.graphs(), Graph::Role::function, &Graph::role);
+  if (functions > 0) {
     append(text, ", besides those of ", counted(functions, "function"));
   }
   return text;
@@ -88,6 +91,81 @@ void add_operators(Table& table, const Statistics& statistics, bool colour) {
   if (width > 0) table.add({label, line});
 }
 
+std::string value_text(const Model& model, const AttributeValue& value) {
+  std::string text;
+  append_value(text, model, value, {.compact = true});
+  return text;
+}
+
+void add_rows(Table& table, std::string label, const std::vector<std::string>& rows) {
+  constexpr std::size_t kMostRows = 12;
+  for (const std::string& text : std::span(rows).first(std::min(rows.size(), kMostRows)))
+    table.add({std::exchange(label, ""), text});
+  if (rows.size() > kMostRows)
+    table.add(
+        {"", concat("and ", with_commas(rows.size() - kMostRows), " more; --json lists all")});
+}
+
+// The ranges of symbolic sizes, or of each profile's inputs.
+std::vector<std::string> size_ranges(const Model& model, const Graph& graph) {
+  std::vector<std::string> rows;
+  const Map* symbols = find<Map>(graph.metadata, keys::kSymbols);
+  for (const Attribute& symbol : symbols == nullptr ? Attributes() : symbols->entries) {
+    const auto bounds = list_items({&symbol, 1}, symbol.name);
+    std::string& text = rows.emplace_back(brief(symbol.name));
+    for (std::size_t i = 0; i < bounds.size(); ++i) {
+      if (bounds[i].index() != 0)
+        append(text, i == 0 ? " from " : " up to ", value_text(model, bounds[i]));
+    }
+  }
+  for (std::size_t number = 0;
+       const AttributeValue& profile : list_items(model.info().metadata, keys::kProfiles)) {
+    for (const Attribute& input :
+         profile.as<Map>() == nullptr ? Attributes() : profile.as<Map>()->entries) {
+      const auto shapes = list_items({&input, 1}, input.name);
+      if (shapes.size() != 3) continue;
+      rows.push_back(concat("profile ", number, ": ", brief(input.name), " min ",
+                            value_text(model, shapes[0]), " opt ", value_text(model, shapes[1]),
+                            " max ", value_text(model, shapes[2])));
+    }
+    ++number;
+  }
+  return rows;
+}
+
+std::vector<std::string> delegate_rows(const Model& model, const Selection& selection) {
+  std::vector<std::string> rows;
+  for (const auto& [name, backend] : Deployment(model).backends) {
+    rows.push_back(
+        concat(counted(backend.calls, "call"), " to ", brief(name),
+               backend.payload_bytes == 0
+                   ? ""
+                   : concat(", with ", human_bytes(backend.payload_bytes), " of payload")));
+  }
+  if (const Statistics inside(model, selection, Statistics::Within::delegates);
+      inside.total.nodes > 0) {
+    rows.push_back(concat(counted(inside.total.nodes, "node"), " and ",
+                          human_bytes(inside.total.weight_bytes), " of weights are shown inside"));
+  }
+  return rows;
+}
+
+void write_graph_list(std::string& out, const Model& model, bool colour) {
+  if (model.entry_graphs().size() == 1) return;
+  Table table({{Ink::dim, true}, {}, {.align_right = true}, {Ink::dim}});
+  table.add_heading({"", "Graph", "Nodes"});
+  for (std::size_t place = 0; const GraphId id : model.entry_graphs()) {
+    const auto* description = find<std::string_view>(model[id].metadata, keys::kDescription);
+    table.add({concat(place++), brief(model[id].name),
+               with_commas(std::ranges::count_if(
+                   model[id].nodes, [&](NodeId node) { return !model[node].is_implied; })),
+               description == nullptr ? "" : printable(shortened(*description, 2 * kLineWidth))});
+  }
+  table.write(out += '\n', "", colour);
+  render::paint(out, "Pick one with --graph, by its name or number.", Ink::dim, colour);
+  out += '\n';
+}
+
 }  // namespace
 
 std::string summary(const Model& model, const PrintOptions& options) {
@@ -101,21 +179,40 @@ std::string summary(const Model& model, const PrintOptions& options) {
        concat(brief(info.format),
               info.format_version.empty() ? "" : concat(" (", brief(info.format_version), ')'))});
   table.add({"Producer", info.producer.empty() ? "not stated" : brief(info.producer)});
-  if (!graph.name.empty()) table.add({"Graph", brief(graph.name)});
+  const std::size_t others = model.entry_graphs().size() - 1;
+  if (!graph.name.empty())
+    table.add({"Graph", concat(brief(graph.name),
+                               others == 0 ? "" : concat(", and ", with_commas(others), " more"))});
   table.add({"File size", human_bytes(info.file_size)});
 
   std::vector<Port> inputs(graph.inputs.begin(), graph.inputs.end());
   std::erase_if(inputs, [&](const Port& p) { return model[p.value].kind == Value::Kind::weight; });
-  add_ports(table, model, "Inputs", inputs, options.colour);
-  add_ports(table, model, "Outputs", {graph.outputs.begin(), graph.outputs.end()}, options.colour);
+  std::vector<std::string> bindings;
+  for (const AttributeValue& name : list_items(info.metadata, keys::kBindings))
+    bindings.push_back(shortened(value_text(model, name), kLineWidth));
+  if (inputs.empty() && graph.outputs.empty() && !bindings.empty()) {
+    add_rows(table, "Bindings", bindings);
+  } else {
+    add_ports(table, model, "Inputs", inputs, options.colour);
+    add_ports(table, model, "Outputs", {graph.outputs.begin(), graph.outputs.end()},
+              options.colour);
+  }
+  add_rows(table, "Sizes", size_ranges(model, graph));
 
   table.add({"Parameters", sizes(statistics.parameters)});
   if (statistics.constants.tensors > 0) table.add({"Constants", sizes(statistics.constants)});
   table.add({"Nodes", node_count(model, statistics, options.selection)});
   add_operators(table, statistics, options.colour);
+  add_rows(table, "Delegates", delegate_rows(model, options.selection));
+  const Timing timing(model, options.selection);
+  if (!timing.slowest.empty())
+    table.add({"Time", concat(time_text(timing.selected_ms), " in ",
+                              counted(timing.slowest.size(), "layer"))});
 
   std::string out;
   table.write(out, "", options.colour);
+  render::write_slowest(out, model, timing, kMostSlowRows, options.colour);
+  write_graph_list(out, model, options.colour);
   return out;
 }
 

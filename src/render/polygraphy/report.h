@@ -15,8 +15,11 @@ struct ReportOptions {
   bool weights = false;
 };
 
-/// The message that starts `==== ONNX Model ====`.
+/// The message that starts `==== ONNX Model ====`. Other formats get the same layout.
 std::string onnx_report(const Model& model, const ReportOptions& options);
+
+/// The message that starts `==== TensorRT Engine ====`, as far as an engine's layers tell.
+std::string engine_report(const Model& model, const ReportOptions& options);
 
 /// The message that lists the tensors which give other tensors an unbounded, data-dependent shape.
 std::string unbounded_shapes_report(const Model& model);

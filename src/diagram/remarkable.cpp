@@ -1,0 +1,59 @@
+#include "diagram/remarkable.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "model/names.h"
+
+namespace irlens::diagram {
+namespace {
+
+struct Usual {
+  std::string_view value;  // Or every item of a list.
+  std::string_view names;  // Each with a space on both sides.
+};
+
+constexpr Usual kUsual[] = {
+    {"0",
+     " allowzero batch_dims ceil_mode pads noop_with_empty_axes storage_order transA transB "
+     "training_mode padding output_padding transposed implicit pad out_pad input_zp weight_zp "
+     "output_zp PrePadding PostPadding BlendFactor StreamId HasSparseWeights HasDynamicFilter "
+     "HasDynamicBias HasResidual storage_offset "},
+    {"1",
+     " dilations group saturate stash_type strides dilation groups stride Stride Dilation Groups "},
+    {"-1", " ConvXAsActInputIdx BiasAsActInputIdx ResAsActInputIdx "},
+    {"false",
+     " transposed ceil_mode non_blocking implicit local_bound input_unsigned output_unsigned "
+     "pin_memory "},
+    {"NOTSET", " auto_pad "},
+    {"PROPAGATE", " nan_mode "},
+    {"NONE", " Activation "},
+};
+
+// Bookkeeping, and what the box or its edges show already.
+constexpr std::string_view kNeverShown =
+    " momentum NodeType ROOT num_outputs xla_shape tensor_ids group_channels ParameterType "
+    "PaddingMode HasBias HasReLU OutMaps TacticValue AverageCountExcludesPadding ";
+
+}  // namespace
+
+bool is_remarkable(const Node& node, std::string_view name, std::string_view text) {
+  const std::string word = concat(' ', name, ' ');
+  if (kNeverShown.find(word) != std::string_view::npos || text == "none" || text == "null")
+    return false;
+  if (name == "alpha" || name == "beta") {
+    const std::string_view op = bare_op(node.op);
+    return text != "1" || (op != "Gemm" && op != "add" && op != "sub" && op != "addmm");
+  }
+  if (text.starts_with('[')) text = text.substr(1, text.size() - 2);
+  return std::ranges::none_of(kUsual, [&](const Usual& usual) {
+    if (usual.names.find(word) == std::string_view::npos) return false;
+    for (std::string_view rest = text; !rest.empty();) {
+      if (take_until(rest, rest.find(',') == std::string_view::npos ? " " : ",") != usual.value)
+        return false;
+    }
+    return true;
+  });
+}
+
+}  // namespace irlens::diagram

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "formats/torch_export/program.h"
+
+namespace irlens::executorch {
+
+/// One method's edge graph in an ETRecord, by debug handle. Nodes that come from one operator, such
+/// as it and the quantizers around it, share a handle, and may end up in different instructions. So
+/// each instruction claims its own, and kernels must do so first.
+class EdgeGraph {
+ public:
+  EdgeGraph(Builder& builder, std::string_view text);
+
+  /// Gives a kernel call its origin and source. Returns whether that origin has its operator.
+  bool describe_kernel(NodeId id, std::int64_t handle);
+
+  /// Gives a delegate call its origins. If it has no payload nodes, they also become its subgraph.
+  void describe_delegate(NodeId id, std::span<const std::int64_t> handles,
+                         std::span<const NodeId> payload_nodes);
+
+ private:
+  struct EdgeNode {
+    const Json* json;
+    const Json* graph;
+    bool is_claimed = false;
+  };
+
+  void index(const Json& graph, unsigned depth);
+  Origin origin_of(const EdgeNode& node);
+  void describe(NodeId id, const EdgeNode& source);
+  /// The node with this handle that `rank` rates highest, and of those the first. Null if none has
+  /// it.
+  template <class Rank>
+  EdgeNode* best_with(std::int64_t handle, Rank rank);
+
+  Builder& builder_;
+  JsonDocument document_;
+  torch_export::Context context_;
+  torch_export::Program program_;
+  std::vector<EdgeNode> nodes_;
+  std::multimap<std::int64_t, std::size_t> by_handle_;
+};
+
+}  // namespace irlens::executorch

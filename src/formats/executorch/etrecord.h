@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "formats/companion.h"
+#include "formats/json.h"
+#include "formats/zip.h"
+
+namespace irlens::executorch {
+
+bool is_etrecord(const ZipArchive& archive);
+
+/// Adds each of its graphs.
+void read_etrecord(Builder& builder, ZipArchive& archive);
+
+/// The ETRecord that was saved with a program. It leads from instructions to the nodes of the edge
+/// graph that they were made from.
+class DebugRecord {
+ public:
+  DebugRecord(Builder& builder, const std::filesystem::path& path);
+
+  /// How many outputs each delegate call of a method has, by instruction.
+  std::map<std::size_t, std::size_t> output_counts(std::string_view method) const;
+
+  /// Gives a method's nodes their source, and each opaque delegate call a graph of what it
+  /// absorbed. Those of the method start at `first`. Throws Error if the record is another
+  /// program's.
+  void annotate(std::string_view method, std::span<const NodeId> instructions, NodeId first);
+
+ private:
+  std::unique_ptr<JsonDocument> read_map(std::string_view name);
+
+  Builder& builder_;
+  Companion file_;
+  ZipArchive archive_;
+  std::unique_ptr<JsonDocument> handles_;
+  std::unique_ptr<JsonDocument> delegates_;
+  std::unique_ptr<JsonDocument> output_counts_;
+};
+
+}  // namespace irlens::executorch

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "formats/file_range.h"
+
+namespace irlens::executorch {
+
+/// Says what each byte of a file is for. A byte belongs to the first part that claims it.
+class FileParts {
+ public:
+  void claim(std::string_view part, const FileRange& range);
+  /// Each part that has any bytes, with their number, in the order of first claims.
+  Map sizes(Builder& builder) const;
+
+ private:
+  std::map<std::uint64_t, std::uint64_t> claimed_;  // Starts and ends; none overlap.
+  std::map<std::string, std::size_t, std::less<>> places_;
+  std::vector<std::pair<std::string_view, std::uint64_t>> sizes_;
+};
+
+}  // namespace irlens::executorch

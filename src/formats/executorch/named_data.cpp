@@ -1,0 +1,104 @@
+#include "formats/executorch/named_data.h"
+
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/graph_draft.h"
+
+namespace irlens::executorch {
+
+FileRange segment_of(const FileRange& file, std::uint64_t base, const stored::Segment* segment) {
+  const std::uint64_t size = file.bytes.size();
+  if (segment == nullptr || base > size || segment->offset() > size - base) return file.around({});
+  return file.around(file.bytes.substr(base + segment->offset(), segment->size()));
+}
+
+void NamedData::add(const FileRange& file, std::uint64_t base, const Segments* segments,
+                    const NamedList* named, std::string_view location) {
+  for (const stored::Named* entry : items(named)) {
+    const FileRange range = segment_of(file, base, item(segments, entry->segment()));
+    entries_.try_emplace(bytes_of(entry->key()), Entry{range, entry->layout(), location});
+  }
+}
+
+void NamedData::add_data_file(const FileRange& file, std::string_view location) {
+  const std::string_view bytes = file.bytes;
+  if (!has_magic(bytes, 4, "FT01") || !has_magic(bytes, 8, "FH01")) {
+    fail("it is not an ExecuTorch data file of version FT01");
+  }
+  const auto base = number_at<std::uint64_t>(bytes, 32);
+  if (bytes.size() < 48 || !file.part(base, number_at<std::uint64_t>(bytes, 40))) {
+    fail("this ExecuTorch data file is cut off; copy it again");
+  }
+  // The first layout had a number where the segments are now, and its tensors in their place.
+  const auto* root = verified_root<stored::DataFile>(bytes);
+  if (root == nullptr || (root->segments() == nullptr && items(root->named()).size() > 0)) {
+    fail(
+        "this ExecuTorch data file has version FT01 as written in early 2025, before its schema "
+        "was frozen, or else it is damaged; export it again");
+  }
+  add(file, base, root->segments(), root->named(), location);
+}
+
+void NamedData::open(const std::filesystem::path& path) {
+  about_file("data file", path, [&] {
+    const Companion& file = files_.emplace_back(path);
+    add_data_file({builder_.add(file.source), 0, file.mapping.bytes()},
+                  builder_.copy(path.filename().string()));
+  });
+}
+
+void NamedData::open_given_files() {
+  for (const auto& path : input_.options.ptd_files) open(path);
+  has_looked_ = !input_.options.ptd_files.empty();
+}
+
+// Another program's file would have the same keys, so only these two names are tried.
+void NamedData::look_beside_program() {
+  has_looked_ = true;
+  const std::filesystem::path& given = input_.options.external_data_dir;
+  if (given.empty() && (input_.path.empty() || input_.path == "-")) return;
+  const auto folder = given.empty() ? input_.path.parent_path() : given;
+  for (const auto& name :
+       {input_.path.stem().string(), std::string("_default_external_constant")}) {
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(folder / (name + ".ptd"), error)) continue;
+    problem_ = builder_.attempt([&] { open(folder / (name + ".ptd")); }).value_or("");
+    return;
+  }
+}
+
+TensorId NamedData::tensor(std::string_view key, const Type& type, const DimOrder* order) {
+  const auto [known, is_new] = tensors_.try_emplace(concat(key, ' ', to_string(type)));
+  if (!is_new) return known->second;
+  const bool is_ignored = input_.options.ignore_external_data;
+  if (!entries_.contains(key) && !has_looked_ && !is_ignored) look_beside_program();
+
+  Tensor tensor{.type = type};
+  TensorData data =
+      TensorData::absent(is_ignored ? "external data is ignored" : "no data file holds it");
+  if (const auto found = entries_.find(key); found != entries_.end()) {
+    const auto& [range, layout, location] = found->second;
+    tensor.location = location;
+    const Type held =
+        layout == nullptr ? type : static_type(builder_, layout->element(), layout->sizes());
+    if (held.element == type.element && held.element_count() == type.element_count()) {
+      data = tensor_data(builder_, range, type, order);
+    } else {
+      data =
+          TensorData::absent(builder_.copy(concat("the data file holds it as ", to_string(held))));
+      builder_.warn(concat(in_quotes(key), " is ", to_string(type), ", but ", data.missing));
+    }
+  } else if (!is_ignored) {
+    ++lost_;
+  }
+  return known->second = builder_.add(tensor, data);
+}
+
+void NamedData::report() {
+  if (lost_ == 0) return;
+  builder_.warn(
+      concat("the values of ", counted(lost_, "tensor"), " are in a .ptd file that ",
+             problem_.empty() ? "is missing; name it with --ptd" : "cannot be read: " + problem_));
+}
+
+}  // namespace irlens::executorch

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "executorch_generated.h"
+#include "formats/companion.h"
+#include "formats/executorch/tensors.h"
+
+namespace irlens::executorch {
+
+using Segments = flatbuffers::Vector<flatbuffers::Offset<stored::Segment>>;
+using NamedList = flatbuffers::Vector<flatbuffers::Offset<stored::Named>>;
+
+/// As much of a segment as the file has. Offsets count from `base`.
+FileRange segment_of(const FileRange& file, std::uint64_t base, const stored::Segment* segment);
+
+/// Bytes that a program finds by a key, in its own file or in a .ptd.
+class NamedData {
+ public:
+  struct Entry {
+    FileRange range;
+    const stored::Layout* layout = nullptr;
+    std::string_view location;  ///< Empty for the file that was opened.
+  };
+
+  NamedData(Builder& builder, const Input& input) : builder_(builder), input_(input) {}
+
+  void add(const FileRange& file, std::uint64_t base, const Segments* segments,
+           const NamedList* named, std::string_view location);
+  /// Throws Error unless it is a .ptd that can be read.
+  void add_data_file(const FileRange& file, std::string_view location);
+  /// Those that the options name.
+  void open_given_files();
+
+  const std::map<std::string_view, Entry>& entries() const { return entries_; }
+  /// Looks for the program's .ptd the first time that a key is not known.
+  TensorId tensor(std::string_view key, const Type& type, const DimOrder* order = nullptr);
+  /// Gives a diagnostic if any key was not found.
+  void report();
+
+ private:
+  void open(const std::filesystem::path& path);
+  void look_beside_program();
+
+  Builder& builder_;
+  const Input& input_;
+  std::deque<Companion> files_;
+  std::map<std::string_view, Entry> entries_;
+  std::map<std::string, TensorId> tensors_;
+  bool has_looked_ = false;
+  std::string problem_;
+  std::size_t lost_ = 0;
+};
+
+}  // namespace irlens::executorch

@@ -1,0 +1,50 @@
+#include "formats/executorch/payload.h"
+
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/tosa/reader.h"
+
+namespace irlens::executorch {
+
+Payload read_payload(std::string_view backend, const PayloadSource& source) {
+  if (backend == "XnnpackBackend") return read_xnnpack(source);
+  if (backend == "VulkanBackend") return read_vulkan(source);
+  // Early Arm backends shared one name, so the bytes decide.
+  if (source.range.bytes.starts_with("vela_bin_stream")) return read_ethos_u(source);
+  if (tosa::recognises(source.range.bytes)) {
+    return payload_with(source.builder, tosa::read_payload(source.builder, source.range));
+  }
+  return {};
+}
+
+Envelope::Envelope(const FileRange& range, std::string_view magic)
+    : flatbuffer(range), constants(range.around({})) {
+  const std::string_view bytes = range.bytes;
+  if (!has_magic(bytes, 4, magic)) return;
+  flatbuffer = range.part(number_at<std::uint32_t>(bytes, 10), number_at<std::uint32_t>(bytes, 14))
+                   .value_or(constants);
+  constants = range.part(number_at<std::uint32_t>(bytes, 18), number_at<std::uint64_t>(bytes, 22))
+                  .value_or(constants);
+}
+
+TensorId Envelope::constant(const PayloadSource& source, std::string_view key, std::uint64_t offset,
+                            std::uint64_t size, const Type& type) const {
+  if (!key.empty()) return source.named_data.tensor(key, type);
+  const FileRange range = constants.part(offset, size).value_or(constants.around({}));
+  return source.builder.add(Tensor{.type = type}, range.as_tensor_data(source.builder));
+}
+
+Payload payload_with(Builder& builder, std::vector<GraphId> graphs) {
+  if (graphs.empty()) return {};
+  const Graph& first = builder[graphs.front()];
+  return {std::move(graphs), first.inputs.size(), first.outputs.size()};
+}
+
+AttributeValue setting_value(Builder& builder, std::string_view bytes) {
+  constexpr std::size_t kLongestBinary = 16;
+  const bool is_text = is_utf8(bytes) && bytes.find('\0') == std::string_view::npos;
+  if (is_text || bytes.size() <= kLongestBinary) return builder.copy(bytes);
+  return Verbatim{builder.copy(concat('<', counted(bytes.size(), "byte"), '>'))};
+}
+
+}  // namespace irlens::executorch

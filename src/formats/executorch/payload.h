@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "formats/executorch/named_data.h"
+
+namespace irlens::executorch {
+
+struct PayloadSource {
+  Builder& builder;
+  NamedData& named_data;
+  FileRange range;
+};
+
+/// What a delegate's bytes reveal. For most backends, nothing.
+struct Payload {
+  std::vector<GraphId> graphs;  ///< Still without their parent.
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  std::vector<Attribute> attributes;
+};
+
+/// Throws Error if irlens knows the backend but cannot read the bytes.
+Payload read_payload(std::string_view backend, const PayloadSource& source);
+
+Payload read_xnnpack(const PayloadSource& source);
+Payload read_vulkan(const PayloadSource& source);
+Payload read_ethos_u(const PayloadSource& source);
+
+/// XNNPACK and Vulkan put the same header before a flatbuffer and its constants.
+struct Envelope {
+  Envelope(const FileRange& range, std::string_view magic);
+
+  /// From the named data if there is a key.
+  TensorId constant(const PayloadSource& source, std::string_view key, std::uint64_t offset,
+                    std::uint64_t size, const Type& type) const;
+
+  FileRange flatbuffer;
+  FileRange constants;
+};
+
+Payload payload_with(Builder& builder, std::vector<GraphId> graphs);
+
+/// A compile spec's value: its text, or else its size.
+AttributeValue setting_value(Builder& builder, std::string_view bytes);
+
+}  // namespace irlens::executorch

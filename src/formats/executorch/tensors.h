@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "formats/file_range.h"
+#include "formats/flatbuffer.h"
+
+namespace irlens::executorch {
+
+using Sizes = flatbuffers::Vector<std::int32_t>;
+using DimOrder = flatbuffers::Vector<std::uint8_t>;
+
+/// Takes the number of a ScalarType.
+Type static_type(Builder& builder, std::int8_t element, const Sizes* sizes);
+
+/// Whether the axes are stored from the first to the last.
+bool is_row_major(const DimOrder* order);
+
+/// A tensor that starts where `range` does, with its axes stored in this order.
+TensorData tensor_data(Builder& builder, const FileRange& range, const Type& type,
+                       const DimOrder* order);
+
+}  // namespace irlens::executorch

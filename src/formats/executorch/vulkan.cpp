@@ -1,0 +1,161 @@
+#include <map>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "formats/executorch/argument_names.h"
+#include "formats/executorch/payload.h"
+#include "formats/graph_draft.h"
+#include "model/names.h"
+#include "vulkan_generated.h"
+
+namespace irlens::executorch {
+namespace {
+
+using enum ElementType;
+
+constexpr ElementType kElements[] = {boolean, uint8, int8, int32, float16, float32, float64, int64};
+
+class Reader {
+ public:
+  Reader(const PayloadSource& source, const Envelope& envelope, const vk::Root& root)
+      : source_(source),
+        envelope_(envelope),
+        root_(root),
+        builder_(source.builder),
+        draft_(builder_, "Vulkan", Graph::Role::payload) {}
+  GraphId read() &&;
+
+ private:
+  const vk::Item& at(std::int64_t id) const;
+  std::vector<std::int64_t> members(std::int64_t id) const;
+  bool is_value(std::int64_t id) const;
+  Type type_of(std::int64_t id) const;
+  AttributeValue literal(std::int64_t id) const;
+  ValueId use(std::int64_t id);
+  void read_call(const vk::Call& call);
+
+  const PayloadSource& source_;
+  const Envelope& envelope_;
+  const vk::Root& root_;
+  Builder& builder_;
+  GraphDraft draft_;
+  std::map<std::int64_t, ValueId> values_;
+};
+
+std::string name_of(std::int64_t id) { return concat('k', id); }
+
+const vk::Item& Reader::at(std::int64_t id) const {
+  const vk::Item* found = item(root_.values(), id);
+  if (found == nullptr) fail("it names value {}, which it does not have", id);
+  return *found;
+}
+
+std::vector<std::int64_t> Reader::members(std::int64_t id) const {
+  const vk::ListItem* list = at(id).content_as_ListItem();
+  if (list == nullptr) return {id};
+  builder_.spend(items(list->ids()).size());
+  return {items(list->ids()).begin(), items(list->ids()).end()};
+}
+
+bool Reader::is_value(std::int64_t id) const {
+  return at(id).content_as_TensorItem() != nullptr ||
+         at(id).content_type() == vk::Content::SymbolItem;
+}
+
+Type Reader::type_of(std::int64_t id) const {
+  const vk::TensorItem* tensor = at(id).content_as_TensorItem();
+  if (tensor == nullptr) return is_value(id) ? literal_type(std::int64_t{0}) : Type{};
+  const auto code = static_cast<std::uint8_t>(tensor->element());
+  if (code < std::size(kElements))
+    return tensor_type(builder_, kElements[code], {}, items(tensor->sizes()));
+  return tensor_type(builder_, unknown, builder_.copy(concat(int{code})), items(tensor->sizes()));
+}
+
+AttributeValue Reader::literal(std::int64_t id) const {
+  const vk::Item& value = at(id);
+  if (is_value(id)) return Verbatim{builder_.copy(name_of(id))};
+  if (const auto* number = value.content_as_IntItem()) return std::int64_t{number->value()};
+  if (const auto* number = value.content_as_DoubleItem()) return number->value();
+  if (const auto* flag = value.content_as_BoolItem()) return flag->value();
+  if (const auto* text = value.content_as_StringItem())
+    return builder_.copy(bytes_of(text->value()));
+  if (const auto* list = value.content_as_IntListItem())
+    return integer_list(builder_, items(list->values()));
+  if (const auto* list = value.content_as_DoubleListItem()) {
+    return list_of(builder_, items(list->values()), [](double number) { return number; });
+  }
+  if (const auto* list = value.content_as_BoolListItem()) {
+    return list_of(builder_, items(list->values()), [](std::uint8_t flag) { return flag != 0; });
+  }
+  return {};
+}
+
+ValueId Reader::use(std::int64_t id) {
+  if (const auto found = values_.find(id); found != values_.end()) return found->second;
+  const vk::TensorItem* tensor = at(id).content_as_TensorItem();
+  const vk::Constant* constant =
+      tensor == nullptr ? nullptr : item(root_.constants(), tensor->constant());
+  const Type type = type_of(id);
+  if (constant == nullptr)
+    return values_[id] = draft_.add_value(name_of(id), type, Value::Kind::undefined);
+  return values_[id] =
+             draft_.add_weight(name_of(id), type,
+                               envelope_.constant(source_, bytes_of(constant->key()),
+                                                  constant->offset(), constant->size(), type));
+}
+
+// A call lists its arguments and then its result, or one list of results.
+void Reader::read_call(const vk::Call& call) {
+  const auto& ids = items(call.ids());
+  if (ids.size() == 0) fail("it has a call without a result");
+  Node node{.op = builder_.copy(bytes_of(call.op()))};
+  const auto parameters = parameters_of(
+      concat(node.op.substr(0, node.op.find('.')), "::", bare_op(node.op)), ids.size() - 1);
+  std::vector<Operand> operands;
+  std::vector<Attribute> attributes;
+  for (std::uint32_t i = 0; i + 1 < ids.size(); ++i) {
+    const std::string_view name = parameters[i].name;
+    const std::vector<std::int64_t> all = members(ids[i]);
+    std::size_t value_count = 0;
+    for (const std::int64_t member : all) {
+      if (!is_value(member)) continue;
+      operands.push_back({use(member), name});
+      ++value_count;
+    }
+    if (value_count == all.size() && !all.empty()) continue;
+    const bool is_list = at(ids[i]).content_as_ListItem() != nullptr;
+    attributes.push_back({name.empty() ? builder_.copy(concat("arg", i)) : name,
+                          is_list
+                              ? list_of(builder_, all, [&](std::int64_t id) { return literal(id); })
+                              : literal(ids[i])});
+  }
+  std::vector<ValueId> results;
+  for (const std::int64_t id : members(ids[ids.size() - 1])) {
+    results.push_back(is_value(id) ? values_[id] = draft_.add_value(name_of(id), type_of(id))
+                                   : ValueId::none);
+  }
+  node.attributes = builder_.copy(attributes);
+  draft_.add_node(node, operands, results);
+}
+
+GraphId Reader::read() && {
+  for (const std::int64_t id : items(root_.inputs()))
+    values_[id] = draft_.add_input(name_of(id), type_of(id));
+  for (const vk::Call* call : items(root_.calls())) read_call(*call);
+  for (const std::int64_t id : items(root_.outputs())) {
+    draft_.add_output(is_value(id) ? use(id) : draft_.imply_literal(name_of(id), literal(id)));
+  }
+  return draft_.finish();
+}
+
+}  // namespace
+
+Payload read_vulkan(const PayloadSource& source) {
+  const Envelope envelope(source.range, "VH00");
+  const std::string_view bytes = envelope.flatbuffer.bytes;
+  const auto* root = has_magic(bytes, 4, "VK00") ? verified_root<vk::Root>(bytes) : nullptr;
+  if (root == nullptr) fail("it is damaged, or no Vulkan graph of version VK00");
+  return payload_with(source.builder, {Reader(source, envelope, *root).read()});
+}
+
+}  // namespace irlens::executorch

@@ -1,0 +1,104 @@
+#include "formats/flatbuffer.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/strings.h"
+#include "formats/graph_draft.h"
+
+namespace irlens {
+namespace {
+
+using flatbuffers::TypeTable;
+
+std::optional<std::size_t> member_place(const TypeTable& type, std::int64_t number) {
+  for (std::size_t i = 0; i < type.num_elems; ++i) {
+    if (number == (type.values != nullptr ? type.values[i] : static_cast<std::int64_t>(i)))
+      return i;
+  }
+  return std::nullopt;
+}
+
+struct Field {
+  Builder& builder;
+  const flatbuffers::Table& table;
+  flatbuffers::voffset_t slot;
+  bool is_vector;
+
+  template <class Stored>
+  const flatbuffers::Vector<Stored>* vector() const {
+    return table.GetPointer<const flatbuffers::Vector<Stored>*>(slot);
+  }
+  template <class Stored, class Shown>
+  AttributeValue read() const {
+    if (!is_vector) return static_cast<Shown>(table.GetField<Stored>(slot, 0));
+    return list_of(builder, items(vector<Stored>()),
+                   [](Stored x) { return static_cast<Shown>(x); });
+  }
+};
+
+AttributeValue field_value(const Field& field, flatbuffers::ElementaryType type) {
+  switch (type) {
+    case flatbuffers::ET_BOOL:
+      return field.read<std::uint8_t, bool>();
+    case flatbuffers::ET_SHORT:
+      return field.read<std::int16_t, std::int64_t>();
+    case flatbuffers::ET_INT:
+      return field.read<std::int32_t, std::int64_t>();
+    case flatbuffers::ET_UINT:
+      return field.read<std::uint32_t, std::int64_t>();
+    case flatbuffers::ET_FLOAT:
+      return field.read<float, float>();
+    case flatbuffers::ET_UCHAR:
+      if (!field.is_vector) return field.read<std::uint8_t, std::int64_t>();
+      [[fallthrough]];
+    case flatbuffers::ET_STRING:
+      return field.builder.copy(bytes_of(field.vector<char>()));
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+flatbuffers::Verifier verifier_for(std::string_view bytes) {
+  constexpr flatbuffers::uoffset_t kDepth = 64;
+  const std::size_t size = std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), size, kDepth,
+          static_cast<flatbuffers::uoffset_t>(size / sizeof(flatbuffers::uoffset_t))};
+}
+
+const void* empty_vector() {
+  static constexpr flatbuffers::uoffset_t kLength[2] = {};
+  return kLength;
+}
+
+std::string_view member_name(const TypeTable& type, std::int64_t number) {
+  const auto place = member_place(type, number);
+  return place ? type.names[*place] : "";
+}
+
+std::vector<Attribute> union_fields(Builder& builder, const TypeTable& union_type, std::int64_t tag,
+                                    const void* table) {
+  const auto place = member_place(union_type, tag);
+  if (table == nullptr || !place || union_type.type_codes[*place].sequence_ref < 0) return {};
+  const TypeTable& type = *union_type.type_refs[union_type.type_codes[*place].sequence_ref]();
+  std::vector<Attribute> fields;
+  for (std::size_t i = 0; i < type.num_elems; ++i) {
+    const flatbuffers::TypeCode code = type.type_codes[i];
+    const Field field{builder, *static_cast<const flatbuffers::Table*>(table),
+                      flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(i)),
+                      code.is_repeating != 0};
+    AttributeValue value =
+        field_value(field, static_cast<flatbuffers::ElementaryType>(code.base_type));
+    if (const auto* number = value.as<std::int64_t>();
+        number != nullptr && code.sequence_ref >= 0) {
+      const std::string_view name = member_name(*type.type_refs[code.sequence_ref](), *number);
+      if (!name.empty()) value = Verbatim{name};
+    }
+    fields.push_back({type.names[i], value});
+  }
+  return fields;
+}
+
+}  // namespace irlens

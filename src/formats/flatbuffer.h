@@ -1,0 +1,54 @@
+#pragma once
+
+#include <flatbuffers/flatbuffers.h>
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "model/builder.h"
+
+namespace irlens {
+
+/// Allows as many tables as can be distinct, so that shared ones cannot multiply the work.
+flatbuffers::Verifier verifier_for(std::string_view bytes);
+
+/// Null unless everything that the schema reaches lies inside the bytes.
+template <class Root>
+const Root* verified_root(std::string_view bytes) {
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % 4 == 0;
+  if (!is_aligned || !verifier_for(bytes).VerifyBuffer<Root>(nullptr)) return nullptr;
+  return flatbuffers::GetRoot<Root>(bytes.data());
+}
+
+const void* empty_vector();
+
+/// An absent vector is an empty one.
+template <class T>
+const flatbuffers::Vector<T>& items(const flatbuffers::Vector<T>* vector) {
+  return vector != nullptr ? *vector : *static_cast<const flatbuffers::Vector<T>*>(empty_vector());
+}
+
+/// Null for an index that is out of range.
+template <class T>
+const T* item(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, std::int64_t index) {
+  if (index < 0 || index >= items(vector).size()) return nullptr;
+  return vector->Get(static_cast<flatbuffers::uoffset_t>(index));
+}
+
+/// For strings and vectors of bytes.
+template <class Byte>
+std::string_view bytes_of(const flatbuffers::Vector<Byte>* vector) {
+  static_assert(sizeof(Byte) == 1);
+  return {reinterpret_cast<const char*>(items(vector).Data()), items(vector).size()};
+}
+
+/// The name that an enum or union gives a number. Empty if it has none.
+std::string_view member_name(const flatbuffers::TypeTable& type, std::int64_t number);
+
+/// The fields of a verified table in a union. Vectors of bytes come as strings. The schema must
+/// give no field a default, and no table in the union a table as a field.
+std::vector<Attribute> union_fields(Builder& builder, const flatbuffers::TypeTable& union_type,
+                                    std::int64_t tag, const void* table);
+
+}  // namespace irlens

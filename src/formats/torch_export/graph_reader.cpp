@@ -1,0 +1,185 @@
+#include "formats/torch_export/graph_reader.h"
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/torch_export/arguments.h"
+#include "model/metadata_keys.h"
+
+namespace irlens::torch_export {
+
+GraphReader::GraphReader(Program& program, const Json& graph,
+                         const NameTable<Program::Named>& declared, GraphDraft draft,
+                         unsigned depth)
+    : program_(program),
+      builder_(program.context_.builder),
+      graph_(graph),
+      declared_(declared),
+      draft_(std::move(draft)),
+      depth_(depth) {
+  if (depth > kMaxNesting) fail("its graphs nest more than {} deep", kMaxNesting);
+}
+
+Type GraphReader::type_of(std::string_view name) const {
+  const Program::Named* named = declared_.find(name);
+  return named == nullptr ? Type{} : named->type;
+}
+
+ValueId GraphReader::add_input(std::string_view name) {
+  const Type type = type_of(name);
+  const Program::Stored* stored =
+      &graph_ == &program_.graph_ ? program_.stored_.find(name) : nullptr;
+  if (stored == nullptr) return draft_.add_input(name, type);
+  const ValueId weight = draft_.add_weight(name, type, program_.find_weight_(stored->target, type));
+  builder_.extend(builder_[weight].metadata, keys::kRole,
+                  builder_.copy(concat(stored->kind, ' ', stored->target)));
+  return weight;
+}
+
+ValueId GraphReader::use(std::string_view name) {
+  if (name.empty()) return ValueId::none;
+  Known& known = known_[name];
+  ++known.uses;
+  if (known.value == ValueId::none) {
+    known.value =
+        is_part_ ? add_input(name) : draft_.add_value(name, type_of(name), Value::Kind::undefined);
+  }
+  return known.value;
+}
+
+// An input that was a number or `None` when the program was exported is fixed, and has no name.
+void GraphReader::read_inputs() {
+  for (std::size_t place = 0; const Json& input : array_member(graph_, "inputs")) {
+    names_.clear();
+    collect_references(input, names_);
+    for (const std::string_view name : names_) known_[name].value = add_input(name);
+    if (names_.empty()) {
+      const AttributeValue fixed = literal_of(builder_, input).value_or(AttributeValue());
+      const ValueId value = draft_.add_input(concat("input_", place), literal_type(fixed));
+      builder_.extend(builder_[value].metadata, "value", fixed);
+    }
+    ++place;
+  }
+}
+
+void GraphReader::read_outputs() {
+  for (std::size_t place = 0; const Json& output : array_member(graph_, "outputs")) {
+    names_.clear();
+    collect_references(output, names_);
+    std::erase(names_, "");
+    for (const std::string_view name : names_) draft_.add_output(use(name));
+    if (names_.empty()) {
+      const AttributeValue fixed = literal_of(builder_, output).value_or(AttributeValue());
+      draft_.add_output(draft_.imply_literal(concat("output_", place), fixed));
+    }
+    ++place;
+  }
+}
+
+std::vector<ValueId> GraphReader::read_results(const Json& node) {
+  names_.clear();
+  for (const Json& output : array_member(node, "outputs")) {
+    const std::size_t before = names_.size();
+    collect_references(output, names_);
+    if (names_.size() == before) names_.emplace_back();
+  }
+  if (names_.size() == 1 && names_[0].empty()) return {};
+  std::vector<ValueId> results;
+  for (const std::string_view name : names_) {
+    results.push_back(name.empty() ? ValueId::none : draft_.add_value(name, type_of(name)));
+    if (name.empty()) continue;
+    if (std::exchange(known_[name].value, results.back()) != ValueId::none) {
+      builder_.warn(concat(in_quotes(name), " is defined twice, or after its use"));
+    }
+    if (is_part_) results_.push_back(name);
+  }
+  return results;
+}
+
+void GraphReader::read_subgraph(NodeId owner, const Json& json) {
+  const Json& graph = required(json, "graph");
+  const std::string_view name = string_member(json, "name");
+  const auto role =
+      builder_[owner].op == "higher_order.cond" ? Graph::Role::branch : Graph::Role::body;
+  const auto declared = program_.declared_in(graph);
+  builder_.attach(name,
+                  GraphReader(program_, graph, declared, {builder_, name, role, owner}, depth_ + 1)
+                      .read_whole());
+}
+
+// ExecuTorch writes a lowered module as JSON inside a string, with its payload in Base64.
+void GraphReader::read_lowered_module(NodeId owner, std::string_view name, std::string_view text) {
+  const JsonDocument module(text);
+  const std::string_view backend = builder_.copy(string_member(module.root(), "backend_id"));
+  Node& node = builder_[owner];
+  node.kind = Node::Kind::delegate_call;
+  node.op = backend;
+  node.placement = builder_.copy_one(Placement{backend, builder_.copy(name)}).data();
+  Program original(program_.context_, required(module.root(), "original_module"),
+                   pickled_weights(builder_));
+  builder_.attach("absorbed", original.read(name, Graph::Role::payload, owner, depth_ + 1));
+}
+
+void GraphReader::read_node(const Json& json) {
+  Node node{.op = builder_.copy(operator_name(json))};
+  const auto arguments = array_member(json, "inputs");
+  const bool is_delegate = node.op.ends_with("executorch_call_delegate") && !arguments.empty();
+  std::vector<Operand> operands;
+  std::vector<Attribute> attributes;
+  std::vector<const Json*> subgraphs;
+  for (std::size_t i = is_delegate ? 1 : 0; i < arguments.size(); ++i) {
+    const Json& argument = required(arguments[i], "arg");
+    if (const Choice choice(argument); choice.tag == "as_graph") {
+      subgraphs.push_back(choice.content);
+      continue;
+    }
+    const std::string_view role = builder_.copy(string_member(arguments[i], "name"));
+    names_.clear();
+    collect_references(argument, names_);
+    for (const std::string_view name : names_) operands.push_back({use(name), role});
+    if (const auto literal = literal_of(builder_, argument)) {
+      attributes.push_back({role.empty() ? builder_.copy(concat("arg", i)) : role, *literal});
+    }
+  }
+  const std::vector<ValueId> results = read_results(json);
+  node.name = builder_.copy(string_member(json, "name"));
+  if (node.name.empty() && results.size() == 1) node.name = builder_[results[0]].name;
+  node.attributes = builder_.copy(attributes);
+  program_.context_.provenance.attach(node, json);
+
+  const NodeId id = draft_.add_node(node, operands, results);
+  for (const Json* subgraph : subgraphs) read_subgraph(id, *subgraph);
+  if (is_delegate) {
+    read_lowered_module(
+        id, string_member(arguments[0], "name"),
+        as_string(*Choice(required(arguments[0], "arg")).content, "lowered module"));
+  }
+}
+
+GraphId GraphReader::read_whole() && {
+  const auto nodes = as_array(required(graph_, "nodes"), "nodes");
+  builder_.reserve(nodes.size(), nodes.size() + array_member(graph_, "inputs").size());
+  known_.reserve(nodes.size());
+  read_inputs();
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    try {
+      read_node(nodes[i]);
+    } catch (const Error& error) {
+      fail("node {}: {}", i, error.what());
+    }
+  }
+  read_outputs();
+  return draft_.finish();
+}
+
+GraphId GraphReader::read_part(std::span<const Json* const> nodes) && {
+  is_part_ = true;
+  for (const Json* node : nodes) read_node(*node);
+  for (const std::string_view name : results_) {
+    const Program::Named* named = declared_.find(name);
+    if (named != nullptr && named->uses > known_[name].uses) draft_.add_output(known_[name].value);
+  }
+  return draft_.finish();
+}
+
+}  // namespace irlens::torch_export

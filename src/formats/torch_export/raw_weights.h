@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/name_table.h"
+#include "formats/json.h"
+#include "formats/zip.h"
+
+namespace irlens::torch_export {
+
+/// The weights of one program in an archive that stores them as plain bytes.
+class RawWeights {
+ public:
+  /// `root` is the folder that everything in the archive is in.
+  RawWeights(Builder& builder, ZipArchive& archive, const std::string& root,
+             std::string_view program);
+
+  /// False for the archives that pickle them all.
+  bool exist() const { return !configs_.empty(); }
+  TensorId find(std::string_view target, const Type& type);
+  /// Gives one diagnostic for all that should be there and are not.
+  void report();
+
+ private:
+  struct Listed {
+    std::string folder;
+    const Json* json = nullptr;
+  };
+
+  TensorData locate(const ZipArchive::Entry& entry, const Type& type, const StridedView& view);
+
+  Builder& builder_;
+  const ZipArchive& archive_;
+  bool is_big_endian_ = false;
+  std::vector<std::unique_ptr<JsonDocument>> configs_;
+  NameTable<Listed> listed_;
+  std::map<std::string, TensorId> tied_;
+  std::size_t lost_ = 0;
+};
+
+}  // namespace irlens::torch_export

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+
+#include "formats/json.h"
+#include "model/builder.h"
+
+namespace irlens::torch_export {
+
+/// The one member of a union that is set. Early files list all the others as null.
+struct Choice {
+  explicit Choice(const Json& json);
+
+  std::string_view tag;
+  const Json* content = nullptr;
+};
+
+/// `unknown` for a number that PyTorch's schema does not have.
+ElementType element_type(std::int64_t code);
+
+class TypeReader {
+ public:
+  explicit TypeReader(Builder& builder) : builder_(builder) {}
+
+  /// Takes a TensorMeta.
+  Type tensor(const Json& json);
+  /// Takes a SymExpr, and gives a copy of its readable form.
+  std::string_view expression(const Json& json);
+
+ private:
+  Builder& builder_;
+  std::unordered_map<std::string_view, std::string_view> expressions_;
+};
+
+}  // namespace irlens::torch_export

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "formats/tosa/document.h"
+
+namespace irlens::tosa {
+
+/// What a file shows of the schema that wrote it. Drafts changed theirs without changing version.
+struct Evidence {
+  struct Constant {
+    std::uint32_t element;
+    std::uint64_t count;
+    std::uint64_t bytes;
+  };
+
+  Version version;
+  bool has_regions = true;
+  bool has_late_fields = false;  ///< Shapes, locations or a tool's version, which 1.0 brought.
+  bool produces_inputs = false;  ///< As the PLACEHOLDER operator of the first versions did.
+  std::set<std::pair<std::uint32_t, std::uint8_t>> codes_and_tags;
+  std::set<std::uint32_t> codes_without_inputs;
+  std::set<std::uint32_t> codes_with_inputs;
+  std::set<std::uint32_t> codes_of_constants;  ///< Those without inputs whose result has data.
+  std::vector<Constant> constants;
+};
+
+/// What a file's numbers mean.
+struct Numbering {
+  enum class Layout : std::uint8_t { unknown, old, current };
+
+  /// Throws Error, naming the version, unless the operators' names are certain.
+  explicit Numbering(const Evidence& evidence);
+
+  /// Empty for a number that has no name.
+  std::string_view op(std::uint32_t code) const { return code < ops.size() ? ops[code] : ""; }
+  std::string_view element(std::uint32_t code) const {
+    return code < elements.size() ? elements[code] : "";
+  }
+
+  std::vector<std::string_view> ops;
+  std::vector<std::string_view> elements;
+  Layout attributes = Layout::unknown;
+  std::string caveat;  ///< What is left out for want of certainty, if anything is.
+};
+
+}  // namespace irlens::tosa

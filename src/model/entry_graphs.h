@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "irlens/model.h"
+
+namespace irlens {
+
+/// All entry graphs, or the one with this name or position. Throws Error if there is none.
+std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choice);
+
+/// By GraphId: false for the entry graphs that were not chosen, and for all inside them.
+std::vector<bool> graphs_in_view(const Model& model);
+
+}  // namespace irlens

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "irlens/attribute.h"
+
+// Metadata that readers of any format may set, and that reports look for. docs/snapshot.md
+// describes each.
+namespace irlens::keys {
+
+// Of a model.
+constexpr std::string_view kFileParts = "file_parts";
+constexpr std::string_view kProfiles = "profiles";
+constexpr std::string_view kBindings = "bindings";
+
+// Of a graph.
+constexpr std::string_view kDescription = "description";
+constexpr std::string_view kSymbols = "symbols";
+constexpr std::string_view kArenas = "arenas";
+constexpr std::string_view kKernels = "kernels";
+
+// Of a node.
+constexpr std::string_view kTime = "time_ms";
+constexpr std::string_view kInstruction = "instruction";
+constexpr std::string_view kDebugHandle = "debug_handle";
+constexpr std::string_view kPayloadOffset = "payload_offset";
+constexpr std::string_view kLazyShape = "lazy_shape";
+constexpr std::string_view kLazyTail = "lazy_tail";
+
+// Of a value.
+constexpr std::string_view kRole = "role";
+constexpr std::string_view kFormat = "format";
+constexpr std::string_view kQuantization = "quantization";
+
+// Not metadata: an attribute of delegate calls, and the operator of a node that has only a name.
+constexpr std::string_view kPayloadBytes = "payload_bytes";
+constexpr std::string_view kUnknownOp = "Unknown";
+
+}  // namespace irlens::keys
+
+namespace irlens {
+
+/// Empty if there is no such list.
+inline std::span<const AttributeValue> list_items(Attributes attributes, std::string_view name) {
+  const List* list = find<List>(attributes, name);
+  return list == nullptr ? List().items : list->items;
+}
+
+}  // namespace irlens
