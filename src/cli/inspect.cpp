@@ -3,6 +3,7 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/polygraphy_log.h"
@@ -45,14 +46,15 @@ void Inspect::refuse_what_needs_a_framework() const {
   if (to_half)
     fail("--fp-to-fp16 is not supported, as irlens never changes a model; convert it first");
   if (visual) fail("--visual is not supported; use `irlens draw FILE -o model.svg`");
-  if (!model_type.empty() && model_type != "onnx" && model_type != "engine") {
-    fail("--model-type {} is not supported; irlens tells a file's format by its content",
-         model_type);
-  }
 }
 
 void Inspect::run(const Model& model, const Selection& selection) {
   refuse_what_needs_a_framework();
+  const bool is_engine = model.info().format.starts_with("tensorrt");
+  if (!model_type.empty() && model_type != (is_engine ? "engine" : model.info().format)) {
+    fail("--model-type {} does not fit this file, which is {}; leave it out", model_type,
+         printable(model.info().format));
+  }
   source.refuse_to_overwrite(log.file());
   const auto path = std::filesystem::absolute(source.file).lexically_normal();
   log.add(Severity::info, kLoader,
@@ -61,7 +63,6 @@ void Inspect::run(const Model& model, const Selection& selection) {
     log.add(Severity::verbose, kLoader,
             concat("Loading external data from: ", source.external_data_dir));
   }
-  const bool is_engine = model.info().format.starts_with("tensorrt");
   const auto report = is_engine ? polygraphy::engine_report : polygraphy::onnx_report;
   log.add(Severity::info, kInspector,
           report(model, {selection, shows("layers"), shows("attrs"), shows("weights")}));

@@ -30,7 +30,8 @@ std::string mended_text(std::string_view bytes) {
 }  // namespace
 
 bool starts_like_json(std::string_view bytes) {
-  std::string start = text_start(bytes);
+  constexpr std::size_t kLength = 1024;
+  std::string start = to_utf8(bytes.substr(0, kLength));
   std::erase_if(start, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
   return start.starts_with("{\"") || start.starts_with("{}") || start.starts_with("[{\"");
 }

@@ -88,7 +88,7 @@ Builder read_any_format(const Input& input) {
     if (format.recognises(bytes)) return format.read(input);
   }
   if (starts_like_json(bytes)) return read_json(input);
-  if (!text_start(bytes).empty()) {
+  if (is_text(bytes)) {
     const std::string text = to_utf8(bytes);
     for (const auto& format : kTextFormats) {
       if (format.recognises(text)) return format.read(text);

@@ -23,12 +23,11 @@ std::string to_utf8(std::string_view bytes) {
   return {text.GetString(), text.GetSize()};
 }
 
-std::string text_start(std::string_view bytes) {
+bool is_text(std::string_view bytes) {
   constexpr std::size_t kLength = 1024;
   std::string start = to_utf8(bytes.substr(0, kLength));
   start.resize(start.find_last_not_of('\0') + 1);
-  const bool is_binary = std::ranges::any_of(start, [](unsigned char c) { return c < '\t'; });
-  return is_binary ? std::string() : start;
+  return !start.empty() && std::ranges::none_of(start, [](unsigned char c) { return c < '\t'; });
 }
 
 std::vector<std::string_view> lines_of(std::string_view text) {

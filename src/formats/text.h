@@ -11,8 +11,8 @@ namespace irlens {
 /// Text in UTF-8, UTF-16 or UTF-32, without its byte-order mark.
 std::string to_utf8(std::string_view bytes);
 
-/// The same for the first lines only. Empty if the bytes are not text.
-std::string text_start(std::string_view bytes);
+/// Judges by the first lines.
+bool is_text(std::string_view bytes);
 
 /// Each line without its end.
 std::vector<std::string_view> lines_of(std::string_view text);

@@ -39,7 +39,10 @@ def error(*arguments, **options):
 
 
 def warnings(*arguments):
-    return [line.split(": warning: ")[1] for line in run(*arguments).stderr.splitlines()]
+    return [
+        line.split(": ", 2)[2].removeprefix("warning: ")
+        for line in run(*arguments).stderr.splitlines()
+    ]
 
 
 def lines(*arguments):

@@ -23,10 +23,15 @@ def dataflow(program, is_call):
         inputs = (node.args, {k: v for k, v in node.kwargs.items() if k not in outs})
         torch.fx.map_arg(inputs, lambda argument: read.append(known[argument]))
         calls.append([node.target.__name__, sorted(flat(read))])
-        value = node.meta.get("val")
+        # A kernel that fills a list returns nothing, and its users read the list.
+        filled = node.kwargs.get("out")
+        value = (filled if isinstance(filled, torch.fx.Node) else node).meta.get("val")
+        results = {f"{len(calls) - 1}.0"}
         if isinstance(value, list | tuple):
-            return [{f"{len(calls) - 1}.{i}"} for i in range(len(value))]
-        return {f"{len(calls) - 1}.0"}
+            results = [{f"{len(calls) - 1}.{i}"} for i in range(len(value))]
+        if isinstance(filled, torch.fx.Node):
+            known[filled] = results
+        return results
 
     def walk(module, arguments):
         known = dict(zip(module.graph.find_nodes(op="placeholder"), arguments, strict=True))

@@ -4,11 +4,13 @@ import contextlib
 import tempfile
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import torch
 from executorch import exir
 from executorch.backends.arm.debug.schema import TorchDebugSchema
 from executorch.backends.arm.ethosu import EthosUCompileSpec, EthosUPartitioner
+from executorch.backends.arm.operators.op_tosa_max_pool2d import MaxPool2dVisitor
 from executorch.backends.arm.quantizer import EthosUQuantizer, get_symmetric_quantization_config
 from executorch.backends.arm.tosa.compile_spec import TosaCompileSpec
 from executorch.backends.arm.tosa.partitioner import TOSAPartitioner
@@ -20,6 +22,7 @@ from executorch.devtools.bundled_program.config import MethodTestCase, MethodTes
 from executorch.devtools.bundled_program.serialize import (
     serialize_from_bundled_program_to_flatbuffer,
 )
+from executorch.devtools.etrecord import ETRecord
 from executorch.exir import memory
 from executorch.exir.backend.backend_details import BackendDetails, PreprocessResult
 from executorch.exir.backend.compile_spec_schema import CompileSpec
@@ -76,10 +79,10 @@ def facts(manager):
     }
 
 
-def save_etrecord(manager, name):
+def save_etrecord(record, name):
     """Its pickles are replaced, as they are large and never read."""
     path = FIXTURES / f"executorch/{name}.etrecord"
-    manager.get_etrecord().save(str(path))
+    record.save(str(path))
     with zipfile.ZipFile(path) as archive:
         entries = {entry: archive.read(entry) for entry in archive.namelist()}
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -101,7 +104,7 @@ def save(name, program, partitioner=None, etrecord=False, constants=None, **conf
     for data in manager._tensor_data.values():
         write(f"executorch/{name}.ptd", bytes(data))
     if etrecord:
-        save_etrecord(manager, name)
+        save_etrecord(manager.get_etrecord(), name)
     return manager
 
 
@@ -119,6 +122,16 @@ def scrubbed_debug_info(node, original=TorchDebugSchema.from_node):
     return info
 
 
+def save_failed_lowering(partitioner):
+    """What the Arm backend leaves behind when it cannot lower the pooling."""
+    with (
+        mock.patch.object(MaxPool2dVisitor, "define_node", side_effect=ValueError),
+        contextlib.suppress(ValueError),
+    ):
+        exir.to_edge_transform_and_lower(export("classifier"), partitioner=[partitioner])
+    write("tosa/failed.tosa", next(Path("failure").glob("*.tosa")).read_bytes())
+
+
 def save_delegated():
     TorchDebugSchema.from_node = scrubbed_debug_info
     save("xnnpack", export("interrupted"), XnnpackPartitioner(), etrecord=True)
@@ -128,11 +141,20 @@ def save_delegated():
     save("vulkan", export("classifier"), VulkanPartitioner())
     save("secret", export("views"), SecretPartitioner(), etrecord=True)
 
+    lowered = exir.to_edge(export("views")).to_backend(SecretPartitioner())
+    record = ETRecord()
+    record.add_edge_dialect_program(exir.to_edge(export("views")))
+    record.add_extra_export_modules({"lowered": lowered})
+    record.add_executorch_program(exir.to_edge(export("views")).to_executorch())
+    save_etrecord(record, "lowered")
+
     tosa = TosaCompileSpec("TOSA-1.0+FP").dump_debug_info(TosaCompileSpec.DebugMode.TOSA)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         tosa.dump_intermediate_artifacts_to("artifacts")
         save("tosa", export("classifier"), TOSAPartitioner(tosa))
         write("tosa/classifier.tosa", next(Path("artifacts").glob("*.tosa")).read_bytes())
+        tosa.dump_intermediate_artifacts_to("failure")
+        save_failed_lowering(TOSAPartitioner(tosa))
     ethos = EthosUCompileSpec("ethos-u55-128")
     quantizer = EthosUQuantizer(ethos).set_global(get_symmetric_quantization_config())
     save("ethos_u", quantized("classifier", quantizer), EthosUPartitioner(ethos), etrecord=True)

@@ -42,6 +42,14 @@ TEST(Library, WalksAGraph) {
   EXPECT_EQ(model[model.users(conv.outputs[0])[0]].op, "Reshape");
 }
 
+TEST(Library, PicksOneOfSeveralGraphs) {
+  constexpr const char* kMethods = IRLENS_ROOT "/tests/fixtures/executorch/methods.pte";
+  EXPECT_EQ(load(kMethods).entry_graphs().size(), 4U);
+  const Model model = load(kMethods, {.graph = "forward"});
+  ASSERT_EQ(model.entry_graphs().size(), 1U);
+  EXPECT_EQ(model[model.main_graph()].name, "forward");
+}
+
 TEST(Library, BytesAndFilesGiveOneModel) {
   EXPECT_EQ(snapshot(load_bytes(contents(kExample)), {.weights = true}),
             snapshot(load(kExample), {.weights = true}));
@@ -65,6 +73,9 @@ void use_in_every_way(const Model& model) {
   EXPECT_EQ(snapshot(load_bytes(stored), options), stored);
   polygraphy::onnx_report(model, {.layers = true, .attrs = true, .weights = true});
   polygraphy::unbounded_shapes_report(model);
+  polygraphy::engine_report(model, {.layers = true, .attrs = true});
+  lazy_listing(model);
+  draw(model, DrawFormat::dot, {.lazy_style = true});
   draw(model, DrawFormat::svg);
   draw(model, DrawFormat::json, {.depth = 1});
   const auto nodes = model[model.main_graph()].nodes;
@@ -107,6 +118,23 @@ TEST(Damage, HardCases) {
 TEST(Damage, AnExport) { damage_repeatedly(kExample, 50, ""); }
 TEST(Damage, ASnapshotsNumbers) {
   damage_repeatedly(IRLENS_ROOT "/tests/fixtures/snapshot_v1.json", 1000, "0123456789");
+}
+
+TEST(Damage, Flatbuffers) {
+  for (const char* name :
+       {"executorch/choice.pte", "executorch/counter.pte", "executorch/ethos_u.pte",
+        "executorch/external.ptd", "executorch/rows.pte", "executorch/secret.pte",
+        "executorch/vulkan.pte", "executorch/xnnpack_int8.pte", "tosa/constants_behind.tosa",
+        "tosa/every_operator_0.80.tosa"}) {
+    SCOPED_TRACE(name);
+    damage_repeatedly(fs::path(IRLENS_ROOT "/tests/fixtures") / name, 150, "");
+  }
+}
+TEST(Damage, AnArchive) {
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/pt2/weights.pt2", 300, "0123456789");
+}
+TEST(Damage, LazyText) {
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/lazy/roots.txt", 500, "0123456789%.,=()[] \n");
 }
 
 }  // namespace

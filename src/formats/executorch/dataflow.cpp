@@ -218,7 +218,7 @@ void Dataflow::merge(Join& join, const std::vector<Changes>& sides) {
 void Dataflow::finish() {
   for (Join& join : joins_) {
     builder_[join.node].outputs = builder_.copy(join.results);
-    for (GraphDraft& side : join.sides) builder_.attach(builder_[side.id()].name, side.finish());
+    for (GraphDraft& side : join.sides) side.finish();
   }
 }
 

@@ -32,6 +32,7 @@ class MethodReader {
   std::set<SlotId> carried_by(Span body) const;
   TraceId trace_of(std::size_t index);
   void read_call(std::size_t index, GraphDraft& here);
+  GraphDraft& add_side(Dataflow::Join& join, std::string_view name, Graph::Role role, Span span);
   std::size_t read_branch(Span rest, std::size_t target, GraphDraft& here, unsigned depth);
   void read_loop(Span body, GraphDraft& here, unsigned depth);
   void read_span(Span span, GraphDraft& here, unsigned depth);
@@ -135,6 +136,14 @@ void MethodReader::read_call(std::size_t index, GraphDraft& here) {
   builder_.extend(builder_[node].metadata, keys::kInstruction, static_cast<std::int64_t>(number));
 }
 
+GraphDraft& MethodReader::add_side(Dataflow::Join& join, std::string_view name, Graph::Role role,
+                                   Span span) {
+  GraphDraft& side = join.sides.emplace_back(
+      builder_, concat("from instruction ", first_of_chain_ + span.begin), role, join.node);
+  builder_.attach(name, side.id());
+  return side;
+}
+
 // A jump past the first side, which ends with a jump past the second. Returns where they end.
 std::size_t MethodReader::read_branch(Span rest, std::size_t target, GraphDraft& here,
                                       unsigned depth) {
@@ -154,7 +163,7 @@ std::size_t MethodReader::read_branch(Span rest, std::size_t target, GraphDraft&
   for (const auto& [name, span] :
        {std::pair("true_branch", first), std::pair("false_branch", second)}) {
     const std::size_t mark = dataflow_.mark();
-    read_span(span, join.sides.emplace_back(builder_, name, Graph::Role::branch, node), depth + 1);
+    read_span(span, add_side(join, name, Graph::Role::branch, span), depth + 1);
     changes.push_back(dataflow_.undo_to(mark));
   }
   dataflow_.merge(join, changes);
@@ -169,7 +178,7 @@ void MethodReader::read_loop(Span body, GraphDraft& here, unsigned depth) {
   for (const SlotId slot : carried) starts.push_back({dataflow_.require(slot, here)});
   const NodeId node = here.add_node({.op = "loop", .is_implied = true}, starts, {});
   Dataflow::Join& join = dataflow_.add_join(node, here);
-  GraphDraft& inside = join.sides.emplace_back(builder_, "body", Graph::Role::body, node);
+  GraphDraft& inside = add_side(join, "body", Graph::Role::body, body);
 
   const std::size_t mark = dataflow_.mark();
   for (const SlotId slot : carried) dataflow_.write(slot, dataflow_.new_input(slot, inside));

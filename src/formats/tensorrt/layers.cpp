@@ -119,9 +119,13 @@ ValueId Layers::use(const TensorView& view) {
   }
   const Value& value = builder_[known.parts[0]];
   const auto* format = find<std::string_view>(value.metadata, keys::kFormat);
-  if (same_shape_and_element(value.type, view.type) &&
-      (format == nullptr ? "" : *format) == view.format)
-    return known.parts[0];
+  if (same_shape_and_element(value.type, view.type)) {
+    if (format == nullptr) {
+      builder_[known.parts[0]].name = builder_.copy(view.name);
+      return with_format(known.parts[0], view);
+    }
+    if (*format == view.format) return known.parts[0];
+  }
   return with_format(draft_.imply_view(known.parts[0], view.name, view.type), view);
 }
 
@@ -140,7 +144,8 @@ void Layers::add_inputs(std::span<const Json* const> layers) {
     if (bound.details == nullptr ||
         lowercase(string_member(*bound.details, "IOMode")).find("input") == std::string::npos)
       continue;
-    inputs.emplace(bound.position, TensorView(builder_, *bound.details));
+    // Its format and full name depend on the profile, so its first reader gives those.
+    inputs.emplace(bound.position, TensorView(builder_, *bound.details))->second.format = {};
     is_seen[name] = true;
   }
   for (const Json* layer : layers) {

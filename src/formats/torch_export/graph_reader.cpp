@@ -102,7 +102,10 @@ void GraphReader::read_subgraph(NodeId owner, const Json& json) {
   const auto role =
       builder_[owner].op == "higher_order.cond" ? Graph::Role::branch : Graph::Role::body;
   const auto declared = program_.declared_in(graph);
-  builder_.attach(name,
+  const bool is_first = builder_[owner].subgraphs.empty();
+  builder_.attach(role == Graph::Role::body ? name
+                  : is_first                ? "true_branch"
+                                            : "false_branch",
                   GraphReader(program_, graph, declared, {builder_, name, role, owner}, depth_ + 1)
                       .read_whole());
 }

@@ -23,7 +23,7 @@ template <class StoredBlock>
 using Blocks = std::vector<std::pair<std::string_view, const StoredBlock*>>;
 
 [[noreturn]] void fail_damaged() {
-  fail("this TOSA file is cut off or damaged; write or copy it again");
+  fail("this TOSA file is cut off, damaged, or from before version 0.22; write or copy it again");
 }
 
 Version version_of(const stored::Version* version) {
@@ -99,7 +99,7 @@ std::string_view Translator::element_name(std::uint32_t code) {
 
 std::vector<Attribute> Translator::read_attributes(std::string_view op, std::uint8_t tag,
                                                    const void* table) {
-  if (table == nullptr) return {};
+  if (table == nullptr || (op == "CAST" && !numbering_.cast_has_attributes)) return {};
   if (numbering_.attributes == Numbering::Layout::unknown) {
     // These two have named their blocks alike in every version.
     if (op != "COND_IF" && op != "WHILE_LOOP") return {};

@@ -137,6 +137,7 @@ Numbering::Numbering(const Evidence& evidence) {
     ops = current_ops(kVariables, kSince11);
     elements = current_elements();
     attributes = Layout::current;
+    cast_has_attributes = version.minor > 0;
     return;
   }
   if (version.major == 1 && tags_follow_codes(evidence)) {

@@ -46,7 +46,8 @@ struct Numbering {
   std::vector<std::string_view> ops;
   std::vector<std::string_view> elements;
   Layout attributes = Layout::unknown;
-  std::string caveat;  ///< What is left out for want of certainty, if anything is.
+  bool cast_has_attributes = false;  ///< They came with 1.1.
+  std::string caveat;                ///< What is left out for want of certainty, if anything is.
 };
 
 }  // namespace irlens::tosa

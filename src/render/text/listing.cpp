@@ -216,9 +216,7 @@ void Listing::write_subgraph(NodeId owner, const Subgraph& subgraph, const Place
   const bool is_function = graph.role == Graph::Role::function;
   const Place inside{outside.indent + std::string(kIndent, ' '),
                      outside.bindings.enter(model_, model_[owner], subgraph.graph)};
-  const std::string title =
-      concat(printable(subgraph.name),
-             graph.name == subgraph.name && !is_function ? "" : ' ' + in_quotes(graph.name), ": ");
+  const std::string title = concat(printable(subgraph.name), ' ', in_quotes(graph.name), ": ");
   if ((!selection_.is_everything() && !shows_any(graph.nodes)) ||
       (is_function && inside.indent.size() > kIndent * kMaxNesting)) {
     write_note(inside, concat(title, counted(graph.nodes.size(), "node"), " omitted"));
