@@ -96,6 +96,21 @@ def compare_inspection(bench: Bench, models: list[Path]) -> None:
         )
 
 
+def compare_export_loading(bench: Bench, models: list[Path]) -> None:
+    print_heading("Model", "irlens", "torch", "Ratio", "Ratio without torch's import")
+    importing = bench.must_time(["python", "-c", "import torch, torch.export"])
+    script = "import sys, torch; print(torch.export.load(sys.argv[1]))"
+    for model in models:
+        commands: list[Command] = [[IRLENS, "show", "--nodes", model], ["python", "-c", script, model]]
+        ours, theirs = map(bench.must_time, commands)
+        cells = [
+            f"{duration(seconds)}; {bench.peak_megabytes(command):,.0f} MB"
+            for seconds, command in zip((ours, theirs), commands, strict=True)
+        ]
+        ratios = (f"{seconds / ours:,.0f}×" for seconds in (theirs, theirs - importing))
+        print_row(model.stem, *cells, *ratios)
+
+
 def score(path: Path) -> layout_score.Score:
     return layout_score.score(layout_score.read_drawing(json.loads(path.read_bytes())))
 
@@ -147,7 +162,7 @@ def compare_drawing(bench: Bench, models: list[Path], engines: list[str]) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("job", choices=["inspect", "draw"])
+    parser.add_argument("job", choices=["inspect", "draw", "export"])
     parser.add_argument("models", nargs="+", type=Path)
     parser.add_argument("--engines", nargs="*", choices=ENGINES, default=ENGINES)
     parser.add_argument("--limit", type=int, default=120, help="seconds for one run of a peer")
@@ -157,6 +172,8 @@ def main() -> None:
         bench = Bench(Path(scratch), options.limit)
         if options.job == "inspect":
             compare_inspection(bench, options.models)
+        elif options.job == "export":
+            compare_export_loading(bench, options.models)
         else:
             compare_drawing(bench, options.models, options.engines)
 

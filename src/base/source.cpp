@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <utility>
 
 #include "base/fail.h"
 
@@ -57,8 +58,7 @@ std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
   if (file < 0 || ::fstat(file, &status) != 0) {
     fail("cannot open {}: {}", path_.string(), system_error_text());
   }
-  bool intact =
-      static_cast<std::uint64_t>(status.st_size) == size_ && modification_time(status) == modified_;
+  bool intact = std::cmp_equal(status.st_size, size_) && modification_time(status) == modified_;
   std::string bytes(count, '\0');
   for (std::uint64_t done = 0; intact && done < count;) {
     const ssize_t got =

@@ -169,7 +169,7 @@ void DiagramBuilder::seat_part(const Job& job, const Outline& outline, Index ind
       return options_.selection.is_focus(id);
     });
     site.frame = diagram_.add(std::move(box));
-    if (site.depth > 0U) --*site.depth;
+    if (site.depth && *site.depth > 0) --*site.depth;
   }
   if (!part.is_open) {
     for (const NodeId id : outline.nodes_of(part)) {

@@ -11,6 +11,7 @@ constexpr std::size_t kEdgesPerBox = 3;
 
 // What an open part shows the children of.
 const Part& contents(const Outline& outline, const Part& part) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every part is the outline's.
   return part.kind == Part::Kind::repeat ? outline.parts[part.children.front()] : part;
 }
 

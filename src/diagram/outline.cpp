@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "base/topological_order.h"
 #include "diagram/repeats.h"
@@ -111,7 +112,7 @@ void OutlineBuilder::gather_runs(Part& part) {
   };
   for (auto first = part.children.begin(); first != part.children.end();) {
     const auto last = std::max(first + 1, std::find_if_not(first, part.children.end(), is_loose));
-    if (static_cast<std::size_t>(last - first) < kLongRun) {
+    if (std::cmp_less(last - first, kLongRun)) {
       children.insert(children.end(), first, last);
     } else {
       const auto size = static_cast<Index>(last - first);

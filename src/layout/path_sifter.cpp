@@ -1,6 +1,7 @@
 #include "layout/path_sifter.h"
 
 #include <algorithm>
+#include <utility>
 
 // Built a second time for AVX2, and chosen when the program starts.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -86,7 +87,7 @@ IRLENS_VECTORIZED void PathSifter::step(const Window& upper, const Window& lower
     return kFromSlot[lower.first_slot_past(order_.position[item])];
   };
   const auto is_left_of_window = [&](Index item) {
-    return static_cast<int>(order_.position[item]) < upper.start;
+    return std::cmp_less(order_.position[item], upper.start);
   };
   int weight = 0;
   int sides_down = 0;

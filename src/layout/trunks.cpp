@@ -55,7 +55,7 @@ std::optional<OrderedLayers> split_crossed_trunks(const Level& level, const Orde
       return layers.ranks[level.pins[pin].target] > start + 1;
     };
     if (trunk.size() > kLongestTrunk ||
-        static_cast<std::size_t>(std::ranges::count_if(pins[wire], is_long)) > kMostPins ||
+        std::cmp_greater(std::ranges::count_if(pins[wire], is_long), kMostPins) ||
         std::ranges::none_of(trunk, [&](Index item) { return crossed[item] != 0; })) {
       continue;
     }

@@ -16,6 +16,7 @@ constexpr std::string_view kBindings = "bindings";
 
 // Of a graph.
 constexpr std::string_view kDescription = "description";
+constexpr std::string_view kFrames = "frames";
 constexpr std::string_view kSymbols = "symbols";
 constexpr std::string_view kArenas = "arenas";
 constexpr std::string_view kKernels = "kernels";

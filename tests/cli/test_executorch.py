@@ -261,8 +261,8 @@ def test_delegating_keeps_the_amount_of_work(name):
 
 def test_ethos_u_shows_its_sections_and_ports():
     found = attributes(Graph(pte("ethos_u")).only("EthosUBackend"))
-    assert 0 < found["cmd_bytes"] + found["weight_bytes"] < found["payload_bytes"]
-    assert found["scratch_bytes"] > 0
+    assert 0 < found["cmd_data_bytes"] + found["weight_data_bytes"] < found["payload_bytes"]
+    assert found["scratch_size"] > 0
     ports = [(np.prod(p["shape"]), p["element_bytes"]) for p in found["inputs"] + found["outputs"]]
     assert ports == [(3 * 8 * 8, 1), (5, 1)]
 

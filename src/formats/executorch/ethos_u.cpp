@@ -20,9 +20,9 @@ List read_ports(Builder& builder, std::string_view data) {
   if (width < 4) fail("its list of inputs or outputs is cut off");
   std::vector<AttributeValue> ports;
   for (std::size_t port = 0; port < count; ++port) {
-    std::vector<std::int64_t> numbers;
+    std::vector<std::int64_t> numbers(width);
     for (std::size_t i = 0; i < width; ++i)
-      numbers.push_back(number_at<std::int32_t>(data, 4 * (1 + port * width + i)));
+      numbers[i] = number_at<std::int32_t>(data, 4 * (1 + port * width + i));
     ports.emplace_back(Map{builder.copy(std::vector<Attribute>{
         {"shape", integer_list(builder, std::span(numbers).first(width - 3))},
         {"element_bytes", numbers[width - 3]},
@@ -48,7 +48,7 @@ Payload read_ethos_u(const PayloadSource& source) {
     rest.remove_prefix(
         std::min(rest.size(), kHeaderBytes + (size + kAlignment - 1) / kAlignment * kAlignment));
 
-    const std::string_view label = builder.copy(concat(name.substr(0, name.rfind('_')), "_bytes"));
+    const std::string_view label = builder.copy(concat(name, "_bytes"));
     if (is_named_data) {
       const auto& entries = source.named_data.entries();
       const auto found = entries.find(data);
@@ -60,11 +60,10 @@ Payload read_ethos_u(const PayloadSource& source) {
       (name == "inputs" ? payload.inputs : payload.outputs) = list.items.size();
       ports.push_back({builder.copy(name), list});
     } else if (name.ends_with("_size")) {
-      payload.attributes.push_back({label, std::int64_t{number_at<std::uint32_t>(data, 0)}});
-    } else if (name != "vela_bin_stream") {
       payload.attributes.push_back(
-          {name.ends_with("_data") ? label : builder.copy(concat(name, "_bytes")),
-           std::ssize(data)});
+          {builder.copy(name), std::int64_t{number_at<std::uint32_t>(data, 0)}});
+    } else if (name != "vela_bin_stream") {
+      payload.attributes.push_back({label, std::ssize(data)});
     }
   }
   payload.attributes.insert(payload.attributes.end(), ports.begin(), ports.end());

@@ -7,6 +7,16 @@
 
 namespace irlens::executorch {
 
+SlotTable::SlotTable(Builder& builder, const stored::Method& method)
+    : builder_(builder), slots_(items(method.slots())) {
+  static_types_.reserve(slots_.size());
+  for (const stored::Slot* slot : slots_) {
+    const stored::TensorSlot* held = slot->content_as_TensorSlot();
+    static_types_.push_back(held == nullptr ? Type{}
+                                            : static_type(builder, held->element(), held->sizes()));
+  }
+}
+
 const stored::Slot& SlotTable::operator[](SlotId id) const {
   const stored::Slot* slot = item(&slots_, id);
   if (slot == nullptr) fail("it names value {}, but has only {}", id, slots_.size());
@@ -55,7 +65,7 @@ Type SlotTable::type(SlotId id) const {
   constexpr std::int8_t kBounded = 1;
   const stored::TensorSlot* slot = tensor(id);
   if (slot == nullptr) return literal_type(literal(id));
-  Type type = static_type(builder_, slot->element(), slot->sizes());
+  Type type = static_types_[id];
   if (slot->dynamism() == 0) return type;
   std::vector<Dim> dims;
   for (const Dim& dim : type.dims) {
@@ -67,10 +77,7 @@ Type SlotTable::type(SlotId id) const {
 }
 
 std::uint64_t SlotTable::byte_size(SlotId id) const {
-  const stored::TensorSlot* slot = tensor(id);
-  return slot == nullptr
-             ? 0
-             : static_type(builder_, slot->element(), slot->sizes()).byte_size().value_or(0);
+  return tensor(id) == nullptr ? 0 : static_types_[id].byte_size().value_or(0);
 }
 
 }  // namespace irlens::executorch

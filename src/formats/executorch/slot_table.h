@@ -16,8 +16,7 @@ using SlotId = std::int64_t;
 /// What a method says about its slots. Throws Error for one that it does not have.
 class SlotTable {
  public:
-  SlotTable(Builder& builder, const stored::Method& method)
-      : builder_(builder), slots_(items(method.slots())) {}
+  SlotTable(Builder& builder, const stored::Method& method);
 
   std::size_t size() const { return slots_.size(); }
   const stored::Slot& operator[](SlotId id) const;
@@ -38,6 +37,7 @@ class SlotTable {
  private:
   Builder& builder_;
   const flatbuffers::Vector<flatbuffers::Offset<stored::Slot>>& slots_;
+  std::vector<Type> static_types_;  // Unknown for all but tensors.
 };
 
 }  // namespace irlens::executorch

@@ -123,7 +123,12 @@ std::vector<std::int64_t> Reader::in_call_order(const flatbuffers::Vector<std::u
 void Reader::read_call(const xnn::Call& call) {
   const auto tag = static_cast<std::int64_t>(call.op_type());
   Node node{.op = member_name(*xnn::OperatorTypeTable(), tag)};
-  if (node.op.empty()) fail("it has operator {}, which is newer than irlens", tag);
+  if (node.op.empty()) {
+    const NodeId unknown_node =
+        draft_.add_node({.op = builder_.copy(concat("XNN_operator_", tag))}, {}, {});
+    builder_.warn("irlens does not know this operator, so its edges are missing", unknown_node);
+    return;
+  }
   const std::size_t most_operands =
       node.op.starts_with("XNNConcatenate") ? node.op.back() - '0' : SIZE_MAX;
   std::vector<Operand> operands;

@@ -39,7 +39,7 @@ void parse_tail(NodeLine& node) {
       node.is_regular = false;
     } else {
       std::string_view& value = node.attributes.back().second;
-      value = {value.data(), item.data() + item.size()};
+      value = {value.begin(), item.end()};
     }
   }
 }

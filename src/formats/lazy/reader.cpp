@@ -166,7 +166,7 @@ void Reader::describe(GraphId graph, const Preamble& preamble) {
   if (!preamble.frames.empty()) {
     const Frame& frame = own == preamble.frames.end() ? preamble.frames.front() : *own;
     append(text, text.empty() ? "" : " ", "at ", file_and_line(frame));
-    builder_.extend(builder_[graph].metadata, "frames",
+    builder_.extend(builder_[graph].metadata, keys::kFrames,
                     list_of(builder_, preamble.frames, [&](const Frame& f) {
                       return builder_.copy(concat(f.function, " (", f.file, ':', f.line, ')'));
                     }));

@@ -86,7 +86,7 @@ std::vector<Type> parse_shapes(Builder& builder, std::string_view text) {
 std::string shape_text(const Type& type) {
   if (type.kind != Type::Kind::tensor) return "?";
   const auto* spelling = std::ranges::find(kSpellings, type.element, &Spelling::element);
-  const std::string whole = to_string(type);
+  std::string whole = to_string(type);
   if (spelling == std::end(kSpellings)) return whole;
   return concat(spelling->torch, whole.substr(whole.find('[')));
 }

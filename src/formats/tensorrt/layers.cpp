@@ -68,6 +68,7 @@ class Layers {
   const Binding* binding(std::string_view name) const;
   ValueId with_format(ValueId value, const TensorView& view);
   ValueId add_weight(std::string_view name, const Type& type);
+  ValueId join_parts(const Tensor& known, std::string_view name, const Type& type);
   ValueId use(const TensorView& view);
   ValueId define(const TensorView& view);
   void add_inputs(std::span<const Json* const> layers);
@@ -102,6 +103,13 @@ ValueId Layers::add_weight(std::string_view name, const Type& type) {
       name, type, builder_.add(irlens::Tensor{.type = type}, TensorData::absent(kNoValues)));
 }
 
+ValueId Layers::join_parts(const Tensor& known, std::string_view name, const Type& type) {
+  std::vector<Operand> parts;
+  parts.reserve(known.parts.size());
+  for (const ValueId part : known.parts) parts.push_back({part});
+  return draft_.imply("concat", parts, name, type);
+}
+
 ValueId Layers::use(const TensorView& view) {
   Tensor& known = tensor(view.name);
   known.is_read = true;
@@ -113,9 +121,7 @@ ValueId Layers::use(const TensorView& view) {
                                    : draft_.add_value(view.name, view.type, Value::Kind::undefined),
                                view)};
   } else if (known.parts.size() > 1) {
-    std::vector<Operand> parts;
-    for (const ValueId part : known.parts) parts.push_back({part});
-    known.parts = {with_format(draft_.imply("concat", parts, view.name, view.type), view)};
+    known.parts = {with_format(join_parts(known, view.name, view.type), view)};
   }
   const Value& value = builder_[known.parts[0]];
   const auto* format = find<std::string_view>(value.metadata, keys::kFormat);
@@ -172,12 +178,8 @@ void Layers::add_outputs() {
     const Binding* bound = binding(name);
     if (!known.is_written || (bindings_.empty() ? known.is_read : bound == nullptr)) continue;
     ValueId value = known.parts[0];
-    if (known.parts.size() > 1) {
-      std::vector<Operand> parts;
-      for (const ValueId part : known.parts) parts.push_back({part});
-      value =
-          draft_.imply("concat", parts, name, {Type::Kind::tensor, builder_[value].type.element});
-    }
+    if (known.parts.size() > 1)
+      value = join_parts(known, name, {Type::Kind::tensor, builder_[value].type.element});
     outputs.emplace(bound == nullptr ? known.position : bound->position, value);
   }
   for (const auto& [position, value] : outputs) draft_.add_output(value);

@@ -60,9 +60,9 @@ std::map<std::size_t, Layers> layers_by_profile(std::span<const Json> layers,
     if (const auto stated = stated_profile(layer);
         stated && stated != current && !profiles.contains(*stated) && profiles.contains(current)) {
       Layers& before = profiles[current];
-      const auto last = std::find_if(before.rbegin(), before.rend(), [&](const Json* earlier) {
-        return writes_binding(earlier) || stated_profile(*earlier);
-      });
+      const auto last = std::ranges::find_if(
+          before.rbegin(), before.rend(),
+          [&](const Json* earlier) { return writes_binding(earlier) || stated_profile(*earlier); });
       if (last != before.rend()) {
         profiles[*stated].assign(last.base(), before.end());
         before.erase(last.base(), before.end());

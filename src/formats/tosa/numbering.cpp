@@ -40,25 +40,26 @@ Names numbered(std::initializer_list<std::string_view> parts) {
 }
 
 Names old_ops() {
-  return numbered(
-      {"ARGMAX AVG_POOL2D CONV2D CONV3D DEPTHWISE_CONV2D FULLY_CONNECTED MATMUL MAX_POOL2D "
-       "TRANSPOSE_CONV2D CLAMP RELUN SIGMOID TANH",
-       kBinary,
-       "EXP FLOOR LOG LOGICAL_NOT NEGATE RECIPROCAL RSQRT SELECT EQUAL GREATER GREATER_EQUAL "
-       "REDUCE_ANY REDUCE_ALL",
-       kData,
-       "FFT2D RFFT2D ERF DIM CONST_SHAPE CONCAT_SHAPE ADD_SHAPE SUB_SHAPE MUL_SHAPE DIV_SHAPE COS "
-       "SIN"});
+  constexpr std::string_view kFirst =
+      "ARGMAX AVG_POOL2D CONV2D CONV3D DEPTHWISE_CONV2D FULLY_CONNECTED MATMUL MAX_POOL2D "
+      "TRANSPOSE_CONV2D CLAMP RELUN SIGMOID TANH";
+  constexpr std::string_view kMiddle =
+      "EXP FLOOR LOG LOGICAL_NOT NEGATE RECIPROCAL RSQRT SELECT EQUAL GREATER GREATER_EQUAL "
+      "REDUCE_ANY REDUCE_ALL";
+  constexpr std::string_view kLast =
+      "FFT2D RFFT2D ERF DIM CONST_SHAPE CONCAT_SHAPE ADD_SHAPE SUB_SHAPE MUL_SHAPE DIV_SHAPE COS "
+      "SIN";
+  return numbered({kFirst, kBinary, kMiddle, kData, kLast});
 }
 
 Names current_ops(std::string_view after_loop, std::string_view last) {
-  return numbered(
-      {"ARGMAX AVG_POOL2D CONV2D CONV3D DEPTHWISE_CONV2D FFT2D MATMUL MAX_POOL2D RFFT2D "
-       "TRANSPOSE_CONV2D CLAMP ERF SIGMOID TANH",
-       kBinary,
-       "COS EXP FLOOR LOG LOGICAL_NOT NEGATE RECIPROCAL RSQRT SIN SELECT EQUAL GREATER "
-       "GREATER_EQUAL REDUCE_ALL REDUCE_ANY",
-       kData, after_loop, last});
+  constexpr std::string_view kFirst =
+      "ARGMAX AVG_POOL2D CONV2D CONV3D DEPTHWISE_CONV2D FFT2D MATMUL MAX_POOL2D RFFT2D "
+      "TRANSPOSE_CONV2D CLAMP ERF SIGMOID TANH";
+  constexpr std::string_view kMiddle =
+      "COS EXP FLOOR LOG LOGICAL_NOT NEGATE RECIPROCAL RSQRT SIN SELECT EQUAL GREATER "
+      "GREATER_EQUAL REDUCE_ALL REDUCE_ANY";
+  return numbered({kFirst, kBinary, kMiddle, kData, after_loop, last});
 }
 
 Names old_elements() {

@@ -106,6 +106,15 @@ void add_rows(Table& table, std::string label, const std::vector<std::string>& r
         {"", concat("and ", with_commas(rows.size() - kMostRows), " more; --json lists all")});
 }
 
+std::vector<std::string> dump_rows(const Model& model, const Graph& graph) {
+  std::vector<std::string> rows;
+  if (const auto* description = find<std::string_view>(graph.metadata, keys::kDescription))
+    rows.push_back(printable(*description));
+  for (const AttributeValue& frame : list_items(graph.metadata, keys::kFrames))
+    rows.push_back(value_text(model, frame));
+  return rows;
+}
+
 // The ranges of symbolic sizes, or of each profile's inputs.
 std::vector<std::string> size_ranges(const Model& model, const Graph& graph) {
   std::vector<std::string> rows;
@@ -183,6 +192,7 @@ std::string summary(const Model& model, const PrintOptions& options) {
   if (!graph.name.empty())
     table.add({"Graph", concat(brief(graph.name),
                                others == 0 ? "" : concat(", and ", with_commas(others), " more"))});
+  if (others == 0) add_rows(table, "Dumped by", dump_rows(model, graph));
   table.add({"File size", human_bytes(info.file_size)});
 
   std::vector<Port> inputs(graph.inputs.begin(), graph.inputs.end());
