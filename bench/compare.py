@@ -101,7 +101,10 @@ def compare_export_loading(bench: Bench, models: list[Path]) -> None:
     importing = bench.must_time(["python", "-c", "import torch, torch.export"])
     script = "import sys, torch; print(torch.export.load(sys.argv[1]))"
     for model in models:
-        commands: list[Command] = [[IRLENS, "show", "--nodes", model], ["python", "-c", script, model]]
+        commands: list[Command] = [
+            [IRLENS, "show", "--nodes", model],
+            ["python", "-c", script, model],
+        ]
         ours, theirs = map(bench.must_time, commands)
         cells = [
             f"{duration(seconds)}; {bench.peak_megabytes(command):,.0f} MB"

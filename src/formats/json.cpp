@@ -40,13 +40,15 @@ JsonDocument::JsonDocument(std::string_view bytes) : text_(mended_text(bytes)) {
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                               rapidjson::kParseNanAndInfFlag | rapidjson::kParseFullPrecisionFlag |
                               rapidjson::kParseValidateEncodingFlag;
-  rapidjson::InsituStringStream stream(text_.data());
+  // In a character that is cut off, RapidJSON reads up to three bytes past the end.
+  const std::size_t size = text_.size();
+  rapidjson::InsituStringStream stream(text_.append(3, '\0').data());
   document_.ParseStream<kFlags>(stream);
-  if (!document_.HasParseError() && stream.Tell() == text_.size()) return;
+  if (!document_.HasParseError() && stream.Tell() == size) return;
 
   const std::size_t offset = document_.HasParseError() ? document_.GetErrorOffset() : stream.Tell();
   const auto line = 1 + std::ranges::count(mended_text(bytes).substr(0, offset), '\n');
-  if (offset >= text_.size()) {
+  if (offset >= size) {
     fail("the JSON is cut off at line {}; write or copy the file again", line);
   }
   fail("the JSON is broken at line {}: {} Mend it, or write the file again", line,

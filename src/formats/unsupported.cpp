@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "formats/file_range.h"
 #include "formats/tensorrt/plan.h"
+#include "formats/text.h"
 
 namespace irlens {
 namespace {
@@ -24,6 +25,9 @@ constexpr std::string_view kPickle =
     "export it to ONNX";
 constexpr std::string_view kTextOnnx =
     "this is ONNX in a text form; convert it with onnx.save(onnx.load(path), \"model.onnx\")";
+
+constexpr std::string_view kJsonKeys[] = {
+    "\"Layers\":", "\"regions\":", "\"graph_module\":", "\"irlens_snapshot\":"};
 
 constexpr Signature kSignatures[] = {
     {0, "version https://git-lfs",
@@ -61,6 +65,12 @@ std::string why_unsupported(std::string_view bytes) {
     if (has_magic(signature.offset == 0 ? text : bytes, signature.offset, signature.magic)) {
       return std::string(signature.advice);
     }
+  }
+  if (is_text(bytes) && std::ranges::any_of(kJsonKeys, [&](std::string_view key) {
+        return bytes.find(key) != std::string_view::npos;
+      })) {
+    return "this holds a model's JSON with other text before it; cut off all that surrounds the "
+           "JSON";
   }
   return "this is not a format that irlens knows; it reads ONNX, torch.export, ExecuTorch, TOSA, "
          "lazy-tensor IR, TensorRT layer JSON and its own snapshots";

@@ -11,6 +11,8 @@ from harness import EXAMPLE, FIXTURES, Picture, error, lines, output, run, snaps
 
 FOLDER = FIXTURES / "executorch"
 PROGRAMS = sorted(path.stem for path in FOLDER.glob("*.pte"))
+# The emitter adds the instructions of a loop, so the FX graph does not have them.
+WITHOUT_LOOPS = [name for name in PROGRAMS if name not in ("rows", "running")]
 WEIGHTS = json.loads((FOLDER / "weights.json").read_text())
 
 
@@ -47,8 +49,7 @@ def assert_same_dataflow(graph, expected):
     assert found["outputs"] == expected["outputs"][-len(found["outputs"]) :]
 
 
-# The emitter adds the instructions of a map, so the FX graph does not have them.
-@pytest.mark.parametrize("name", [name for name in PROGRAMS if name != "rows"])
+@pytest.mark.parametrize("name", WITHOUT_LOOPS)
 def test_edges_are_those_of_the_fx_graph(name):
     for method, expected in facts(name)["dataflow"].items():
         assert_same_dataflow(Graph(pte(name), "--graph", method), expected)
@@ -70,7 +71,17 @@ def test_a_map_is_a_loop_that_carries_its_counter():
     assert graph.only("aten::relu.out")["inputs"] == loop["outputs"][1:]
 
 
-@pytest.mark.parametrize("name", [name for name in PROGRAMS if name != "rows"])
+def test_a_scan_carries_its_total_from_a_fresh_start():
+    graph = Graph(pte("running"))
+    loop = graph.only("loop")
+    first, again = (node for node in graph.nodes if node["op"] == "aten::copy_")
+    assert first["inputs"] == [None, *graph.only("aten::abs.out")["outputs"]]
+    assert loop["inputs"][:1] == first["outputs"]
+    assert again["inputs"][1:] == graph.only("aten::tanh.out")["outputs"]
+    assert graph.only("aten::exp.out")["inputs"] == loop["outputs"][:1]
+
+
+@pytest.mark.parametrize("name", WITHOUT_LOOPS)
 def test_only_calls_are_counted(name):
     calls = [op for method in facts(name)["dataflow"].values() for op, _ in method["calls"]]
     counts = stats(pte(name))
@@ -309,6 +320,12 @@ def test_an_etrecord_shows_what_opaque_delegates_absorbed():
         assert len(inner["inputs"]) == len(call["inputs"])
         assert len(inner["outputs"]) == len(call["outputs"])
     assert stats(*with_record("secret"))["nodes"] == stats(pte("secret"))["nodes"]
+
+
+def test_an_etrecord_fits_a_program_with_a_delegate_in_a_branch():
+    graph = Graph(*with_record("secret_choice"))
+    assert graph.graphs[graph.only("SecretBackend")["graph"]]["role"] == "branch"
+    assert code_of(graph, graph.only("aten::div.out")) == "return a / b"
 
 
 def test_a_quantizer_on_the_cpu_is_not_absorbed_with_those_that_share_its_handle():

@@ -115,6 +115,14 @@ def test_text_after_a_nul_is_not_passed_over(save):
     assert "holds a NUL" in error(save(engine(*SMALL) + b"\0" + engine(*SMALL)))
 
 
+def test_json_that_is_cut_off_inside_a_character(save):
+    assert "at line 1" in error(save(b'{"Layers": ["' + b"a" * 40 + b"\xf4"))
+
+
+def test_json_after_other_text_is_named(save):
+    assert "other text before it" in error(save(b"Loading engine\n" + engine(*SMALL)))
+
+
 def test_the_one_line_form_in_a_log_gives_the_same(save):
     body = [json.dumps(item)[1:-1].replace('"', "").replace("\\u001f", "") for item in SMALL]
     log = "\n".join(["[12:00] [I] Layers:", *body, "", "Bindings:", "x", "y", "[12:01] [I] Done"])

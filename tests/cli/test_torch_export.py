@@ -128,20 +128,15 @@ def with_null_members(item):
     }
 
 
-@pytest.mark.parametrize(
-    "layout",
-    [
-        lambda p: {"serialized_exported_program.json": p, "serialized_state_dict.pt": "x"},
-        lambda p: {
-            "serialized_exported_program.json": with_null_members(p) | {"schema_version": 2}
-        },
-        lambda p: {"m/archive_format": "pt2", "m/models/m.json": p, "m/data/weights/m.pt": "x"},
-    ],
-)
-def test_older_layouts_have_the_same_graph_and_their_pickles_stay_shut(save, layout):
-    path = save(zipped(layout(program("lists"))))
+def test_unions_with_null_members_give_the_same_graph(save):
+    early = with_null_members(program("lists")) | {"schema_version": 2}
+    path = save(zipped({"serialized_exported_program.json": early}))
     assert output("show", path, "--attrs") == output("show", pt2("lists"), "--attrs")
-    assert output("show", path, "--weights").count("pickle, which irlens never opens") == 2
+
+
+@pytest.mark.parametrize("name", ["counter_torch2.3", "counter_torch2.8"])
+def test_the_pickles_of_older_layouts_stay_shut(name):
+    assert output("show", pt2(name), "--weights").count("pickle, which irlens never opens") == 2
 
 
 def test_an_archive_of_several_programs(save):

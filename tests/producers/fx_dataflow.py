@@ -34,7 +34,8 @@ def dataflow(program, is_call):
         return results
 
     def walk(module, arguments):
-        known = dict(zip(module.graph.find_nodes(op="placeholder"), arguments, strict=True))
+        placeholders = [node for node in module.graph.nodes if node.op == "placeholder"]
+        known = dict(zip(placeholders, arguments, strict=True))
         for node in module.graph.nodes:
             if node.op == "output":
                 return [known[result] for result in node.args[0] if result is not None]

@@ -48,12 +48,13 @@ class SecretPartitioner(Partitioner):
     def partition(self, exported_program):
         specs = [CompileSpec("target", b"npu-9"), CompileSpec("key", b"\x00\xff")]
         taken = create_op_support(lambda _, n: n.name.startswith(("aten_add_t", "aten_mul_t")))
-        partitions = CapabilityBasedPartitioner(exported_program.graph_module, taken, True)
         tags = {}
-        for partition in partitions.propose_partitions():
-            tags[f"tag{partition.id}"] = DelegationSpec("SecretBackend", specs)
-            for node in partition.nodes:
-                node.meta["delegation_tag"] = f"tag{partition.id}"
+        for module in exported_program.graph_module.modules():
+            for partition in CapabilityBasedPartitioner(module, taken, True).propose_partitions():
+                tag = f"tag{len(tags)}"
+                tags[tag] = DelegationSpec("SecretBackend", specs)
+                for node in partition.nodes:
+                    node.meta["delegation_tag"] = tag
         return PartitionResult(exported_program, tags)
 
 
@@ -141,6 +142,7 @@ def save_delegated():
     save("vulkan", export("classifier"), VulkanPartitioner())
     save("secret", export("views"), SecretPartitioner(), etrecord=True)
 
+    save("secret_choice", export("choice"), SecretPartitioner(), etrecord=True)
     lowered = exir.to_edge(export("views")).to_backend(SecretPartitioner())
     record = ETRecord()
     record.add_edge_dialect_program(exir.to_edge(export("views")))
@@ -162,7 +164,7 @@ def save_delegated():
 
 def main():
     save_bundle(save("classifier", export("classifier"), etrecord=True))
-    for name in ("lists", "choice", "rows", "reshaper", "views"):
+    for name in ("lists", "choice", "rows", "running", "reshaper", "views"):
         save(name, export(name))
     save("counter", export("counter"), passes=[InitializedMutableBufferPass(["total"])])
     save("external", export("classifier"), external_constants=True)

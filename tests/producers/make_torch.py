@@ -1,7 +1,11 @@
-"""Makes tests/fixtures/pt2 and tests/fixtures/lazy."""
+"""Makes tests/fixtures/pt2 and tests/fixtures/lazy.
+
+With `--old`, under torch 2.3 and again under 2.8, it makes the archives of their layouts.
+"""
 
 import io
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -12,11 +16,11 @@ from fx_dataflow import dataflow
 from networks import example
 
 
-def save_pt2(name):
+def save_pt2(name, suffix=""):
     program = export(name)
     archive = io.BytesIO()
     torch.export.save(program, archive)
-    write(f"pt2/{name}.pt2", archive.getvalue())
+    write(f"pt2/{name}{suffix}.pt2", archive.getvalue())
     values = {n.name: n.meta.get("val") for n in program.graph.nodes}
     facts = {
         "dataflow": dataflow(program, lambda _: True),
@@ -26,7 +30,7 @@ def save_pt2(name):
             for key, tensor in (program.state_dict | program.constants).items()
         },
     }
-    write(f"pt2/{name}.json", facts)
+    write(f"pt2/{name}{suffix}.json", facts)
 
 
 def on_lazy_device(name):
@@ -58,6 +62,10 @@ def save_lazy_graphs(dump):
 
 
 def main():
+    if "--old" in sys.argv:
+        for name in ("choice", "counter"):
+            save_pt2(name, "_torch" + torch.__version__.rsplit(".", 1)[0])
+        return
     for name in ("classifier", "lists", "counter", "choice", "rows", "reshaper", "weights"):
         save_pt2(name)
     with tempfile.TemporaryDirectory() as folder:

@@ -71,6 +71,15 @@ class Rows(nn.Module):
         return control_flow.map(lambda x, y: (x + y).sin(), xs, y.exp()).relu()
 
 
+class Running(nn.Module):
+    def forward(self, xs):
+        from torch._higher_order_ops.scan import scan  # torch 2.3 has none.
+
+        start = xs.cos().sum(0).neg().abs()
+        last, steps = scan(lambda total, x: ((total + x).tanh(), total * x), start, xs)
+        return last.exp(), steps.sin()
+
+
 class Reshaper(nn.Module):
     def forward(self, x):
         flat = x.reshape(x.shape[0] * 2, 2)
@@ -129,6 +138,7 @@ def example(name):
         "counter": (Counter, random(2, 3)),
         "choice": (Choice, random(3), random(3)),
         "rows": (Rows, random(4, 3), random(3)),
+        "running": (Running, random(4, 3)),
         "reshaper": (Reshaper, random(3, 4)),
         "interrupted": (Interrupted, random(2, 8)),
         "views": (Views, random(2, 3), random(6)),

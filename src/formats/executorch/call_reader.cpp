@@ -69,7 +69,12 @@ NodeId CallReader::read_kernel(const stored::CallKernel& stored_call, GraphDraft
   const KernelCall call(method_, slots_, stored_call);
   Arguments arguments;
   for (std::size_t i = 0; i < call.arguments.size(); ++i) {
-    add_argument(arguments, call.arguments[i], call.parameters[i].name, i, here);
+    // A scan starts by copying into fresh bytes, and what those held before is no operand.
+    if (i == 0 && call.op == "aten::copy_" && dataflow_.is_blank(call.arguments[0])) {
+      arguments.operands.push_back({ValueId::none, call.parameters[0].name});
+    } else {
+      add_argument(arguments, call.arguments[i], call.parameters[i].name, i, here);
+    }
   }
   std::vector<ValueId> results;
   for (const SlotId slot : call.results) {

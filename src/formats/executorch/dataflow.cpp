@@ -133,6 +133,12 @@ ValueId Dataflow::own_value(SlotId slot) {
   return bound != bindings_.end() ? resolve(bound->second) : first_value(slot);
 }
 
+bool Dataflow::is_blank(SlotId slot) const {
+  const stored::TensorSlot* tensor = slots_.tensor(slot);
+  return tensor != nullptr && !ProgramFile::is_stored(*tensor) && !is_written(slot) &&
+         !first_values_.contains(slot);
+}
+
 ValueId Dataflow::value_behind(SlotId slot) const {
   const auto owner = owner_of_bytes(slot);
   const auto bound = owner ? bindings_.find(*owner) : bindings_.end();

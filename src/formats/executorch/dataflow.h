@@ -35,6 +35,8 @@ class Dataflow {
   Dataflow(Builder& builder, ProgramFile& file, const SlotTable& slots, GraphDraft& method);
 
   bool is_written(SlotId slot) const { return bindings_.contains(slot); }
+  /// Whether it is a tensor that nothing has stored, written or read yet.
+  bool is_blank(SlotId slot) const;
   /// Gives `none` for the empty tensor that stands for an argument that is left out.
   ValueId read(SlotId slot, GraphDraft& here);
   /// The same, but there always is a value.

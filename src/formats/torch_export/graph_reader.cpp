@@ -56,6 +56,8 @@ void GraphReader::read_inputs() {
     if (names_.empty()) {
       const AttributeValue fixed = literal_of(builder_, input).value_or(AttributeValue());
       const ValueId value = draft_.add_input(concat("input_", place), literal_type(fixed));
+      builder_.extend(builder_[value].metadata, keys::kRole,
+                      std::string_view("fixed by the export"));
       builder_.extend(builder_[value].metadata, "value", fixed);
     }
     ++place;
@@ -96,18 +98,21 @@ std::vector<ValueId> GraphReader::read_results(const Json& node) {
   return results;
 }
 
-void GraphReader::read_subgraph(NodeId owner, const Json& json) {
-  const Json& graph = required(json, "graph");
-  const std::string_view name = string_member(json, "name");
-  const auto role =
-      builder_[owner].op == "higher_order.cond" ? Graph::Role::branch : Graph::Role::body;
-  const auto declared = program_.declared_in(graph);
-  const bool is_first = builder_[owner].subgraphs.empty();
-  builder_.attach(role == Graph::Role::body ? name
-                  : is_first                ? "true_branch"
-                                            : "false_branch",
-                  GraphReader(program_, graph, declared, {builder_, name, role, owner}, depth_ + 1)
-                      .read_whole());
+void GraphReader::read_subgraphs(NodeId owner, const std::vector<const Json*>& arguments) {
+  const bool is_cond = builder_[owner].op == "higher_order.cond";
+  const auto role = is_cond ? Graph::Role::branch : Graph::Role::body;
+  std::vector<Subgraph> subgraphs;
+  for (const Json* argument : arguments) {
+    const Json& graph = required(*argument, "graph");
+    const auto declared = program_.declared_in(graph);
+    const GraphId id =
+        GraphReader(program_, graph, declared,
+                    {builder_, string_member(*argument, "name"), role, owner}, depth_ + 1)
+            .read_whole();
+    const std::string_view side = subgraphs.empty() ? "true_branch" : "false_branch";
+    subgraphs.push_back({is_cond ? side : builder_[id].name, id});
+  }
+  builder_[owner].subgraphs = builder_.copy(subgraphs);
 }
 
 // ExecuTorch writes a lowered module as JSON inside a string, with its payload in Base64.
@@ -151,7 +156,7 @@ void GraphReader::read_node(const Json& json) {
   program_.context_.provenance.attach(node, json);
 
   const NodeId id = draft_.add_node(node, operands, results);
-  for (const Json* subgraph : subgraphs) read_subgraph(id, *subgraph);
+  read_subgraphs(id, subgraphs);
   if (is_delegate) {
     read_lowered_module(
         id, string_member(arguments[0], "name"),

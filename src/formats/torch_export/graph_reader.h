@@ -32,7 +32,7 @@ class GraphReader {
   void read_outputs();
   std::vector<ValueId> read_results(const Json& node);
   void read_node(const Json& json);
-  void read_subgraph(NodeId owner, const Json& json);
+  void read_subgraphs(NodeId owner, const std::vector<const Json*>& arguments);
   void read_lowered_module(NodeId owner, std::string_view name, std::string_view text);
 
   Program& program_;

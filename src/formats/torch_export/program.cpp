@@ -139,9 +139,11 @@ GraphId Program::read(std::string_view name, Graph::Role role, NodeId parent, un
   const std::span<const Port> outputs = builder[id].outputs;
   for (std::size_t i = 0; specs.size() == outputs.size() && i < specs.size(); ++i) {
     const Choice choice(specs[i]);
-    if (choice.tag == "user_output") continue;
+    Attributes& metadata = builder[outputs[i].value].metadata;
+    if (choice.tag == "user_output" || find<std::string_view>(metadata, keys::kRole) != nullptr)
+      continue;
     std::string text = concat(choice.tag, ' ', target_of(*choice.content));
-    builder.extend(builder[outputs[i].value].metadata, keys::kRole, builder.copy(trimmed(text)));
+    builder.extend(metadata, keys::kRole, builder.copy(trimmed(text)));
   }
   if (const Map ranges = symbol_ranges(); !ranges.entries.empty()) {
     builder.extend(builder[id].metadata, keys::kSymbols, ranges);
