@@ -53,6 +53,7 @@ constexpr Format<const Json&> kJsonFormats[] = {
 
 constexpr Format<std::string_view> kTextFormats[] = {
     {lazy::recognises, lazy::read},
+    {tosa::recognises_bare_keys, tosa::read_bare_keys},
     {tensorrt::recognises_lines, tensorrt::read_lines},
 };
 

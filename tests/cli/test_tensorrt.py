@@ -148,6 +148,12 @@ def test_several_writers_and_a_reused_name(save):
     assert list(graph.weights()) == ["__mye7dconst"]
 
 
+def test_a_tensor_that_no_layer_writes_is_no_fault(save):
+    path = save(engine(layer("k", ["x", "inside"], ["y"])))
+    assert "(unwritten) float16[1,4] () -> inside" in lines("show", path, "--nodes")
+    assert (stats(path)["nodes"], warnings(path)) == (1, [])
+
+
 def test_names_alone_are_listed_without_edges(save, tmp_path):
     names = [f"layer {number} + relu" for number in range(100)]
     path = save(engine(*names))

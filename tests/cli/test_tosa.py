@@ -1,4 +1,5 @@
 import json
+import re
 import struct
 
 import pytest
@@ -43,6 +44,15 @@ def test_the_json_form_gives_the_same(version):
     binary, text = every_operator(version, "tosa"), every_operator(version, "json")
     assert output("show", text, "--attrs") == output("show", binary, "--attrs")
     assert warnings(text) == warnings(binary) == []
+
+
+def test_flatcs_json_without_quotes_around_keys(save):
+    path = every_operator("1.1", "json")
+    bare = re.sub(
+        r'(?m)^( *)"(\w+)":', r"\1\2:", json.dumps(json.loads(path.read_text()), indent=2)
+    )
+    assert bare.startswith("{\n  version: {")
+    assert output("show", save(bare.encode()), "--attrs") == output("show", path, "--attrs")
 
 
 @pytest.mark.parametrize("name", ["constants", "constants_behind"])

@@ -81,7 +81,9 @@ TensorId NamedData::tensor(std::string_view key, const Type& type, const DimOrde
     tensor.location = location;
     const Type held =
         layout == nullptr ? type : static_type(builder_, layout->element(), layout->sizes());
-    if (held.element == type.element && held.element_count() == type.element_count()) {
+    if (layout == nullptr && is_row_major(order)) {
+      data = range.as_tensor_data(builder_);  // All of it, so that a wrong size shows on reading.
+    } else if (held.element == type.element && held.element_count() == type.element_count()) {
       data = tensor_data(builder_, range, type, order);
     } else {
       data =

@@ -114,11 +114,10 @@ ValueId Layers::use(const TensorView& view) {
   Tensor& known = tensor(view.name);
   known.is_read = true;
   if (known.parts.empty()) {
-    // Myelin's constants are no layer's outputs.
+    // No layer writes Myelin's constants, nor what it keeps inside another tensor.
     const bool is_constant = view.name.find("const") != std::string_view::npos;
-    known.parts = {with_format(is_constant
-                                   ? add_weight(view.name, view.type)
-                                   : draft_.add_value(view.name, view.type, Value::Kind::undefined),
+    known.parts = {with_format(is_constant ? add_weight(view.name, view.type)
+                                           : draft_.imply("unwritten", {}, view.name, view.type),
                                view)};
   } else if (known.parts.size() > 1) {
     known.parts = {with_format(join_parts(known, view.name, view.type), view)};

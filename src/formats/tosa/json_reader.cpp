@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "formats/graph_draft.h"
 #include "formats/json_attribute.h"
+#include "formats/text.h"
 #include "formats/tosa/document.h"
 #include "formats/tosa/reader.h"
 
@@ -138,6 +139,24 @@ Builder read_json(const Json& root) {
     fail("this TOSA JSON is damaged: {}; write it again", error.what());
   }
   return builder;
+}
+
+bool recognises_bare_keys(std::string_view text) {
+  text = trimmed(text);
+  return consume(text, "{") && trimmed(text).starts_with("version: {");
+}
+
+// flatc starts a line with each key.
+Builder read_bare_keys(std::string_view text) {
+  std::string quoted;
+  for (std::string_view line : lines_of(text)) {
+    line = trimmed(line);
+    const std::string_view key = line.substr(0, line.find(": "));
+    const bool is_key = key.size() < line.size() && !key.starts_with('"');
+    append(quoted, is_key ? concat('"', key, '"', line.substr(key.size())) : std::string(line),
+           '\n');
+  }
+  return read_json(JsonDocument(quoted).root());
 }
 
 }  // namespace irlens::tosa

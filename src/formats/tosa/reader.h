@@ -20,4 +20,8 @@ std::vector<GraphId> read_payload(Builder& builder, const FileRange& range);
 bool recognises_json(const Json& root);
 Builder read_json(const Json& root);
 
+/// The same without `--strict-json`, where keys have no quotes.
+bool recognises_bare_keys(std::string_view text);
+Builder read_bare_keys(std::string_view text);
+
 }  // namespace irlens::tosa
