@@ -18,7 +18,7 @@ struct Family {
 constexpr Family kFamilies[] = {
     {"other", "", ""},
     {"convolution", " correlation ", "conv"},
-    {"matmul", " einsum linear lstm gru rnn mm bmm addmm baddbmm ",
+    {"matmul", " einsum linear lstm gru rnn bmm addmm baddbmm ",
      "matmul gemm fullyconnected matrixmultiply"},
     {"attention", " rotaryembedding ", "attention sdpa"},
     {"activation",
@@ -64,6 +64,10 @@ OperatorTraits classify(std::string_view op) {
   op = bare_op(op);
   if (op.ends_with("_copy")) op.remove_suffix(5);
   if (op.starts_with("XNN")) op.remove_prefix(3);
+  // Backends name their variants like `quantized_linear`, and ONNX's QuantizeLinear is none.
+  const std::string words = concat('_', op, '_');
+  if (words.find("_linear_") != std::string::npos || words.find("_mm_") != std::string::npos)
+    return {OperatorKind::matmul};
   std::string name = concat(' ', lowercase(op), ' ');
   std::erase(name, '_');
   const auto listed_in = [&](std::string_view names) {

@@ -227,6 +227,11 @@ def test_an_unknown_operator_is_a_node_like_any_other(save):
     assert (len(node["inputs"]), attributes(node)) == (3, {"arg3": 1, "arg4": 1})
 
 
+def test_the_work_of_a_backends_own_product_is_unknown_and_not_zero(save):
+    counts = stats(edited(save, "classifier", b"aten::addmm", b"n::q_linear"))
+    assert counts["nodes_with_unknown_macs"] == 1
+
+
 def test_a_payload_that_cannot_be_read_leaves_the_call_whole(save):
     path = edited(save, "xnnpack", b"XN01", b"XN07")
     assert all("its payload is not shown" in warning for warning in warnings(path))

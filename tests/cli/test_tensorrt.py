@@ -159,6 +159,7 @@ def test_names_alone_are_listed_without_edges(save, tmp_path):
     path = save(engine(*names))
     assert "--profilingVerbosity=detailed" in warnings(path)[0]
     assert "Bindings x" in lines(path)
+    assert "---- Unknown Engine Input(s) ----" in lines("inspect", "model", path)
     picture = Picture(path, tmp_path)
     assert (picture.labels, picture.edges) == (names, [])
     width, height = map(float, picture.json["bb"].split(",")[2:])

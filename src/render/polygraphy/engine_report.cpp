@@ -85,8 +85,11 @@ std::string EngineReport::attribute_text(const Node& node,
 void EngineReport::write_ports(std::string_view side, std::span<const Port> ports) {
   std::vector<ValueId> values;
   for (const Port& port : ports) values.push_back(port.value);
-  append(out_, "---- ", values.size(), " Engine ", side, "(s) ----\n", tensor_list(values, false),
-         "\n\n");
+  // Layers without details do not show which bindings are inputs.
+  const Graph& graph = model_[model_.main_graph()];
+  const bool is_known = !graph.inputs.empty() || !graph.outputs.empty();
+  append(out_, "---- ", is_known ? concat(values.size()) : "Unknown", " Engine ", side,
+         "(s) ----\n", tensor_list(values, false), "\n\n");
 }
 
 void EngineReport::write_profile(std::size_t number, GraphId id, const AttributeValue* ranges) {
