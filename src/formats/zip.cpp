@@ -95,7 +95,7 @@ ZipArchive::ZipArchive(const FileRange& file) : allowance_(unpacking_allowance(f
     if (!stored) fail_damaged();
     entries_.insert_or_assign(name.substr(0, info.size_filename),
                               Entry{*stored, info.compression_method != 0, info.uncompressed_size,
-                                    static_cast<std::uint32_t>(info.crc), entries_.size()});
+                                    static_cast<std::uint32_t>(info.crc)});
   }
   if (status != UNZ_END_OF_LIST_OF_FILE) fail_damaged();
 }

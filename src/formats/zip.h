@@ -17,7 +17,6 @@ class ZipArchive {
     bool is_deflated = false;
     std::uint64_t size = 0;
     std::uint32_t checksum = 0;
-    std::size_t position = 0;  ///< In the archive's directory.
   };
   using Entries = std::map<std::string, Entry, std::less<>>;
 

@@ -50,6 +50,8 @@ std::vector<Origin> origins_in_name(Builder& builder, std::string_view name) {
   return origins.size() > 1 ? origins : std::vector<Origin>();
 }
 
+bool is_constant(std::string_view name) { return name.find("const") != std::string_view::npos; }
+
 class Layers {
  public:
   Layers(Builder& builder, NameScopes& scopes, std::string_view name, const Bindings& bindings)
@@ -115,9 +117,9 @@ ValueId Layers::use(const TensorView& view) {
   known.is_read = true;
   if (known.parts.empty()) {
     // No layer writes Myelin's constants, nor what it keeps inside another tensor.
-    const bool is_constant = view.name.find("const") != std::string_view::npos;
-    known.parts = {with_format(is_constant ? add_weight(view.name, view.type)
-                                           : draft_.imply("unwritten", {}, view.name, view.type),
+    known.parts = {with_format(is_constant(view.name)
+                                   ? add_weight(view.name, view.type)
+                                   : draft_.imply("unwritten", {}, view.name, view.type),
                                view)};
   } else if (known.parts.size() > 1) {
     known.parts = {with_format(join_parts(known, view.name, view.type), view)};
@@ -158,7 +160,7 @@ void Layers::add_inputs(std::span<const Json* const> layers) {
       const std::string_view name = string_member(json, "Name");
       const Binding* bound = binding(name);
       if (std::exchange(is_seen[without_profile(name)], true)) continue;
-      if (bound != nullptr || (bindings_.empty() && name.find("const") == std::string_view::npos)) {
+      if (bound != nullptr || (bindings_.empty() && !is_constant(name))) {
         inputs.emplace(bound == nullptr ? 0 : bound->position, TensorView(builder_, json));
       }
     }

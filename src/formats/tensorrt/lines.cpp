@@ -98,14 +98,15 @@ Builder read_lines(std::string_view text) {
     }
   };
   const auto bindings = section(lines, "Bindings:");
+  const auto io_tensors = section(lines, "I/O Tensors:");
   json.object([&] {
     json.key("Layers").array(section(lines, "Layers:"), write_line);
     if (!bindings.empty()) json.key("Bindings").array(bindings, write_line);
-    json.key("I/O Tensors").array(section(lines, "I/O Tensors:"), write_line);
+    json.key("I/O Tensors").array(io_tensors, write_line);
   });
   Builder builder = read_json(JsonDocument(json.finish()).root());
   builder.info().format = "tensorrt-oneline";
-  if (bindings.empty() && section(lines, "I/O Tensors:").empty()) {
+  if (bindings.empty() && io_tensors.empty()) {
     builder.warn("no bindings follow the layers, so the text may be cut off");
   }
   const auto engines = std::ranges::count_if(

@@ -57,8 +57,8 @@ std::map<std::size_t, Layers> layers_by_profile(std::span<const Json> layers,
   std::map<std::size_t, Layers> profiles;
   std::size_t current = 0;
   for (const Json& layer : layers) {
-    if (const auto stated = stated_profile(layer);
-        stated && stated != current && !profiles.contains(*stated) && profiles.contains(current)) {
+    const auto stated = stated_profile(layer);
+    if (stated && stated != current && !profiles.contains(*stated) && profiles.contains(current)) {
       Layers& before = profiles[current];
       const auto last = std::ranges::find_if(
           before.rbegin(), before.rend(),
@@ -68,7 +68,7 @@ std::map<std::size_t, Layers> layers_by_profile(std::span<const Json> layers,
         before.erase(last.base(), before.end());
       }
     }
-    current = stated_profile(layer).value_or(current);
+    current = stated.value_or(current);
     profiles[current].push_back(&layer);
   }
   if (profiles.empty()) profiles[0];
