@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(irlens VERSION 0.1.0 LANGUAGES CXX)
 
 option(IRLENS_TESTS "Build the library's unit tests" OFF)
+option(IRLENS_PYTHON "Build the Python extension; pip turns this on" OFF)
 option(IRLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -31,8 +32,12 @@ add_dependencies(irlens irlens_schemas)
 target_include_directories(irlens SYSTEM PRIVATE ${irlens_schema_headers})
 add_library(irlens::irlens ALIAS irlens)
 target_compile_features(irlens PUBLIC cxx_std_20)
-target_include_directories(irlens PUBLIC include PRIVATE src)
-target_link_libraries(irlens PRIVATE irlens_dependencies)
+target_include_directories(irlens PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
+target_link_libraries(irlens PRIVATE
+  $<BUILD_INTERFACE:irlens_dependencies> $<INSTALL_INTERFACE:irlens::zip>)
+# It goes into shared libraries too, and hidden symbols keep that from slowing it.
+set_target_properties(irlens PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_precompile_headers(irlens PRIVATE
   <algorithm> <complex> <filesystem> <functional> <map> <memory> <memory_resource> <optional> <set>
   <span> <string> <unordered_map> <variant> <vector>)
@@ -47,6 +52,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IRLENS_SANITIZE)
   target_link_options(irlens_command PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
+if(IRLENS_PYTHON)
+  add_subdirectory(python/native)
+endif()
 if(IRLENS_TESTS)
   add_subdirectory(tests/unit)
 endif()

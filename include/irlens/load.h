@@ -13,7 +13,8 @@ struct LoadOptions {
   std::filesystem::path external_data_dir;
   /// Do not look for external weights, and do not report them missing.
   bool ignore_external_data = false;
-  /// Of a file's several graphs, the one to work on: its name, or its position from 0.
+  /// Of a file's several graphs, the one to work on: its name, or its position from 0. A nested
+  /// graph can be named too, if it reads no value from outside.
   std::string graph;
   /// For an ExecuTorch program: its `.ptd` files, where they are not named after it.
   std::vector<std::filesystem::path> ptd_files;
@@ -23,7 +24,8 @@ struct LoadOptions {
   std::filesystem::path profile;
 };
 
-/// Opens a file of any supported format, told by its content. `-` is standard input.
+/// Opens a file of any supported format, told by its content, or the folder of a failure bundle.
+/// `-` is standard input.
 /// Throws Error if it cannot be read; lesser faults become the model's diagnostics.
 Model load(const std::filesystem::path& path, const LoadOptions& options = {});
 

@@ -88,7 +88,7 @@ struct Node {
   Attributes metadata;
   std::span<const Origin> origins;
   const Placement* placement = nullptr;
-  /// The file has no such operator. It shows what the file implies, such as a view or a branch.
+  /// No operator that runs: a view or a branch that the file implies, or FX's `getitem`.
   bool is_implied = false;
 };
 
@@ -149,7 +149,7 @@ struct ModelInfo {
   std::string_view format;  ///< Such as `onnx`. A snapshot keeps the format it was made from.
   std::string_view format_version;
   std::string_view producer;
-  std::uint64_t file_size = 0;
+  std::uint64_t file_size = 0;  ///< 0 for a graph that was never a file.
   Attributes metadata;
 };
 

@@ -24,6 +24,9 @@ std::string listing(const Model& model, const PrintOptions& options = {});
 /// The graphs in the notation of PyTorch's lazy tensors: `%3 = [Float[2]] aten::add(%1, %2.0)`.
 std::string lazy_listing(const Model& model, const PrintOptions& options = {});
 
+/// The computation as its backend prints it. Throws Error unless the model was made with one.
+std::string backend_text(const Model& model);
+
 /// Tables by operator, element type and module.
 std::string stats(const Model& model, const PrintOptions& options = {});
 std::string stats_json(const Model& model, const PrintOptions& options = {});

@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "base/suggest.h"
 #include "base/unicode.h"
+#include "irlens/explain.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/names.h"
@@ -91,6 +92,35 @@ bool matches(const std::string& pattern, std::string_view text) {
 
 NodeId find_node(const Model& model, const std::string& text) {
   return only_one(model, text, exact_matches(model, text));
+}
+
+Subject find_subject(const Model& model, const std::string& name) {
+  std::vector<NodeId> nodes = exact_matches(model, name);
+  // Nested graphs often repeat the names around them.
+  const auto is_outermost = [&](auto id) { return model[id].graph == model.main_graph(); };
+  const std::vector<bool> in_view = graphs_in_view(model);
+  std::vector<ValueId> values;
+  for (const ValueId id : value_ids(model)) {
+    const Value& value = model[id];
+    if (value.producer == NodeId::none && in_view[row(value.graph)] && is_called(value.name, name))
+      values.push_back(id);
+  }
+  const auto outermost = std::ranges::find_if(values, is_outermost);
+  if (outermost != values.end() && std::ranges::none_of(nodes, is_outermost)) return *outermost;
+  if (!nodes.empty()) return only_one(model, name, nodes);
+  if (values.size() == 1) return values[0];
+  if (!values.empty()) {
+    fail("{} is ambiguous: {} graphs have such an input or weight; pick one with --graph",
+         in_quotes(name), values.size());
+  }
+  if (name == "output") return model.main_graph();
+  // FX has a node for each subgraph and lowered module, which irlens folds into their user.
+  nodes = nodes_where(model, [&](NodeId, const Node& node) {
+    return std::ranges::any_of(node.subgraphs, [&](const Subgraph& subgraph) {
+      return is_called(model[subgraph.graph].name, name);
+    });
+  });
+  return only_one(model, name, nodes);
 }
 
 std::vector<NodeId> find_nodes(const Model& model, const std::string& text) {

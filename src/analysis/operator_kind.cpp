@@ -48,7 +48,7 @@ constexpr Family kFamilies[] = {
      "gather scatter sequence optional concatenate staticslice constantpad"},
     {"shape",
      " shape size range constant constantofshape eyelike const constshape symsize arange full "
-     "fulllike zeros ones scalartensor devicedata state ",
+     "fulllike zeros ones scalartensor devicedata state getitem alloc ",
      "random"},
     {"conversion", " cast castlike to todimorder typeas convert convertelementtype rescale ",
      "quantize reformat"},

@@ -50,6 +50,7 @@ std::shared_ptr<Source> Source::refer_to(const std::filesystem::path& path) {
 
 std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
   if (offset > size_ || count > size_ - offset) fail("its data lies past the end of the file");
+  if (reader_) return reader_(offset, count);
   if (path_.empty()) return memory_.substr(offset, count);
 
   const Descriptor reopened(file_ ? -1 : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));

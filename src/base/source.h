@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,6 +17,10 @@ class Source {
  public:
   explicit Source(std::string bytes) : memory_(std::move(bytes)), size_(memory_.size()) {}
 
+  /// For bytes that their owner hands over when they are read.
+  using Reader = std::function<std::string(std::uint64_t offset, std::uint64_t count)>;
+  Source(std::uint64_t size, Reader reader) : size_(size), reader_(std::move(reader)) {}
+
   /// Keeps the file open. A pipe is read into memory; `-` is standard input.
   static std::shared_ptr<Source> open(const std::filesystem::path& path);
   /// Opens the file anew for each read, as a model may have thousands of weight files.
@@ -29,6 +34,7 @@ class Source {
 
   std::string memory_;
   std::uint64_t size_;
+  Reader reader_;
   Descriptor file_;
   std::filesystem::path path_;
   std::int64_t modified_ = 0;

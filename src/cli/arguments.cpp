@@ -69,6 +69,12 @@ void Command::option(const std::string& names, const std::string& what, std::str
   app_->add_option(names, value, help)->type_name(what)->group(group_);
 }
 
+void Command::optional(const std::string& names, const std::string& what,
+                       std::optional<std::string>& value, const std::string& help) {
+  const auto store = [&value](const std::string& text) { value = text; };
+  app_->add_option_function<std::string>(names, store, help)->type_name(what)->group(group_);
+}
+
 void Command::choice(const std::string& names, const Choices& choices, std::string& value,
                      const std::string& help) {
   app_->add_option(names, value, help)->type_name("")->check(CLI::IsMember(choices))->group(group_);

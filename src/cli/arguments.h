@@ -33,6 +33,9 @@ class Command {
   void counter(const std::string& names, int& value, const std::string& help);
   void option(const std::string& names, const std::string& what, std::string& value,
               const std::string& help);
+  /// For a value that may be empty.
+  void optional(const std::string& names, const std::string& what,
+                std::optional<std::string>& value, const std::string& help);
   void choice(const std::string& names, const Choices& choices, std::string& value,
               const std::string& help);
   void number(const std::string& names, std::optional<unsigned>& value, const std::string& help);

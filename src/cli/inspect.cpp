@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/polygraphy_log.h"
+#include "model/metadata_keys.h"
 #include "render/polygraphy/report.h"
 
 namespace irlens::cli {
@@ -23,35 +24,28 @@ struct Inspect {
   std::vector<std::string> show;
   bool list_unbounded = false;
   std::string model_type;
-  std::string display_as;
   std::string tensor_info;
-  bool infer_shapes = false;
   bool to_half = false;
   bool visual = false;
   bool without_effect = false;
 
   bool shows(std::string_view aspect) const { return std::ranges::count(show, aspect) != 0; }
-  void refuse_what_needs_a_framework() const;
+  void refuse_what_is_unsupported() const;
   void run(const Model& model, const Selection& selection);
 };
 
-void Inspect::refuse_what_needs_a_framework() const {
-  if (!display_as.empty())
-    fail("--display-as needs TensorRT, which irlens does not use; leave it out");
-  if (infer_shapes) {
-    fail(
-        "--shape-inference needs the onnx package; save the result of "
-        "onnx.shape_inference.infer_shapes and inspect that");
-  }
+void Inspect::refuse_what_is_unsupported() const {
   if (to_half)
     fail("--fp-to-fp16 is not supported, as irlens never changes a model; convert it first");
   if (visual) fail("--visual is not supported; use `irlens draw FILE -o model.svg`");
 }
 
 void Inspect::run(const Model& model, const Selection& selection) {
-  refuse_what_needs_a_framework();
-  const bool is_engine = model.info().format.starts_with("tensorrt");
-  if (!model_type.empty() && model_type != (is_engine ? "engine" : model.info().format)) {
+  refuse_what_is_unsupported();
+  const bool is_engine = polygraphy::is_engine(model);
+  const std::string_view format =
+      model.info().format == keys::kNetworkFormat ? "onnx" : model.info().format;
+  if (!model_type.empty() && model_type != (is_engine ? "engine" : format)) {
     fail("--model-type {} does not fit this file, which is {}; leave it out", model_type,
          printable(model.info().format));
   }
@@ -63,9 +57,9 @@ void Inspect::run(const Model& model, const Selection& selection) {
     log.add(Severity::verbose, kLoader,
             concat("Loading external data from: ", source.external_data_dir));
   }
-  const auto report = is_engine ? polygraphy::engine_report : polygraphy::onnx_report;
-  log.add(Severity::info, kInspector,
-          report(model, {selection, shows("layers"), shows("attrs"), shows("weights")}));
+  log.add(
+      Severity::info, kInspector,
+      polygraphy::report(model, {selection, shows("layers"), shows("attrs"), shows("weights")}));
   if (list_unbounded)
     log.add(Severity::info, kInspector, polygraphy::unbounded_shapes_report(model));
   log.flush();
@@ -88,14 +82,14 @@ void declare_inspect(Command program) {
 
   Command hidden = command.group("");
   hidden.option("--model-type", "", inspect->model_type, "");
-  hidden.option("--display-as,--convert-to", "", inspect->display_as, "");
   hidden.option("--combine-tensor-info", "", inspect->tensor_info, "");
-  hidden.flag("--shape-inference,--do-shape-inference", inspect->infer_shapes, "");
   hidden.flag("--no-onnxruntime-shape-inference", inspect->without_effect, "");
   hidden.flag("--fp-to-fp16", inspect->to_half, "");
   hidden.flag("--visual", inspect->visual, "");
-  command.on_run(
-      [inspect] { inspect->source.with_model(std::bind_front(&Inspect::run, inspect)); });
+  command.on_run([inspect] {
+    inspect->source.reads_weights = inspect->shows("weights");
+    inspect->source.with_model(std::bind_front(&Inspect::run, inspect));
+  });
 }
 
 }  // namespace irlens::cli

@@ -5,7 +5,10 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "cli/frameworks.h"
 #include "cli/terminal.h"
+#include "formats/bundle/reader.h"
+#include "formats/bundle/schema.h"
 
 namespace irlens::cli {
 namespace {
@@ -23,14 +26,35 @@ void report(const std::string& file, std::span<const Diagnostic> diagnostics) {
   }
 }
 
+// Bundles are never overwritten, so the first is the stalest.
+void note_later_bundle(const std::string& folder) {
+  using bundle_format::is_bundle;
+  using bundle_format::numbered_folder;
+  if (!is_bundle(folder)) return;
+  unsigned last = 1;
+  while (is_bundle(numbered_folder(folder, last + 1))) ++last;
+  if (last > 1)
+    complain(concat(folder, ": a later failure is in ", numbered_folder(folder, last).string()));
+}
+
 }  // namespace
 
 void ModelArguments::declare(Command command) {
-  command.required("FILE", "", file, "A model or a snapshot, or - for standard input");
+  declare_file(command);
+  declare_selection(command);
+  declare_loading(command);
+}
 
+void ModelArguments::declare_file(Command command) {
+  command.required("FILE", "", file,
+                   "A model, a snapshot, a failure bundle, or - for standard input");
+  command.group("Selection")
+      .option("--graph", "GRAPH", graph_,
+              "One of the file's methods, profiles or steps, by name or number");
+}
+
+void ModelArguments::declare_selection(Command command) {
   Command select = command.group("Selection");
-  select.option("--graph", "GRAPH", graph_,
-                "One of the file's methods, profiles or steps, by name or number");
   select.repeated("--node", "NODE", 1, query_.nodes,
                   "A node by name, result or index; a glob; or a range such as 10..20");
   select.repeated("--around", "NODE", 1, query_.around, "A node with its neighbours");
@@ -38,7 +62,9 @@ void ModelArguments::declare(Command command) {
   select.repeated("--between", "NODE NODE", 2, between_, "Every path from one node to another");
   select.repeated("--op", "GLOB", 1, query_.ops, "Only these operators");
   select.repeated("--scope", "MODULE", 1, query_.scopes, "Only this module, such as layers.0");
+}
 
+void ModelArguments::declare_loading(Command command) {
   Command beside = command.group("Files that go with the model");
   beside.option("--etrecord", "FILE", etrecord,
                 "For a .pte: adds source lines and what delegates absorbed");
@@ -51,6 +77,12 @@ void ModelArguments::declare(Command command) {
   data.repeated("--ptd", "FILE", 1, ptd_files_,
                 "An ExecuTorch data file that is not named after the .pte");
   data.flag("--ignore-external-data", ignore_external_data, "Do not look for them");
+
+  Command convert = command.group("For ONNX, through the Python package");
+  convert.flag("--shape-inference,--do-shape-inference", infer_shapes_,
+               "Add the shapes that onnx infers");
+  convert.choice("--display-as,--convert-to", {"trt"}, display_as_,
+                 "Take the network that TensorRT parses it to");
 }
 
 Query ModelArguments::query() const {
@@ -71,6 +103,8 @@ void ModelArguments::refuse_to_overwrite(const std::string& path) const {
   }
   std::vector<std::string> companions = ptd_files_;
   companions.insert(companions.end(), {etrecord, profile_});
+  for (const char* part : {bundle_format::kManifest, bundle_format::kSnapshot})
+    companions.push_back(concat(file, '/', part));
   for (const std::string& companion : companions) {
     if (std::filesystem::equivalent(companion, path, missing))
       fail("{} is read with the model; choose another output path", path);
@@ -87,19 +121,23 @@ void ModelArguments::note_other_graphs(const Model& model) const {
 void ModelArguments::with_model(
     const std::function<void(const Model&, const Selection&)>& use) const {
   const Query chosen = query();
-  const Model model = load(file, {.external_data_dir = external_data_dir,
-                                  .ignore_external_data = ignore_external_data,
-                                  .graph = graph_,
-                                  .ptd_files = {ptd_files_.begin(), ptd_files_.end()},
-                                  .etrecord = etrecord,
-                                  .profile = profile_});
+  const Model model = load_with_frameworks(file,
+                                           {.external_data_dir = external_data_dir,
+                                            .ignore_external_data = ignore_external_data,
+                                            .graph = graph_,
+                                            .ptd_files = {ptd_files_.begin(), ptd_files_.end()},
+                                            .etrecord = etrecord,
+                                            .profile = profile_},
+                                           {infer_shapes_, !display_as_.empty(), reads_weights});
   const std::string name = file_name();
   try {
     use(model, Selection(model, chosen));
   } catch (const Error& error) {
     fail("{}: {}", name, error.what());
   }
-  if (!hide_warnings) report(name, model.diagnostics());
+  if (hide_warnings) return;
+  report(name, model.diagnostics());
+  note_later_bundle(file);
 }
 
 }  // namespace irlens::cli

@@ -13,7 +13,11 @@ namespace irlens::cli {
 
 /// The file, how to load it, and which nodes to take: the same for every command.
 struct ModelArguments {
+  /// All three below.
   void declare(Command command);
+  void declare_file(Command command);
+  void declare_selection(Command command);
+  void declare_loading(Command command);
 
   /// Loads and selects, hands both to `use`, and then reports the model's diagnostics. Any Error
   /// that comes out of it names the file.
@@ -30,12 +34,15 @@ struct ModelArguments {
   std::string external_data_dir;
   bool ignore_external_data = false;
   bool hide_warnings = false;
+  bool reads_weights = false;
 
  private:
   Query query() const;
   std::string file_name() const { return file == "-" ? "standard input" : file; }
 
   std::string graph_;
+  std::string display_as_;
+  bool infer_shapes_ = false;
   std::string profile_;
   std::vector<std::string> ptd_files_;
   Query query_;

@@ -19,9 +19,9 @@ struct Show {
   void run(const Model& model, const Selection& selection) const {
     const PrintOptions options{selection, attrs, weights, output_wants_colour(),
                                lines || !source.etrecord.empty()};
-    if (style == "lazy") {
+    if (!style.empty()) {
       if (json) fail("--json and --style contradict each other; give one");
-      print(lazy_listing(model, options));
+      print(style == "lazy" ? lazy_listing(model, options) : backend_text(model));
     } else if (json) {
       print(snapshot(model, options));
     } else if (nodes || attrs || weights || lines || !selection.is_everything()) {
@@ -42,10 +42,14 @@ void declare_show(Command program) {
   command.flag("--attrs", show->attrs, "List nodes with their attributes");
   command.flag("--weights", show->weights, "List weights too, with their first values");
   command.flag("--source", show->lines, "List nodes with their source lines and origins");
-  command.choice("--style", {"lazy"}, show->style, "List nodes as PyTorch's lazy tensors do");
+  command.choice("--style", {"lazy", "backend"}, show->style,
+                 "As PyTorch's lazy tensors print, or as the backend does");
   command.flag("--json", show->json, "Write a snapshot; with --weights it holds them all");
   show->source.declare(command);
-  command.on_run([show] { show->source.with_model(std::bind_front(&Show::run, show)); });
+  command.on_run([show] {
+    show->source.reads_weights = show->weights;
+    show->source.with_model(std::bind_front(&Show::run, show));
+  });
 }
 
 }  // namespace irlens::cli

@@ -11,6 +11,7 @@
 #include "diagram/simplify.h"
 #include "diagram/wiring.h"
 #include "model/dataflow.h"
+#include "model/failure_site.h"
 #include "model/names.h"
 #include "model/nesting.h"
 
@@ -36,6 +37,7 @@ class DiagramBuilder {
     std::optional<unsigned> depth;
   };
 
+  bool is_marked(NodeId id) const;
   bool has_box(NodeId id) const;
   bool has_anything_to_show(GraphId id) const;
   void draw_graph(const Job& job);
@@ -72,6 +74,16 @@ DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options)
   boxed_nodes_ = Buckets<NodeId>(model.graphs().size(), [&](auto add) {
     for (const NodeId id : order) add(row(model[id].graph), id);
   });
+}
+
+// A weight has no box, so its users are marked for it.
+bool DiagramBuilder::is_marked(NodeId id) const {
+  return options_.selection.is_focus(id) || is_failure_site(model_[id].metadata) ||
+         std::ranges::any_of(model_[id].inputs, [&](const Operand& operand) {
+           return operand.value != ValueId::none &&
+                  model_[operand.value].kind == Value::Kind::weight &&
+                  is_failure_site(model_[operand.value].metadata);
+         });
 }
 
 // A constant is drawn inside its users, if any of them is in the picture.
@@ -134,7 +146,7 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
 void DiagramBuilder::seat_node(const Job& job, NodeId id, const Site& site) {
   Box box = canvas_.labeller.operation(id, job.bindings, site.scope);
   box.frame = site.frame;
-  box.is_focus = options_.selection.is_focus(id);
+  box.is_focus = is_marked(id);
   canvas_.seats[row(id)].box = diagram_.add(std::move(box));
   canvas_.seats[row(id)].block = site.block;
   for (const Subgraph& subgraph : model_[id].subgraphs) add_subgraph(job, id, subgraph, site);
@@ -165,9 +177,8 @@ void DiagramBuilder::seat_part(const Job& job, const Outline& outline, Index ind
   if (index != outline.root && part.has_box()) {
     Box box = canvas_.labeller.part(outline, part, site.scope);
     box.frame = site.frame;
-    box.is_focus = !part.is_open && std::ranges::any_of(outline.nodes_of(part), [&](NodeId id) {
-      return options_.selection.is_focus(id);
-    });
+    box.is_focus = !part.is_open && std::ranges::any_of(outline.nodes_of(part),
+                                                        [&](NodeId id) { return is_marked(id); });
     site.frame = diagram_.add(std::move(box));
     if (site.depth && *site.depth > 0) --*site.depth;
   }

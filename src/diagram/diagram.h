@@ -27,6 +27,9 @@ enum class Shape : std::uint8_t {
   graph_frame,
 };
 
+/// Takes the place of the operator's colour, in CUTLASS's epilogues.
+enum class Tint : std::uint8_t { none, load, compute, accumulator, store, layout, dag, disabled };
+
 struct Row {
   std::string key;
   std::string value;
@@ -38,6 +41,7 @@ constexpr unsigned kHottest = 6;
 struct Box {
   Shape shape = Shape::operation;
   OperatorKind kind = OperatorKind::other;
+  Tint tint = Tint::none;
   bool is_repeated = false;
   bool is_focus = false;
   std::uint8_t heat = 0;  ///< From 1 to kHottest in a picture with times, and else 0.

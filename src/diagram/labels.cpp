@@ -9,6 +9,7 @@
 #include "base/arithmetic.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diagram/epilogue.h"
 #include "diagram/remarkable.h"
 #include "diagram/repeats.h"
 #include "irlens/error.h"
@@ -169,7 +170,8 @@ Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
     box.rows.push_back(constant_row(label_text(model_[captured].name), constant_behind(captured)));
   }
   limit_rows(box.rows, 0, kMostOperandRows);
-  add_attributes(box, node, bindings);
+  if (!node.is_implied || node.kind != Node::Kind::alias) add_attributes(box, node, bindings);
+  if (is_epilogue(model_)) style_as_epilogue(box, model_, node);
   return box;
 }
 
@@ -179,9 +181,7 @@ std::uint64_t Labeller::count_parameters(std::span<const NodeId> nodes) const {
     for_each_input(model_[id], [&](ValueId value) {
       const ValueId constant = constant_behind(value);
       if (constant == ValueId::none || model_[constant].kind != Value::Kind::weight) return;
-      // Exporters store shapes and scalars as weights too.
-      const Type& type = model_[constant].type;
-      if (type.element != ElementType::int64 && !type.dims.empty()) weights.insert(value);
+      if (!is_scalar_or_shape(model_[constant].type)) weights.insert(value);
     });
   }
   std::uint64_t count = 0;

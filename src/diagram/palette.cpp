@@ -22,9 +22,19 @@ constexpr Colours kHeatColours[] = {
 };
 static_assert(std::size(kHeatColours) == kHottest);
 
+// Indexed by Tint, from `load`. The hues are those that CUTLASS's users know.
+constexpr Colours kTintColours[] = {
+    {"#f0f8ff", "#6d9bc3", "#173a5a"},  {"#fffacd", "#b3a23c", "#4a4000"},
+    {"#d3d3d3", "#707070", "#262626"},  {"#b0e0e6", "#3f939e", "#0e3d43"},
+    {"#20b2aa", "#127a74", "#032b29"},  {"#ff8c00", "#b36200", "#331c00"},
+    {kWhite, "#c4c8ce", kGreyedColour},
+};
+static_assert(std::size(kTintColours) == row(Tint::disabled));
+
 }  // namespace
 
 Colours colours_of(const Box& box) {
+  if (box.tint != Tint::none) return kTintColours[row(box.tint) - 1];
   if (box.heat > 0) return kHeatColours[box.heat - 1];
   const OperatorKind kind = box.kind;
   switch (box.shape) {

@@ -7,6 +7,7 @@
 namespace irlens::diagram {
 
 constexpr std::string_view kLineColour = "#4b5563";
+constexpr std::string_view kGreyedColour = "#9aa1ac";
 constexpr std::string_view kFocusColour = "#f59e0b";
 
 struct Colours {

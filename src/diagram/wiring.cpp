@@ -7,8 +7,10 @@
 
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diagram/epilogue.h"
 #include "diagram/repeats.h"
 #include "model/dataflow.h"
+#include "model/failure_site.h"
 #include "model/names.h"
 
 namespace irlens::diagram {
@@ -110,11 +112,14 @@ Index Wiring::add_terminal(Shape shape, const std::vector<ValueId>& family) {
   const std::string name = family.size() == 1
                                ? std::string(first.name)
                                : range_label(first.name, model_[family.back()].name, family.size());
-  return diagram_.add(Box{.shape = shape,
-                          .is_repeated = family.size() > 1,
-                          .frame = job_.frame,
-                          .title = label_text(name),
-                          .tooltip = printable(name)});
+  return diagram_.add(Box{
+      .shape = shape,
+      .is_repeated = family.size() > 1,
+      .is_focus =
+          is_failure_site(shape == Shape::output ? model_[job_.graph].metadata : first.metadata),
+      .frame = job_.frame,
+      .title = label_text(name),
+      .tooltip = printable(name)});
 }
 
 Index Wiring::add_net(ValueId id, Index source) {
@@ -211,10 +216,11 @@ void Wiring::connect(NodeId id) {
   };
   const auto wired = std::ranges::count_if(node.inputs, is_wired, &Operand::value);
   const bool order_matters = node.inputs.size() > 1 && !canvas_.labeller.is_commutative(node);
+  const bool numbers_all = is_epilogue(model_);
   for (Index i = 0; i < node.inputs.size(); ++i) {
     if (!is_wired(node.inputs[i].value)) continue;
     link(id, node.inputs[i].value, Link::Style::operand,
-         order_matters && (wired > 1 || i > 0) ? i : kNone);
+         numbers_all || (order_matters && (wired > 1 || i > 0)) ? i : kNone);
   }
   for (const ValueId captured : node.captures) {
     if (is_wired(captured)) link(id, captured, Link::Style::implicit, kNone);

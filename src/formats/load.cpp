@@ -1,6 +1,8 @@
-#include "irlens/load.h"
+#include "formats/load.h"
 
 #include "base/fail.h"
+#include "base/strings.h"
+#include "formats/bundle/reader.h"
 #include "formats/executorch/etrecord.h"
 #include "formats/executorch/reader.h"
 #include "formats/input.h"
@@ -8,6 +10,7 @@
 #include "formats/lazy/reader.h"
 #include "formats/onnx/reader.h"
 #include "formats/snapshot/reader.h"
+#include "formats/tensorrt/plan.h"
 #include "formats/tensorrt/reader.h"
 #include "formats/text.h"
 #include "formats/torch_export/reader.h"
@@ -64,7 +67,7 @@ constexpr Format<std::string_view, const Input&> kFormatsWithoutMagic[] = {
 
 // What is read from a snapshot keeps the size of its original.
 Builder with_file_size(Builder builder, const Input& input) {
-  if (builder.info().file_size == 0) builder.info().file_size = input.bytes().size();
+  if (!builder.is_restored()) builder.info().file_size = input.bytes().size();
   return builder;
 }
 
@@ -73,6 +76,8 @@ Builder read_json(const Input& input) {
   for (const auto& format : kJsonFormats) {
     if (format.recognises(document.root())) return format.read(document.root());
   }
+  if (bundle_format::is_manifest(document.root()))
+    fail("this is one part of a failure bundle; name its folder");
   if (tensorrt::is_profile(document.root())) {
     fail(
         "these are trtexec's timings, not its layers; open the file that --exportLayerInfo wrote, "
@@ -98,19 +103,25 @@ Builder read_any_format(const Input& input) {
   for (const auto& format : kFormatsWithoutMagic) {
     if (format.recognises(bytes)) return format.read(input);
   }
+  if (const auto advice = tensorrt::plan_advice(bytes)) throw PlanError(*advice);
   throw Error(why_unsupported(bytes));
 }
 
-Model read_source(const std::shared_ptr<Source>& source, const std::filesystem::path& path,
-                  const LoadOptions& options) {
+void refuse_program_companions(const LoadOptions& options) {
+  if (options.etrecord.empty() && options.ptd_files.empty()) return;
+  fail("{} goes with an ExecuTorch program, and this is none",
+       options.etrecord.empty() ? "--ptd" : "--etrecord");
+}
+
+Builder read_source(const std::shared_ptr<Source>& source, const std::filesystem::path& path,
+                    const LoadOptions& options) {
   Mapping mapping(*source);
   const Input input{source, mapping, path, options};
-  if ((!options.etrecord.empty() || !options.ptd_files.empty()) &&
-      !executorch::is_program(input.bytes())) {
-    fail("{} goes with an ExecuTorch program, and this is none",
-         options.etrecord.empty() ? "--ptd" : "--etrecord");
-  }
-  Builder builder = with_file_size(read_any_format(input), input);
+  if (!executorch::is_program(input.bytes())) refuse_program_companions(options);
+  return with_file_size(read_any_format(input), input);
+}
+
+Model finish(Builder builder, const LoadOptions& options) {
   if (!options.profile.empty()) tensorrt::join_profile(builder, options.profile);
   return std::move(builder).finish(options.graph);
 }
@@ -118,15 +129,28 @@ Model read_source(const std::shared_ptr<Source>& source, const std::filesystem::
 }  // namespace
 
 Model load(const std::filesystem::path& path, const LoadOptions& options) {
+  const std::string name = path == "-" ? "standard input" : path.string();
   try {
-    return read_source(Source::open(path), path, options);
+    if (path.empty() || !bundle_format::is_bundle(path))
+      return finish(read_source(Source::open(path), path, options), options);
+    refuse_program_companions(options);
+    return finish(bundle_format::read(path), options);
+  } catch (const PlanError& error) {
+    throw PlanError(concat(name, ": ", error.what()));
   } catch (const Error& error) {
-    fail("{}: {}", path == "-" ? "standard input" : path.string(), error.what());
+    fail("{}: {}", name, error.what());
   }
 }
 
 Model load_bytes(std::string bytes, const LoadOptions& options) {
-  return read_source(std::make_shared<Source>(std::move(bytes)), {}, options);
+  return finish(read_source(std::make_shared<Source>(std::move(bytes)), {}, options), options);
+}
+
+Model load_in_place_of(const std::filesystem::path& original, std::string bytes,
+                       const LoadOptions& options) {
+  Builder builder = read_source(std::make_shared<Source>(std::move(bytes)), original, options);
+  builder.info().file_size = Source::refer_to(original)->size();
+  return finish(std::move(builder), options);
 }
 
 }  // namespace irlens

@@ -4,7 +4,6 @@
 
 #include "base/strings.h"
 #include "formats/file_range.h"
-#include "formats/tensorrt/plan.h"
 #include "formats/text.h"
 
 namespace irlens {
@@ -59,7 +58,6 @@ constexpr Signature kSignatures[] = {
 
 std::string why_unsupported(std::string_view bytes) {
   if (bytes.empty()) return "the file is empty; export or download the model again";
-  if (auto advice = tensorrt::plan_advice(bytes)) return std::move(*advice);
   const std::string_view text = trimmed(bytes);
   for (const Signature& signature : kSignatures) {
     if (has_magic(signature.offset == 0 ? text : bytes, signature.offset, signature.magic)) {

@@ -28,6 +28,8 @@ Builder::Builder() {
   model_.scopes_.emplace_back();
 }
 
+Builder::Builder(Model finished) : model_(std::move(finished)), is_restored_(true) {}
+
 void Builder::limit_memory_for(std::uint64_t file_size) {
   constexpr std::uint64_t kForAnyFile = std::uint64_t{64} << 20U;
   constexpr std::uint64_t kPerByte = 64;
@@ -149,17 +151,30 @@ void Builder::find_users() {
   for_each_use([&](std::size_t value, NodeId user) { model_.users_[first[value + 1]++] = user; });
 }
 
-Model Builder::finish(std::string_view graph) && {
-  link_nodes();
-  const std::vector<GraphId>& entries = model_.entry_graphs_ = find_entry_graphs(model_, graph);
+void Builder::choose_graphs(std::string_view choice) {
+  std::vector<GraphId>& entries = model_.entry_graphs_;
+  if (entries.empty() || !choice.empty()) entries = find_entry_graphs(model_, choice);
+  if (Graph& chosen = (*this)[entries.front()]; chosen.parent != NodeId::none) {
+    Node& parent = (*this)[std::exchange(chosen.parent, NodeId::none)];
+    std::vector<Subgraph> others(parent.subgraphs.begin(), parent.subgraphs.end());
+    std::erase_if(others, [&](const Subgraph& other) { return other.graph == entries.front(); });
+    parent.subgraphs = copy(others);
+    chosen.role = Graph::Role::entry;
+    require_self_contained(model_, choice);
+  }
   const auto main = std::ranges::find_if(entries, [&](GraphId id) {
     return std::ranges::any_of(model_[id].nodes,
                                [&](NodeId node) { return !model_[node].is_implied; });
   });
   model_.main_graph_ = main == entries.end() ? entries.front() : *main;
+}
+
+Model Builder::finish(std::string_view graph) && {
+  link_nodes();
+  choose_graphs(graph);
   find_captures();
   find_users();
-  if (finds_diagnostics_) {
+  if (!is_restored_) {
     for (Diagnostic& early : model_.diagnostics_) {
       if (early.node == NodeId::none) continue;
       early.message = concat(describe(model_, early.node), ": ", early.message);

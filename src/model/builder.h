@@ -23,6 +23,8 @@ namespace irlens {
 class Builder {
  public:
   Builder();
+  /// Goes on from a finished model, whose storage it shares.
+  explicit Builder(Model finished);
 
   /// For formats whose parts can point at one another, so that a small file could fill the memory.
   void limit_memory_for(std::uint64_t file_size);
@@ -87,8 +89,9 @@ class Builder {
   /// Runs `read`. If that throws Error, takes back what it added and returns the message.
   std::optional<std::string> attempt(const std::function<void()>& read);
 
-  /// For a model whose diagnostics were made before, and have been given to `warn`.
-  void keep_diagnostics_as_given() { finds_diagnostics_ = false; }
+  /// For a model that was finished before: its diagnostics and its size stand as they are given.
+  void mark_as_restored() { is_restored_ = true; }
+  bool is_restored() const { return is_restored_; }
   /// `graph` is as in LoadOptions.
   Model finish(std::string_view graph = {}) &&;
 
@@ -102,13 +105,14 @@ class Builder {
 
   [[noreturn]] static void refuse_more();
 
+  void choose_graphs(std::string_view choice);
   void link_nodes();
   void find_captures();
   void find_users();
 
   Model model_;
   std::uint64_t allowance_ = UINT64_MAX;
-  bool finds_diagnostics_ = true;
+  bool is_restored_ = false;
   std::map<std::pair<ScopeId, std::string_view>, ScopeId> scopes_;
 };
 

@@ -14,7 +14,9 @@ std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choi
   constexpr std::size_t kNameLimit = 60;
   std::vector<GraphId> entries;
   std::vector<GraphId> named;
+  std::vector<GraphId> nested;
   for (const GraphId id : graph_ids(model)) {
+    if (model[id].parent != NodeId::none && model[id].name == choice) nested.push_back(id);
     if (model[id].role != Graph::Role::entry) continue;
     entries.push_back(id);
     if (model[id].name == choice) named.push_back(id);
@@ -29,11 +31,30 @@ std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choi
     fail("{} graphs are named {}; give the position that `irlens show` lists", named.size(),
          in_quotes(choice));
   }
+  if (nested.size() == 1) return nested;
+  if (!nested.empty()) {
+    fail("{} nested graphs are named {}; select the node that holds one with --node", nested.size(),
+         in_quotes(choice));
+  }
   std::vector<std::string> names;
   names.reserve(entries.size());
   for (const GraphId id : entries)
     names.push_back(in_quotes(shortened(model[id].name, kNameLimit)));
   fail("there is no graph {}; the file has {}", in_quotes(choice), join_some(names, kNamesListed));
+}
+
+void require_self_contained(const Model& model, std::string_view choice) {
+  const std::vector<bool> in_view = graphs_in_view(model);
+  const auto require = [&](ValueId id) {
+    if (in_view[row(model[id].graph)]) return;
+    fail("the graph {} reads {} from outside; select the node that holds it with --node",
+         in_quotes(choice), in_quotes(model[id].name));
+  };
+  for (const GraphId id : graph_ids(model)) {
+    if (!in_view[row(id)]) continue;
+    for (const NodeId node : model[id].nodes) for_each_input(model[node], require);
+    for (const Port& port : model[id].outputs) require(port.value);
+  }
 }
 
 std::vector<bool> graphs_in_view(const Model& model) {

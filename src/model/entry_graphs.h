@@ -7,8 +7,12 @@
 
 namespace irlens {
 
-/// All entry graphs, or the one with this name or position. Throws Error if there is none.
+/// All entry graphs, or the one with this name or position, or else the nested graph with this
+/// name. Throws Error if there is none.
 std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choice);
+
+/// Throws Error if the graphs in view read a value of another graph.
+void require_self_contained(const Model& model, std::string_view choice);
 
 /// By GraphId: false for the entry graphs that were not chosen, and for all inside them.
 std::vector<bool> graphs_in_view(const Model& model);

@@ -13,6 +13,10 @@ namespace irlens::keys {
 constexpr std::string_view kFileParts = "file_parts";
 constexpr std::string_view kProfiles = "profiles";
 constexpr std::string_view kBindings = "bindings";
+constexpr std::string_view kBackendText = "backend_text";
+constexpr std::string_view kFailure = "failure";
+constexpr std::string_view kEngine = "engine";
+constexpr std::string_view kStronglyTyped = "strongly_typed";
 
 // Of a graph.
 constexpr std::string_view kDescription = "description";
@@ -28,15 +32,27 @@ constexpr std::string_view kDebugHandle = "debug_handle";
 constexpr std::string_view kPayloadOffset = "payload_offset";
 constexpr std::string_view kLazyShape = "lazy_shape";
 constexpr std::string_view kLazyTail = "lazy_tail";
+constexpr std::string_view kDisabled = "disabled";
+
+// Of a node, a value or a graph's outputs.
+constexpr std::string_view kFailureSite = "failure_site";
+constexpr std::string_view kCall = "fx_call";
+// Inside that.
+constexpr std::string_view kCallKind = "kind";
+constexpr std::string_view kCallTarget = "target";
+constexpr std::string_view kCallPositional = "positional";
 
 // Of a value.
 constexpr std::string_view kRole = "role";
 constexpr std::string_view kFormat = "format";
 constexpr std::string_view kQuantization = "quantization";
 
-// Not metadata: an attribute of delegate calls, and the operator of a node that has only a name.
+// Not metadata: an attribute of delegate calls, the operator of a node that has only a name, and
+// the formats that are shown in ways of their own.
 constexpr std::string_view kPayloadBytes = "payload_bytes";
 constexpr std::string_view kUnknownOp = "Unknown";
+constexpr std::string_view kNetworkFormat = "tensorrt-network";
+constexpr std::string_view kEpilogueFormat = "cutlass-evt";
 
 }  // namespace irlens::keys
 

@@ -25,6 +25,11 @@ std::string describe(const Model& model, NodeId id) {
   return out;
 }
 
+std::string_view to_string(Value::Kind kind) {
+  constexpr std::string_view kNames[] = {"result", "input", "weight", "undefined"};
+  return kNames[row(kind)];
+}
+
 std::string qualified_op(const Node& node) {
   return node.domain.empty() ? std::string(node.op) : concat(node.domain, "::", node.op);
 }

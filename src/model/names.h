@@ -12,6 +12,9 @@ std::string node_address(const Model& model, NodeId id);
 /// For messages: `#12 Conv "conv1"`.
 std::string describe(const Model& model, NodeId id);
 
+/// `result`, `input`, `weight` or `undefined`.
+std::string_view to_string(Value::Kind kind);
+
 /// `Conv`, or `com.microsoft::FusedConv`.
 std::string qualified_op(const Node& node);
 

@@ -54,6 +54,11 @@ struct Storage {
   }
 };
 
+/// Exporters store factors, shapes and axes as weights too, and those were not trained.
+inline bool is_scalar_or_shape(const Type& type) {
+  return type.element == ElementType::int64 || type.dims.empty();
+}
+
 /// Whether a tensor is small and came with the graph, so that showing it touches no weights.
 inline bool is_at_hand(const Model& model, TensorId id) {
   const TensorData& data = Storage::data(model, id);

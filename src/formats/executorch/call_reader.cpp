@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
+#include "formats/executorch/compile_spec.h"
 #include "formats/executorch/payload.h"
 #include "model/metadata_keys.h"
 

@@ -1,7 +1,5 @@
 #include "formats/executorch/payload.h"
 
-#include "base/strings.h"
-#include "base/unicode.h"
 #include "formats/tosa/reader.h"
 
 namespace irlens::executorch {
@@ -38,13 +36,6 @@ Payload payload_with(Builder& builder, std::vector<GraphId> graphs) {
   if (graphs.empty()) return {};
   const Graph& first = builder[graphs.front()];
   return {std::move(graphs), first.inputs.size(), first.outputs.size()};
-}
-
-AttributeValue setting_value(Builder& builder, std::string_view bytes) {
-  constexpr std::size_t kLongestBinary = 16;
-  const bool is_text = is_utf8(bytes) && bytes.find('\0') == std::string_view::npos;
-  if (is_text || bytes.size() <= kLongestBinary) return builder.copy(bytes);
-  return Verbatim{builder.copy(concat('<', counted(bytes.size(), "byte"), '>'))};
 }
 
 }  // namespace irlens::executorch

@@ -43,7 +43,4 @@ struct Envelope {
 
 Payload payload_with(Builder& builder, std::vector<GraphId> graphs);
 
-/// A compile spec's value: its text, or else its size.
-AttributeValue setting_value(Builder& builder, std::string_view bytes);
-
 }  // namespace irlens::executorch

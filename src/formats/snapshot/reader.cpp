@@ -187,7 +187,7 @@ Builder Reader::read() && {
   read_table("traces", &Reader::read_trace);
   read_table("diagnostics", &Reader::read_diagnostic);
   check_consistency(builder_.model());
-  builder_.keep_diagnostics_as_given();
+  builder_.mark_as_restored();
   return std::move(builder_);
 }
 

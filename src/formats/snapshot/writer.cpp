@@ -1,3 +1,5 @@
+#include "formats/snapshot/writer.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -20,8 +22,10 @@ namespace {
 // Keys that have their default are left out.
 class Writer {
  public:
-  Writer(const Model& model, const PrintOptions& options)
-      : model_(model), options_(options), kept_(model, options.selection) {}
+  enum class Tensors : std::uint8_t { no_weights, small, all };
+
+  Writer(const Model& model, const Selection& selection, Tensors tensors)
+      : model_(model), tensors_(tensors), kept_(model, selection) {}
   std::string write() &&;
 
  private:
@@ -52,11 +56,12 @@ class Writer {
   void write_graph(GraphId id);
   void write_node(const Node& node);
   void write_value(ValueId id);
+  bool holds_data(TensorId id) const;
   void write_tensor(TensorId id);
   void write_provenance();
 
   const Model& model_;
-  const PrintOptions& options_;
+  Tensors tensors_;
   Excerpt kept_;
   JsonWriter json_;
 };
@@ -252,6 +257,12 @@ void Writer::write_value(ValueId id) {
   attributes_field("metadata", value.metadata);
 }
 
+bool Writer::holds_data(TensorId id) const {
+  if (tensors_ == Tensors::all) return true;
+  return is_at_hand(model_, id) &&
+         (tensors_ == Tensors::small || is_scalar_or_shape(model_[id].type));
+}
+
 void Writer::write_tensor(TensorId id) {
   const Tensor& tensor = model_[id];
   const TensorData& data = Storage::data(model_, id);
@@ -265,7 +276,7 @@ void Writer::write_tensor(TensorId id) {
   id_field("sparse_indices", kept_.tensors, tensor.sparse_indices);
   if (!data.missing.empty()) {
     if (data.missing != kLeftOut) text_field("missing", data.missing);
-  } else if (is_at_hand(model_, id) || options_.weights) {
+  } else if (holds_data(id)) {
     try {
       json_.field("data", to_base64(model_.read(id)));
     } catch (const Error& error) {
@@ -313,10 +324,18 @@ std::string Writer::write() && {
 }
 
 }  // namespace
+
+std::string write_without_weights(const Model& model) {
+  return Writer(model, {}, Writer::Tensors::no_weights).write();
+}
+
 }  // namespace snapshot_format
 
 std::string snapshot(const Model& model, const PrintOptions& options) {
-  return snapshot_format::Writer(model, options).write();
+  using snapshot_format::Writer;
+  return Writer(model, options.selection,
+                options.weights ? Writer::Tensors::all : Writer::Tensors::small)
+      .write();
 }
 
 }  // namespace irlens

@@ -17,17 +17,6 @@ constexpr std::string_view kStructuralKeys[] = {"Name", "LayerType", "Inputs", "
                                                 "Constants"};
 constexpr std::string_view kNoValues = "TensorRT's layer information holds no weights";
 
-// `[ONNX Layer: a]`, several of them parted by a control character or by nothing.
-std::vector<Origin> onnx_origins(Builder& builder, std::string_view metadata) {
-  constexpr std::string_view kStart = "[ONNX Layer: ";
-  std::vector<Origin> origins;
-  for (take_until(metadata, kStart); !metadata.empty();) {
-    const std::string_view item = take_until(metadata, kStart);
-    origins.push_back({"onnx", builder.copy(item.substr(0, item.rfind(']')))});
-  }
-  return origins;
-}
-
 // Without metadata, a fused layer's name still lists the network's layers: `a + PWN(b, c)`.
 std::vector<Origin> origins_in_name(Builder& builder, std::string_view name) {
   const std::string plain = without_profile(name);
@@ -244,6 +233,16 @@ void Layers::read(std::span<const Json* const> layers) {
 }
 
 }  // namespace
+
+std::vector<Origin> onnx_origins(Builder& builder, std::string_view metadata) {
+  constexpr std::string_view kStart = "[ONNX Layer: ";
+  std::vector<Origin> origins;
+  for (take_until(metadata, kStart); !metadata.empty();) {
+    const std::string_view item = take_until(metadata, kStart);
+    origins.push_back({"onnx", builder.copy(item.substr(0, item.rfind(']')))});
+  }
+  return origins;
+}
 
 void read_layers(Builder& builder, NameScopes& scopes, std::string_view name,
                  std::span<const Json* const> layers, const Bindings& bindings) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/json.h"
 #include "formats/module_scopes.h"
@@ -16,6 +17,9 @@ struct Binding {
   const Json* details = nullptr;  ///< Since TensorRT 11.
 };
 using Bindings = std::map<std::string, Binding, std::less<>>;
+
+/// Reads `[ONNX Layer: a]`, several of them parted by a control character or by nothing.
+std::vector<Origin> onnx_origins(Builder& builder, std::string_view metadata);
 
 /// Adds the layers of one optimization profile as an entry graph.
 void read_layers(Builder& builder, NameScopes& scopes, std::string_view name,

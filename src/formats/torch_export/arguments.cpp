@@ -89,6 +89,12 @@ void collect_references(const Json& argument, std::vector<std::string_view>& nam
   collect_choice(Choice(argument), names, 0);
 }
 
+bool is_keyword(const Json& input) {
+  constexpr std::int64_t kKeyword = 2;
+  const Json* kind = member(input, "kind");
+  return kind != nullptr && as_integer(*kind, "kind") == kKeyword;
+}
+
 std::optional<AttributeValue> literal_of(Builder& builder, const Json& argument) {
   const Choice choice(argument);
   const std::string_view tag = choice.tag;

@@ -135,25 +135,29 @@ void GraphReader::read_node(const Json& json) {
   std::vector<Operand> operands;
   std::vector<Attribute> attributes;
   std::vector<const Json*> subgraphs;
+  std::vector<AttributeValue> positional;
   for (std::size_t i = is_delegate ? 1 : 0; i < arguments.size(); ++i) {
     const Json& argument = required(arguments[i], "arg");
     if (const Choice choice(argument); choice.tag == "as_graph") {
       subgraphs.push_back(choice.content);
       continue;
     }
-    const std::string_view role = builder_.copy(string_member(arguments[i], "name"));
+    std::string_view role = builder_.copy(string_member(arguments[i], "name"));
+    if (role.empty()) role = builder_.copy(concat("arg", i));
+    if (!is_keyword(arguments[i])) positional.emplace_back(role);
     names_.clear();
     collect_references(argument, names_);
     for (const std::string_view name : names_) operands.push_back({use(name), role});
-    if (const auto literal = literal_of(builder_, argument)) {
-      attributes.push_back({role.empty() ? builder_.copy(concat("arg", i)) : role, *literal});
-    }
+    if (const auto literal = literal_of(builder_, argument)) attributes.push_back({role, *literal});
   }
   const std::vector<ValueId> results = read_results(json);
   node.name = builder_.copy(string_member(json, "name"));
   if (node.name.empty() && results.size() == 1) node.name = builder_[results[0]].name;
   node.attributes = builder_.copy(attributes);
   program_.context_.provenance.attach(node, json);
+  const Attribute call[] = {{keys::kCallKind, std::string_view("call_function")},
+                            {keys::kCallPositional, List{builder_.copy(positional)}}};
+  builder_.extend(node.metadata, keys::kCall, Map{builder_.copy(Attributes(call))});
 
   const NodeId id = draft_.add_node(node, operands, results);
   read_subgraphs(id, subgraphs);

@@ -74,7 +74,8 @@ class SvgWriter {
 };
 
 int style_number(const Box& box) {
-  return static_cast<int>(box.heat * 10000 + row(box.shape) * 100 + row(box.kind));
+  return static_cast<int>(row(box.tint) * 100000 + box.heat * 10000 + row(box.shape) * 100 +
+                          row(box.kind));
 }
 
 void SvgWriter::write_text(std::string_view text) {
@@ -124,6 +125,9 @@ void SvgWriter::write_styles() {
         ".s{0} .head{{fill:{1};stroke:{2}}}.s{0} .body{{fill:#fff;stroke:{2}}}"
         ".s{0} .title,.s{0} .plain,.s{0} .badge{{fill:{3}}}\n",
         style_number(box), colours.header, colours.border, colours.title);
+    if (box.tint == diagram::Tint::disabled) {
+      out_ += formatted(".s{0} text,.s{0} .dim{{fill:{1}}}\n", style_number(box), colours.title);
+    }
   }
   out_ += "</style>\n";
 }

@@ -34,19 +34,6 @@ class EngineReport {
   std::string out_;
 };
 
-template <class Items, class Append>
-std::string tuple(const Items& items, Append append_item) {
-  std::string text = "(";
-  append_joined(text, items, ", ", [&](const auto& item) { append_item(text, item); });
-  return text + (items.size() == 1 ? ",)" : ")");
-}
-
-std::string shape_of(const Type& type) {
-  return tuple(type.dims, [](std::string& text, const Dim& dim) {
-    append(text, dim.kind == Dim::Kind::number ? dim.size : -1);
-  });
-}
-
 std::size_t profile_number(const Graph& graph) {
   return parse_number<std::size_t>(graph.name.substr(graph.name.find_last_not_of("0123456789") + 1))
       .value_or(0);
@@ -59,7 +46,7 @@ std::string EngineReport::tensor_list(const std::vector<ValueId>& values, bool w
     std::vector<std::string> facts;
     if (value.type.element != ElementType::unknown)
       facts.push_back("dtype=" + element_name(value.type));
-    if (value.type.ranked) facts.push_back("shape=" + shape_of(value.type));
+    if (value.type.ranked) facts.push_back("shape=" + shape_tuple(value.type));
     const auto* format = find<std::string_view>(value.metadata, keys::kFormat);
     if (with_format && format != nullptr && format->find("N/A") == std::string_view::npos)
       facts.push_back(concat("Format: ", *format));
@@ -132,7 +119,7 @@ void EngineReport::write_profile(std::size_t number, GraphId id, const Attribute
       append(out_, " | Shapes: min=", shape(shapes[0]), ", opt=", shape(shapes[1]),
              ", max=", shape(shapes[2]));
     } else if (is_known) {
-      append(out_, " | Shape: ", shape_of((is_input ? input : output)->type));
+      append(out_, " | Shape: ", shape_tuple((is_input ? input : output)->type));
     }
     out_ += '\n';
   }
@@ -191,10 +178,18 @@ void EngineReport::write_layers() {
 }
 
 std::string EngineReport::write() && {
-  out_ = "==== TensorRT Engine ====\nName: Unknown | Explicit Batch Engine\n\n";
+  const Map* engine = find<Map>(model_.info().metadata, keys::kEngine);
+  const Attributes facts = engine == nullptr ? Attributes() : engine->entries;
+  const auto* name = find<std::string_view>(facts, "name");
+  const auto* is_refittable = find<bool>(facts, "refittable");
+  const auto* memory = find<std::int64_t>(facts, "device_memory");
+  append(out_, "==== TensorRT Engine ====\nName: ", name == nullptr ? "Unknown" : *name, " | ",
+         is_refittable != nullptr && *is_refittable ? "Refittable " : "",
+         "Explicit Batch Engine\n\n");
   write_ports("Input", model_[model_.main_graph()].inputs);
   write_ports("Output", model_[model_.main_graph()].outputs);
-  out_ += "---- Memory ----\nDevice Memory: Unknown\n\n";
+  append(out_, "---- Memory ----\nDevice Memory: ",
+         memory == nullptr ? "Unknown" : concat(*memory, " bytes"), "\n\n");
   write_profiles();
   write_layers();
   out_.resize(strip(out_).size());

@@ -7,6 +7,12 @@
 
 namespace irlens::polygraphy {
 
+std::string shape_tuple(const Type& type) {
+  return tuple(type.dims, [](std::string& text, const Dim& dim) {
+    append(text, dim.kind == Dim::Kind::number ? dim.size : -1);
+  });
+}
+
 void append_indented(std::string& out, std::string_view text, std::size_t levels) {
   constexpr std::size_t kTab = 4;
   const std::string separator = '\n' + std::string(kTab * levels, ' ');

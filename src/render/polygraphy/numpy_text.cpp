@@ -93,7 +93,7 @@ std::size_t characters_in(std::string_view text) {
 
 class ArrayPrinter {
  public:
-  explicit ArrayPrinter(TensorValues& values) : values_(values), dims_(values.type().dims) {}
+  ArrayPrinter(TensorValues& values, std::span<const Dim> dims) : values_(values), dims_(dims) {}
 
   std::string print() && {
     gather(0, 0);
@@ -181,7 +181,12 @@ class ArrayPrinter {
 std::string numpy_text(TensorValues& values) {
   if (values.type().dims.size() > kMostAxes) fail("it has too many axes to print");
   if (values.type().dims.empty()) return scalar_text(values.at(0), values.type().element);
-  return values.size() == 0 ? "[]" : ArrayPrinter(values).print();
+  return values.size() == 0 ? "[]" : ArrayPrinter(values, values.type().dims).print();
+}
+
+std::string flat_numpy_text(TensorValues& values) {
+  const Dim row[] = {Dim::of(static_cast<std::int64_t>(values.size()))};
+  return values.size() == 0 ? "[]" : ArrayPrinter(values, row).print();
 }
 
 }  // namespace irlens::polygraphy

@@ -10,4 +10,7 @@ namespace irlens::polygraphy {
 /// that it shows. Throws Error where NumPy could not hold the array.
 std::string numpy_text(TensorValues& values);
 
+/// The same for its elements as one row.
+std::string flat_numpy_text(TensorValues& values);
+
 }  // namespace irlens::polygraphy

@@ -15,6 +15,14 @@ struct ReportOptions {
   bool weights = false;
 };
 
+bool is_engine(const Model& model);
+
+/// Whichever of the next three fits the model.
+std::string report(const Model& model, const ReportOptions& options);
+
+/// The message that starts `==== TensorRT Network ====`.
+std::string network_report(const Model& model, const ReportOptions& options);
+
 /// The message that starts `==== ONNX Model ====`. Other formats get the same layout.
 std::string onnx_report(const Model& model, const ReportOptions& options);
 

@@ -1,7 +1,10 @@
+#include "render/text/listing.h"
+
 #include <algorithm>
 #include <array>
 
 #include "analysis/bindings.h"
+#include "analysis/explanation.h"
 #include "analysis/timing.h"
 #include "analysis/value_text.h"
 #include "base/strings.h"
@@ -23,6 +26,8 @@ using render::Column;
 using render::Ink;
 using render::Table;
 
+using Columns = std::array<Column, 5>;
+
 constexpr std::size_t kIndent = 4;
 
 class Listing {
@@ -34,6 +39,7 @@ class Listing {
         style_{.read_weights = options.weights} {}
 
   std::string write() &&;
+  std::string write_around(Subject subject) &&;
 
  private:
   struct Place {
@@ -51,6 +57,8 @@ class Listing {
   void write_sources(const Graph& graph, const Place& place);
   void write_outputs(const Graph& graph, const Place& place);
   void fill_cells(const Node& node);
+  Columns fit_columns(std::span<const NodeId> nodes);
+  void write_node(const Node& node, const Columns& columns, const Place& place);
   void write_operands(const Node& node);
   void write_attributes(const Node& node, const Bindings& bindings);
   void write_source(const Node& node);
@@ -232,26 +240,34 @@ void Listing::write_subgraph(NodeId owner, const Subgraph& subgraph, const Place
   write_graph(subgraph.graph, inside);
 }
 
-void Listing::write_graph(GraphId id, const Place& place) {
-  const Graph& graph = model_[id];
-  std::array<Column, 5> columns{
-      {{Ink::dim, true}, {.align_right = true}, {Ink::op}, {}, {Ink::type, false, 48}}};
-  for (const NodeId node : graph.nodes) {
+Columns Listing::fit_columns(std::span<const NodeId> nodes) {
+  Columns columns{{{Ink::dim, true}, {.align_right = true}, {Ink::op}, {}, {Ink::type, false, 48}}};
+  for (const NodeId node : nodes) {
     if (!selection_.shows(node)) continue;
     fill_cells(model_[node]);
     for (std::size_t i = 0; i < columns.size(); ++i) columns[i].fit(cells_[i]);
   }
+  return columns;
+}
+
+void Listing::write_node(const Node& node, const Columns& columns, const Place& place) {
+  fill_cells(node);
+  out_ += place.indent;
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    columns[i].write(out_, cells_[i], options_.colour);
+  write_operands(node);
+  if (options_.attributes) write_attributes(node, place.bindings);
+  if (options_.source) write_source(node);
+  out_ += '\n';
+}
+
+void Listing::write_graph(GraphId id, const Place& place) {
+  const Graph& graph = model_[id];
+  const Columns columns = fit_columns(graph.nodes);
   write_sources(graph, place);
   for (const NodeId node : graph.nodes) {
     if (!selection_.shows(node)) continue;
-    fill_cells(model_[node]);
-    out_ += place.indent;
-    for (std::size_t i = 0; i < columns.size(); ++i)
-      columns[i].write(out_, cells_[i], options_.colour);
-    write_operands(model_[node]);
-    if (options_.attributes) write_attributes(model_[node], place.bindings);
-    if (options_.source) write_source(model_[node]);
-    out_ += '\n';
+    write_node(model_[node], columns, place);
     for (const Subgraph& subgraph : model_[node].subgraphs) write_subgraph(node, subgraph, place);
   }
   write_outputs(graph, place);
@@ -291,7 +307,41 @@ std::string Listing::write() && {
   return std::move(out_);
 }
 
+std::string Listing::write_around(Subject subject) && {
+  constexpr std::size_t kReach = 2;
+  const Place marked{"> "};
+  const Place plain{"  "};
+  const auto* node = std::get_if<NodeId>(&subject);
+  const auto* value = std::get_if<ValueId>(&subject);
+  const auto* outputs = std::get_if<GraphId>(&subject);
+  std::vector<NodeId> nodes = nodes_at(model_, subject);
+  if (node != nullptr) {
+    const auto all = model_[model_[*node].graph].nodes;
+    const auto at = static_cast<std::size_t>(std::ranges::find(all, *node) - all.begin());
+    const auto first = at - std::min(at, kReach);
+    const auto near = all.subspan(first, std::min(all.size(), at + kReach + 1) - first);
+    nodes.assign(near.begin(), near.end());
+  }
+  nodes.resize(std::min(nodes.size(), 2 * kReach + 1));
+  if (value != nullptr) {
+    const Value& source = model_[*value];
+    Table table({{Ink::dim}, {}, {Ink::type}, {}});
+    table.add({std::string(to_string(source.kind)), printable(source.name), to_string(source.type),
+               notes_on(source)});
+    table.write(out_, marked.indent, options_.colour);
+  }
+  const Columns columns = fit_columns(nodes);
+  for (const NodeId id : nodes)
+    write_node(model_[id], columns, node != nullptr && id == *node ? marked : plain);
+  if (outputs != nullptr) write_outputs(model_[*outputs], marked);
+  return std::move(out_);
+}
+
 }  // namespace
+
+std::string render::listing_around(const Model& model, Subject subject, bool colour) {
+  return Listing(model, {.colour = colour}).write_around(subject);
+}
 
 std::string listing(const Model& model, const PrintOptions& options) {
   return Listing(model, options).write();

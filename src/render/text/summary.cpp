@@ -5,7 +5,9 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/print.h"
+#include "model/failure_site.h"
 #include "model/metadata_keys.h"
+#include "model/names.h"
 #include "render/text/sections.h"
 #include "render/text/table.h"
 
@@ -159,6 +161,21 @@ std::vector<std::string> delegate_rows(const Model& model, const Selection& sele
   return rows;
 }
 
+void add_failure(Table& table, const Model& model) {
+  const Map* failure = find<Map>(model.info().metadata, keys::kFailure);
+  const auto* error =
+      failure == nullptr ? nullptr : find<std::string_view>(failure->entries, "error");
+  if (error == nullptr) return;
+  std::vector<std::string> lines;
+  for (std::string_view rest = *error; !rest.empty();)
+    lines.push_back(printable(shortened(take_until(rest, "\n"), 2 * kLineWidth)));
+  add_rows(table, "Failure", lines);
+  const auto site = find_failure_site(model);
+  const NodeId* node = site ? std::get_if<NodeId>(&*site) : nullptr;
+  table.add({"", concat(node == nullptr ? "" : concat("at ", describe(model, *node), "; "),
+                        "see `irlens explain`")});
+}
+
 void write_graph_list(std::string& out, const Model& model, bool colour) {
   if (model.entry_graphs().size() == 1) return;
   Table table({{Ink::dim, true}, {}, {.align_right = true}, {Ink::dim}});
@@ -187,13 +204,14 @@ std::string summary(const Model& model, const PrintOptions& options) {
       {"Format",
        concat(brief(info.format),
               info.format_version.empty() ? "" : concat(" (", brief(info.format_version), ')'))});
+  add_failure(table, model);
   table.add({"Producer", info.producer.empty() ? "not stated" : brief(info.producer)});
   const std::size_t others = model.entry_graphs().size() - 1;
   if (!graph.name.empty())
     table.add({"Graph", concat(brief(graph.name),
                                others == 0 ? "" : concat(", and ", with_commas(others), " more"))});
   if (others == 0) add_rows(table, "Dumped by", dump_rows(model, graph));
-  table.add({"File size", human_bytes(info.file_size)});
+  if (info.file_size > 0) table.add({"File size", human_bytes(info.file_size)});
 
   std::vector<Port> inputs(graph.inputs.begin(), graph.inputs.end());
   std::erase_if(inputs, [&](const Port& p) { return model[p.value].kind == Value::Kind::weight; });

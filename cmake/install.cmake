@@ -1,0 +1,11 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/irlens)
+install(TARGETS irlens EXPORT irlens INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS irlens_command)
+install(DIRECTORY include/irlens TYPE INCLUDE)
+install(EXPORT irlens NAMESPACE irlens:: FILE irlens-targets.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(irlens-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/irlens-config.cmake ${PROJECT_BINARY_DIR}/irlens-config-version.cmake
+  DESTINATION ${package_folder})

@@ -1,0 +1,174 @@
+"""Failure bundles."""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from types import TracebackType
+from typing import TypeAlias
+
+from . import _adapters, _native
+from ._adapters.common import encodable
+from ._load import load
+from ._model import Model
+
+Content: TypeAlias = bytes | bytearray | memoryview | str
+
+LONGEST_SUMMARY = 300
+
+log = logging.getLogger("irlens")
+
+
+class Capture:
+    """What `irlens.capture` gives. After a failure, `bundle` is the folder that was written."""
+
+    def __init__(self, program: object, folder: str | os.PathLike[str], weights: bool) -> None:
+        self.bundle: Path | None = None
+        self._program = program
+        self._folder = Path(folder).absolute()
+        self._weights = weights
+        self._attachments: dict[str, Content | Callable[[], Content]] = {}
+        self._is_entered = False
+        self._blamed: tuple[BaseException, object] | None = None
+
+    def node(self, node: object) -> contextlib.AbstractContextManager[None]:
+        """Blames this node for an exception from inside the block."""
+        return _NodeScope(self, node)
+
+    def attach(self, name: str, content: Content | Callable[[], Content]) -> None:
+        """Adds a file to the bundle, in place of one of that name. A callable runs on failure."""
+        self._attachments[name] = content
+
+    def __enter__(self) -> Capture:
+        self._is_entered = True
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self._is_entered = False
+        if isinstance(error, Exception):
+            self._report(error)
+        self._blamed = None
+
+    def _blame(self, error: Exception, node: object) -> None:
+        if self._node_behind(error) is None:
+            self._blamed = (error, node)
+        if not self._is_entered:
+            self._report(error)
+
+    def _node_behind(self, error: BaseException) -> object:
+        if self._blamed is None or not any(e is self._blamed[0] for e in _causes(error)):
+            return None
+        return self._blamed[1]
+
+    def _report(self, error: Exception) -> None:
+        try:
+            self._write(error)
+        except BaseException as second:  # Nothing may take the place of the user's exception.
+            with contextlib.suppress(BaseException):
+                log.error("no failure bundle was written: %s", _summary(second))
+
+    def _write(self, error: Exception) -> None:
+        node = self._node_behind(error)
+        model, site, notes = self._locate(_node_in_traceback(error) if node is None else node)
+        if site is not None:
+            with contextlib.suppress(Exception):
+                log.error("%s\n%s", _summary(error), model.explain(site, False).rstrip())
+        self.bundle, problems = model.write_bundle(
+            self._folder,
+            site,
+            _summary(error),
+            encodable("".join(traceback.format_exception(error))),
+            [(encodable(str(k)), partial(_bytes, v)) for k, v in self._attachments.items()],
+            self._weights,
+        )
+        lacking = "".join(f"\n  without {problem}" for problem in (*notes, *problems))
+        log.error("wrote a failure bundle; read it with: irlens explain %s%s", self.bundle, lacking)
+
+    def _locate(self, node: object) -> tuple[_native.Model, _native.Ref | None, list[str]]:
+        """Passes copy graphs, so a node that the program lacks is looked for in its own."""
+        first: Model | None = None
+        notes = []
+        own_graph = _adapters.graph_of(node)
+        for source in (self._program, *([] if own_graph is None else [own_graph])):
+            model = None
+            try:
+                model = load(source)
+                return model._native, None if node is None else model._find(node), []
+            except Exception as error:
+                notes.append(f"the {'graph' if model is None else 'node'}: {_summary(error)}")
+                first = first or model
+        return first._native if first else _adapters.empty_model(notes[0]), None, notes[:1]
+
+
+class _NodeScope:
+    __slots__ = ("capture", "node")
+
+    def __init__(self, capture: Capture, node: object) -> None:
+        self.capture = capture
+        self.node = node
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, Exception):
+            self.capture._blame(error, self.node)
+
+
+def capture(program: object, folder: str | os.PathLike[str], *, weights: bool = False) -> Capture:
+    """On an exception inside the block, logs an explanation and writes a bundle to the folder.
+
+    `program` is anything that `load` takes, and is not read before then. The exception goes on
+    unchanged. If the folder holds anything already, the bundle goes beside it, as `failure-2`.
+    """
+    return Capture(program, folder, weights)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _node_in_traceback(error: BaseException) -> object:
+    """The FX node that the failing functions were called with, as `node` or `n`.
+
+    Helpers are called with its operands too, so of the innermost graph's nodes the outermost wins.
+    Other variables do not count, since a loop leaves its last node behind.
+    """
+    found = []
+    for cause in _causes(error):
+        for frame, _ in traceback.walk_tb(cause.__traceback__):
+            parameters = frame.f_code.co_varnames[: frame.f_code.co_argcount]
+            found += [frame.f_locals.get(name) for name in parameters if name in ("node", "n")]
+    nodes = [node for node in found if _adapters.graph_of(node) is not None]
+    graphs = [_adapters.graph_of(node) for node in nodes]
+    return nodes[graphs.index(graphs[-1])] if nodes else None
+
+
+def _summary(error: BaseException) -> str:
+    """A line for each exception of the chain. Pass managers wrap the one that says what is wrong."""
+    lines = []
+    for cause in _causes(error):
+        line = "".join(traceback.format_exception_only(cause)).strip().partition("\n")[0]
+        lines.append(line if len(line) <= LONGEST_SUMMARY else f"{line[:LONGEST_SUMMARY]}...")
+        if cause.__cause__ is None:
+            break
+    return encodable("\ncaused by ".join(lines))
+
+
+def _bytes(content: Content | Callable[[], Content]) -> bytes:
+    made = content() if callable(content) else content
+    return made.encode() if isinstance(made, str) else memoryview(made).tobytes()

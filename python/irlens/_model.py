@@ -1,0 +1,274 @@
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from json import loads
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from . import _native
+from ._display import Drawing, Text, svg_bundle
+from ._native import Error, Graph, Node, Value
+from ._selection import NodeName, Selection, make_query, name_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Json = dict[str, Any]
+
+
+class Model:
+    """What `irlens.load` gives. It does not change, even if the object behind it does.
+
+    The methods take the flags of their commands as keywords, and return what those print.
+    """
+
+    def __init__(
+        self,
+        native: _native.Model,
+        subjects: Mapping[Any, _native.Ref] | None = None,
+        files: Sequence[Path] = (),
+    ) -> None:
+        self._native = native
+        self._subjects = subjects or {}
+        self._files = files
+
+    @property
+    def format(self) -> str:
+        return self._native.format
+
+    @property
+    def producer(self) -> str:
+        return self._native.producer
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return self._native.metadata
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is wrong with the model without stopping it from opening."""
+        return self._native.warnings
+
+    @property
+    def main_graph(self) -> Graph:
+        return self._native.main_graph
+
+    @property
+    def graphs(self) -> list[Graph]:
+        """Methods, branches, bodies, functions and what delegates hold, each after its parent."""
+        return self._native.graphs
+
+    @property
+    def nodes(self) -> list[Node]:
+        """Those of the main graph."""
+        return self.main_graph.nodes
+
+    @property
+    def inputs(self) -> list[Value]:
+        return self.main_graph.inputs
+
+    @property
+    def outputs(self) -> list[Value]:
+        return self.main_graph.outputs
+
+    @property
+    def weights(self) -> list[Value]:
+        return self.main_graph.weights
+
+    def graph(self, name: str | int) -> Model:
+        """One method or nested graph as a model of its own."""
+        return Model(self._native.with_graph(str(name)), self._subjects, self._files)
+
+    def node(self, name: str | int) -> Node:
+        """By its name, the name of a result, or its index."""
+        return self._native.find_node(name_of(name))
+
+    @overload
+    def show(
+        self,
+        *,
+        nodes: bool = ...,
+        attrs: bool = ...,
+        weights: bool = ...,
+        source: bool = ...,
+        style: Literal["lazy", "backend"] | None = ...,
+        json: Literal[False] = ...,
+        **selection: Unpack[Selection],
+    ) -> str: ...
+    @overload
+    def show(
+        self, *, json: Literal[True], weights: bool = ..., **selection: Unpack[Selection]
+    ) -> Json: ...
+    def show(
+        self,
+        *,
+        nodes: bool = False,
+        attrs: bool = False,
+        weights: bool = False,
+        source: bool = False,
+        style: Literal["lazy", "backend"] | None = None,
+        json: bool = False,
+        **selection: Unpack[Selection],
+    ) -> str | Json:
+        """A summary, a line for each node, or with `json` the snapshot."""
+        model, query = self._select(selection)
+        request = (query, attrs, weights, source)
+        if style not in (None, "lazy", "backend") or (style and json):
+            raise Error("style is 'lazy' or 'backend', and does not go with json")
+        if style:
+            return Text(model.lazy_listing(*request) if style == "lazy" else model.backend_text())
+        if json:
+            return _answer(model.snapshot(*request), json)
+        is_listing = nodes or attrs or weights or source or selection.keys() - {"graph"}
+        return Text(model.listing(*request) if is_listing else model.summary(*request))
+
+    def save(
+        self, path: str | os.PathLike[str], *, weights: bool = False, **selection: Unpack[Selection]
+    ) -> None:
+        """Writes the snapshot, which `load` and every command open."""
+        model, query = self._select(selection)
+        model.save(self._output(path), query, weights)
+
+    @overload
+    def stats(self, *, json: Literal[False] = ..., **selection: Unpack[Selection]) -> str: ...
+    @overload
+    def stats(self, *, json: Literal[True], **selection: Unpack[Selection]) -> Json: ...
+    def stats(self, *, json: bool = False, **selection: Unpack[Selection]) -> str | Json:
+        """Nodes, weights and work by operator, type and module."""
+        model, query = self._select(selection)
+        write = model.stats_json if json else model.stats
+        return _answer(write(query, False, False, False), json)
+
+    @overload
+    def draw(
+        self,
+        output: None = ...,
+        *,
+        format: Literal["svg", "dot", "json"] = ...,
+        depth: int | None = ...,
+        flat: bool = ...,
+        all_edges: bool = ...,
+        style: Literal["lazy"] | None = ...,
+        **selection: Unpack[Selection],
+    ) -> str: ...
+    @overload
+    def draw(
+        self,
+        output: str | os.PathLike[str],
+        *,
+        depth: int | None = ...,
+        flat: bool = ...,
+        all_edges: bool = ...,
+        style: Literal["lazy"] | None = ...,
+        **selection: Unpack[Selection],
+    ) -> None: ...
+    def draw(
+        self,
+        output: str | os.PathLike[str] | None = None,
+        *,
+        format: Literal["svg", "dot", "json"] | None = None,
+        depth: int | None = None,
+        flat: bool = False,
+        all_edges: bool = False,
+        style: Literal["lazy"] | None = None,
+        **selection: Unpack[Selection],
+    ) -> str | None:
+        """Writes a .svg, .png, .dot or .json file, or without one returns the drawing's text."""
+        model, query = self._select(selection)
+        options = _draw_options(depth, flat, all_edges, style)
+        if format not in (None, "svg", "dot", "json") or (format and output is not None):
+            raise Error("format is 'svg', 'dot' or 'json'; for a file, its extension decides")
+        if output is not None:
+            model.draw_to_file(self._output(output), query, options)
+            return None
+        format = format or ("dot" if style else "svg")
+        text = model.draw(_native.DrawFormat[format], query, options).decode()
+        return Drawing(text) if format == "svg" else Text(text)
+
+    def inspect(
+        self,
+        show: str | Iterable[str] = (),
+        *,
+        list_unbounded_dds: bool = False,
+        **selection: Unpack[Selection],
+    ) -> str:
+        """Polygraphy's layout. `show` takes any of `layers`, `attrs` and `weights`."""
+        model, query = self._select(selection)
+        aspects = set(show.split() if isinstance(show, str) else show)
+        if unknown := aspects - {"layers", "attrs", "weights"}:
+            raise Error(f"cannot show {min(unknown)!r}; there are layers, attrs and weights")
+        text = model.inspect(query, "layers" in aspects, "attrs" in aspects, "weights" in aspects)
+        return Text(f"{text}\n{model.unbounded_shapes()}" if list_unbounded_dds else text)
+
+    @overload
+    def explain(
+        self, node: object = ..., *, line: str | None = ..., json: Literal[False] = ...
+    ) -> str: ...
+    @overload
+    def explain(self, node: object = ..., *, line: str | None = ..., json: Literal[True]) -> Json: ...
+    def explain(
+        self, node: NodeName | object = None, *, line: str | None = None, json: bool = False
+    ) -> str | Json:
+        """All about a node, be it named, irlens's or the framework's own.
+
+        With `line="resnet.py:102"`, the nodes that come from there. With neither, a bundle's
+        failure.
+        """
+        if node is not None and line is not None:
+            raise Error("give a node or a line, not both")
+        if node is not None:
+            return _answer(self._native.explain(self._find(node), json), json)
+        if line is not None:
+            return _answer(self._native.explain_line(line, json), json)
+        return _answer(self._native.explain_failure(json), json)
+
+    def __str__(self) -> str:
+        return self.show()
+
+    def __repr__(self) -> str:
+        return f"<irlens.Model {self.format!r}: {self.main_graph!r}>"
+
+    def _repr_svg_(self) -> str:
+        return self.draw()
+
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, Any]]:
+        return svg_bundle(str(self.draw()))
+
+    def _find(self, node: object) -> _native.Ref:
+        if (own := self._native.ref_of(node)) is not None:
+            return own
+        # A namesake in a live graph would be another node.
+        if type(node) in {type(known) for known in self._subjects}:
+            if node not in self._subjects:
+                raise Error(f"{name_of(node)!r} was not in the graph when it was loaded")
+            return self._subjects[node]
+        return self._native.find_subject(name_of(node))
+
+    def _select(self, selection: Selection) -> tuple[_native.Model, _native.Query]:
+        model = self.graph(selection["graph"]) if "graph" in selection else self
+        return model._native, make_query(selection)
+
+    def _output(self, path: str | os.PathLike[str]) -> Path:
+        path = Path(path)
+        if path.exists() and any(file.exists() and path.samefile(file) for file in self._files):
+            raise Error(f"{path} is read with the model; choose another output path")
+        return path
+
+
+def _answer(text: str, json: bool) -> str | Json:
+    return loads(text) if json else Text(text)
+
+
+def _draw_options(
+    depth: int | None, flat: bool, all_edges: bool, style: str | None
+) -> _native.DrawOptions:
+    if depth is not None and (flat or depth < 0):
+        raise Error("depth is a whole number from 0 up, and does not go with flat")
+    if style not in (None, "lazy"):
+        raise Error("the only style of drawing is 'lazy'")
+    options = _native.DrawOptions()
+    options.flat, options.all_edges, options.lazy_style = flat, all_edges, style == "lazy"
+    if depth is not None:
+        options.depth = depth
+    return options

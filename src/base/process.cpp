@@ -1,0 +1,60 @@
+#include "base/process.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "base/descriptor.h"
+#include "base/fail.h"
+
+namespace irlens {
+namespace {
+
+// A file without a name, so that nothing is left behind.
+Descriptor scratch_file() {
+  std::FILE* file = std::tmpfile();
+  if (file == nullptr) fail("cannot make a temporary file: {}", system_error_text());
+  Descriptor descriptor(::dup(::fileno(file)));
+  static_cast<void>(std::fclose(file));
+  return descriptor;
+}
+
+std::string contents(const Descriptor& file) {
+  ::lseek(file.get(), 0, SEEK_SET);
+  return read_all(file.get());
+}
+
+}  // namespace
+
+Outcome run_program(std::vector<std::string> arguments, std::string_view input) {
+  const Descriptor given = scratch_file();
+  const Descriptor output = scratch_file();
+  const Descriptor messages = scratch_file();
+  if (!write_all(given.get(), input))
+    fail("cannot write a temporary file: {}", system_error_text());
+  ::lseek(given.get(), 0, SEEK_SET);
+
+  std::vector<char*> pointers(arguments.size() + 1, nullptr);
+  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, given.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, messages.get(), STDERR_FILENO);
+  pid_t child = 0;
+  const int refusal =
+      posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (refusal != 0) {
+    errno = refusal;
+    return {.not_started = system_error_text()};
+  }
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return {{}, status, contents(output), contents(messages)};
+}
+
+}  // namespace irlens

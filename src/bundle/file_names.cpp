@@ -1,0 +1,20 @@
+#include "bundle/file_names.h"
+
+#include <algorithm>
+
+namespace irlens {
+
+std::string harmless_file_name(std::string_view wanted) {
+  constexpr std::size_t kLongest = 120;
+  const auto is_harmful = [](char c) {
+    return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') &&
+           std::string_view("._-+").find(c) == std::string_view::npos;
+  };
+  // The end has the extension.
+  std::string name(wanted.substr(wanted.size() - std::min(wanted.size(), kLongest)));
+  std::ranges::replace_if(name, is_harmful, '_');
+  if (name.empty() || name[0] == '.' || name[0] == '-') name.insert(0, 1, '_');
+  return name;
+}
+
+}  // namespace irlens

@@ -1,0 +1,175 @@
+#include <fcntl.h>
+
+#include <cerrno>
+#include <set>
+
+#include "analysis/explanation.h"
+#include "base/descriptor.h"
+#include "base/fail.h"
+#include "base/json_writer.h"
+#include "base/output_file.h"
+#include "base/strings.h"
+#include "bundle/file_names.h"
+#include "formats/bundle/schema.h"
+#include "formats/snapshot/excerpt.h"
+#include "formats/snapshot/writer.h"
+#include "irlens/bundle.h"
+#include "irlens/draw.h"
+#include "irlens/load.h"
+#include "irlens/print.h"
+#include "model/failure_site.h"
+#include "model/names.h"
+
+namespace irlens {
+namespace {
+
+namespace fs = std::filesystem;
+using bundle_format::kManifest;
+using bundle_format::kSnapshot;
+
+constexpr const char* kTraceback = "traceback.txt";
+constexpr const char* kExplanation = "explanation.txt";
+constexpr const char* kDrawing = "neighbourhood.svg";
+constexpr const char* kBackendText = "backend.txt";
+
+// Of several processes that find the same folder empty, only one can make the first file.
+bool claim(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  std::error_code unreadable;
+  if (error && !fs::exists(fs::symlink_status(folder, unreadable)))
+    fail("cannot make {}: {}", folder.string(), error.message());
+  if (error || !fs::is_empty(folder, unreadable)) return false;
+  const Descriptor first(
+      ::open((folder / kTraceback).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!first && errno != EEXIST)
+    fail("cannot write in {}: {}", folder.string(), system_error_text());
+  return static_cast<bool>(first);
+}
+
+fs::path claim_folder(const fs::path& wanted) {
+  if (wanted.empty()) fail("a bundle needs a folder");
+  for (unsigned number = 1;; ++number) {
+    if (fs::path folder = bundle_format::numbered_folder(wanted, number); claim(folder))
+      return folder;
+  }
+}
+
+// Two steps, unless a widely used value makes that a crowd.
+Selection neighbourhood(const Model& model, Subject subject) {
+  constexpr std::size_t kMostCentres = 8;
+  constexpr std::size_t kCrowd = 40;
+  Query query;
+  for (const NodeId id : nodes_at(model, subject)) {
+    if (query.nodes.size() < kMostCentres) query.nodes.push_back(node_address(model, id));
+  }
+  if (!std::holds_alternative<NodeId>(subject)) return {model, query};
+  const Selection wide(model, {.around = query.nodes, .radius = 2});
+  const auto shown = std::ranges::count_if(model[model[std::get<NodeId>(subject)].graph].nodes,
+                                           [&](NodeId id) { return wide.shows(id); });
+  return std::cmp_less_equal(shown, kCrowd) ? wide : Selection(model, {.around = query.nodes});
+}
+
+class BundleWriter {
+ public:
+  BundleWriter(const Model& model, const Failure& failure, const BundleOptions& options)
+      : model_(model),
+        failure_(failure),
+        options_(options),
+        bundle_{claim_folder(options.folder)} {}
+  Bundle write() &&;
+
+ private:
+  bool write_part(const std::string& name, const std::function<std::string()>& make);
+  void write_attachments();
+  std::string manifest() const;
+
+  const Model& model_;
+  const Failure& failure_;
+  const BundleOptions& options_;
+  Bundle bundle_;
+  std::vector<std::string> attached_;
+};
+
+bool BundleWriter::write_part(const std::string& name, const std::function<std::string()>& make) {
+  try {
+    write_file(bundle_.folder / name, make());
+    return true;
+  } catch (const std::exception& error) {
+    bundle_.problems.push_back(concat(name, ": ", error.what()));
+  } catch (...) {
+    bundle_.problems.push_back(concat(name, ": an exception of unknown type"));
+  }
+  return false;
+}
+
+// Some file systems ignore letter case.
+void BundleWriter::write_attachments() {
+  std::set<std::string> taken{kManifest,    kSnapshot, kTraceback,
+                              kExplanation, kDrawing,  kBackendText};
+  for (const Attachment& attachment : options_.attachments) {
+    const fs::path wanted = harmless_file_name(attachment.name);
+    std::string name = wanted.string();
+    for (unsigned number = 2; !taken.insert(lowercase(name)).second; ++number)
+      name = concat(wanted.stem().string(), '-', number, wanted.extension().string());
+    if (write_part(name, attachment.bytes)) attached_.push_back(name);
+  }
+}
+
+std::string BundleWriter::manifest() const {
+  const snapshot_format::Excerpt kept(model_, {});
+  JsonWriter json;
+  const auto write_site = [&]<class Id>(const snapshot_format::Kept<Id>& rows) {
+    const Id* id = failure_.subject ? std::get_if<Id>(&*failure_.subject) : nullptr;
+    if (id != nullptr && rows.contains(*id))
+      json.field(bundle_format::kSubjectKeys[Subject(*id).index()], rows.number(*id));
+  };
+  const auto write_text = [&](const std::string& text) { json.value(text); };
+  json.object([&] {
+    json.field(bundle_format::kVersionKey, bundle_format::kVersion);
+    write_site(kept.nodes);
+    write_site(kept.values);
+    write_site(kept.graphs);
+    json.field("error", failure_.error);
+    json.field("traceback", failure_.traceback);
+    json.key("attachments").array(attached_, write_text);
+    json.key("problems").array(bundle_.problems, write_text);
+  });
+  return json.finish();
+}
+
+Bundle BundleWriter::write() && {
+  write_part(kTraceback, [&] {
+    return failure_.traceback.empty() ? failure_.error + '\n' : failure_.traceback;
+  });
+  write_part(kSnapshot, [&] {
+    return options_.weights ? snapshot(model_, {.weights = true})
+                            : snapshot_format::write_without_weights(model_);
+  });
+  write_attachments();
+  if (find<std::string_view>(model_.info().metadata, keys::kBackendText) != nullptr)
+    write_part(kBackendText, [&] { return backend_text(model_); });
+  write_part(kManifest, [&] { return manifest(); });
+
+  // These come from what was stored, so they cannot show a weight that was left out.
+  const std::size_t problems = bundle_.problems.size();
+  std::optional<Model> stored;
+  write_part(kExplanation, [&] { return explain_failure(stored.emplace(load(bundle_.folder))); });
+  if (stored) {
+    write_part(kDrawing, [&] {
+      const auto site = find_failure_site(*stored);
+      return draw(*stored, DrawFormat::svg,
+                  {.selection = site ? neighbourhood(*stored, *site) : Selection()});
+    });
+  }
+  if (bundle_.problems.size() > problems) write_part(kManifest, [&] { return manifest(); });
+  return std::move(bundle_);
+}
+
+}  // namespace
+
+Bundle write_bundle(const Model& model, const Failure& failure, const BundleOptions& options) {
+  return BundleWriter(model, failure, options).write();
+}
+
+}  // namespace irlens

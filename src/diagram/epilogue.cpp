@@ -1,0 +1,39 @@
+#include "diagram/epilogue.h"
+
+#include <algorithm>
+
+#include "analysis/value_text.h"
+#include "base/unicode.h"
+#include "diagram/labels.h"
+#include "model/metadata_keys.h"
+
+namespace irlens::diagram {
+namespace {
+
+constexpr std::pair<std::string_view, Tint> kTints[] = {
+    {"load", Tint::load},   {"compute", Tint::compute}, {"accumulator", Tint::accumulator},
+    {"store", Tint::store}, {"layout", Tint::layout},   {"dag", Tint::dag},
+};
+
+}  // namespace
+
+bool is_epilogue(const Model& model) { return model.info().format == keys::kEpilogueFormat; }
+
+void style_as_epilogue(Box& box, const Model& model, const Node& node) {
+  constexpr std::size_t kMostRows = 24;
+  constexpr std::size_t kValueLimit = 80;
+  const auto* found = std::ranges::find(kTints, node.op, [](const auto& t) { return t.first; });
+  if (found != std::end(kTints)) box.tint = found->second;
+  const bool* is_disabled = find<bool>(node.metadata, keys::kDisabled);
+  if (is_disabled != nullptr && *is_disabled) box.tint = Tint::disabled;
+  box.subtitle = label_text(node.name);
+  box.rows.clear();
+  for (const Attribute& attribute :
+       node.attributes.first(std::min(node.attributes.size(), kMostRows))) {
+    std::string text;
+    append_value(text, model, attribute.value, {.compact = true});
+    box.rows.push_back({label_text(attribute.name), shortened(text, kValueLimit)});
+  }
+}
+
+}  // namespace irlens::diagram

@@ -1,0 +1,59 @@
+#include <cstdio>
+
+#include "base/descriptor.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/graph_draft.h"
+#include "irlens/embed.h"
+
+namespace irlens::detail {
+namespace {
+
+std::string current_error() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return error.what();
+  } catch (...) {
+    return "an exception of unknown type";
+  }
+}
+
+Model read_or_excuse(const std::function<Model(Failure&)>& read, Failure& failure) {
+  try {
+    return read(failure);
+  } catch (...) {
+    failure.subject.reset();
+    Builder builder;
+    builder.info().format = "embedded";
+    GraphDraft(builder, "").finish();
+    builder.warn(concat("the graph could not be read: ", current_error()));
+    return std::move(builder).finish();
+  }
+}
+
+void log(std::string_view text) { write_all(STDERR_FILENO, text); }
+
+}  // namespace
+
+void report_failure(const std::function<Model(Failure&)>& read,
+                    const BundleOptions& options) noexcept {
+  try {
+    try {
+      Failure failure{.error = current_error()};
+      const Model model = read_or_excuse(read, failure);
+      log(concat("irlens: ", printable(failure.error), '\n',
+                 failure.subject ? explain(model, *failure.subject) : ""));
+      const Bundle bundle = write_bundle(model, failure, options);
+      log(concat("irlens: wrote ", printable(bundle.folder.string()), '\n'));
+      for (const std::string& problem : bundle.problems)
+        log(concat("irlens: without ", printable(problem), '\n'));
+    } catch (const std::exception& error) {
+      log(concat("irlens: no bundle was written: ", printable(error.what()), '\n'));
+    }
+  } catch (...) {
+    log("irlens: no bundle was written\n");
+  }
+}
+
+}  // namespace irlens::detail

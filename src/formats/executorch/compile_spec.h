@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/builder.h"
+
+namespace irlens::executorch {
+
+/// A compile spec's value: its text, or else its size.
+AttributeValue setting_value(Builder& builder, std::string_view bytes);
+
+}  // namespace irlens::executorch
