@@ -18,15 +18,29 @@ install_packages() {
     apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
-# Makes build/venv, with the packages of the named requirements file, and puts it on the PATH.
+# Takes a requirements file and a folder, by default build/venv. Makes an environment there with
+# those packages, and puts it on the PATH.
 use_python() {
-  local python=python3
+  local python=python3 folder=${2:-build/venv}
   install_packages python3
   python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || python=python3.11
-  install_packages "$python" "$python-venv" ca-certificates
-  [[ -x build/venv/bin/pip ]] || "$python" -m venv build/venv
-  build/venv/bin/pip install --quiet --disable-pip-version-check -r "$1"
-  PATH=$PWD/build/venv/bin:$PATH
+  install_packages "$python" "$python-venv" "$python-dev" ca-certificates
+  [[ -x $folder/bin/pip ]] || "$python" -m venv "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$1"
+  PATH=$PWD/$folder/bin:$PATH
+}
+
+# Builds the wheel, and with it the library, the command and the unit tests in build/release.
+build_wheel() {
+  install_packages "${build_packages[@]}" libgtest-dev
+  use_python tests/requirements.txt
+  rm -rf build/wheel
+  pip wheel --quiet --disable-pip-version-check --no-deps --no-build-isolation -w build/wheel \
+    -Cbuild-dir=build/release -Ccmake.define.IRLENS_TESTS=ON .
+}
+
+install_wheel() {
+  pip install --quiet --disable-pip-version-check --no-deps --force-reinstall build/wheel/*.whl
 }
 
 use_node() {

@@ -20,6 +20,10 @@ class Shapes {
   const Type& input(std::size_t i) const {
     return of(i < node_.inputs.size() ? node_.inputs[i].value : ValueId::none);
   }
+  const Type& input(std::string_view name, std::size_t otherwise) const {
+    const auto named = std::ranges::find(node_.inputs, name, &Operand::name);
+    return named != node_.inputs.end() ? of(named->value) : input(otherwise);
+  }
   const Type& output() const {
     return of(node_.outputs.empty() ? ValueId::none : node_.outputs[0]);
   }
@@ -138,6 +142,13 @@ Count outside_onnx(const Model& model, const Shapes& shapes, const Node& node) {
   if (op.starts_with("conv_transpose") || (op == "convolution" && is_transposed(shapes, node))) {
     return convolution(shapes.input(0), shapes.input(1));
   }
+  if (op == "MATRIX_MULTIPLY") {
+    const auto* first = find<Verbatim>(node.attributes, "op0");
+    const bool is_turned = first != nullptr && first->text.ends_with("TRANSPOSE");
+    return checked_product(output.element_count(), extent(shapes.input(0), is_turned ? -2 : -1));
+  }
+  if (op == "CONVOLUTION")
+    return convolution(output, shapes.input("kernel", 1), shapes.integer("num_output_maps"));
   if (is_among(op,
                {"convolution", "conv1d", "conv2d", "conv3d", "CONV2D", "CONV3D", "XNNConv2d"})) {
     return convolution(output, shapes.input(1));

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <random>
-#include <sstream>
 
 #include "irlens/draw.h"
 #include "irlens/error.h"
 #include "irlens/load.h"
 #include "irlens/print.h"
 #include "render/polygraphy/report.h"
+#include "text.h"
 
 namespace irlens {
 namespace {
@@ -18,12 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kExample = IRLENS_ROOT "/examples/tiny_vit.onnx";
-
-std::string contents(const fs::path& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return bytes.str();
-}
 
 const Node& first_with_op(const Model& model, std::string_view op) {
   return *std::ranges::find(model.nodes(), op, &Node::op);
