@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import irlens
 import torch
 from executorch import exir
 from executorch.backends.arm.tosa import backend
 from executorch.backends.arm.tosa.compile_spec import TosaCompileSpec
 from executorch.backends.arm.tosa.partitioner import TOSAPartitioner
 from executorch.exir.backend.backend_api import to_backend
-
-import irlens
 
 TARGET = TosaCompileSpec("TOSA-1.0+FP")
 

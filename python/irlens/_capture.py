@@ -159,7 +159,7 @@ def _node_in_traceback(error: BaseException) -> object:
 
 
 def _summary(error: BaseException) -> str:
-    """A line for each exception of the chain. Pass managers wrap the one that says what is wrong."""
+    """A line for each exception of the chain, since pass managers wrap the one that matters."""
     lines = []
     for cause in _causes(error):
         line = "".join(traceback.format_exception_only(cause)).strip().partition("\n")[0]

@@ -59,7 +59,9 @@ def load(
         return load(Model(translated.model, translated.subjects), graph=graph)
 
     if shape_inference or display_as:
-        native = _convert_onnx(source, options, external_data_dir, shape_inference, bool(display_as))
+        native = _convert_onnx(
+            source, options, external_data_dir, shape_inference, bool(display_as)
+        )
     else:
         native = _load_stored(source, options, timings)
     return Model(native, files=[file.absolute() for file in files])

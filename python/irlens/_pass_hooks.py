@@ -75,6 +75,18 @@ class _Hooks:
             manager.passes = steps
             self.running.manager = not is_outermost
 
+    def lone_fx_pass(self, call: Call, step: Any, graph_module: Any) -> Any:
+        """`to_executorch` calls its passes without a manager."""
+        if getattr(self.running, "manager", False):
+            return call(step, graph_module)
+        self.running.manager = True
+        try:
+            result = call(step, graph_module)
+        finally:
+            self.running.manager = False
+        _FxRun(self.save, graph_module).after(step, graph_module, result)
+        return result
+
     def cutlass_manager(self, call: Call, manager: Any) -> Any:
         self.save(manager.dag_ir, "input")
         return call(manager)
@@ -108,6 +120,7 @@ def hooked(save: Save) -> Iterator[None]:
         ("torch.fx.passes.infra.pass_manager", "PassManager", hooks.fx_manager),
         ("torch.fx.passes.pass_manager", "PassManager", hooks.fx_manager),
         ("executorch.exir.pass_manager", "ExportedProgramPassManager", hooks.fx_manager),
+        ("torch.fx.passes.infra.pass_base", "PassBase", hooks.lone_fx_pass),
     ]
     for package in ("cutlass_cppgen", "cutlass"):
         module = f"{package}.backend.evt.passes.pass_manager"

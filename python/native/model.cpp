@@ -2,6 +2,7 @@
 #include "base/fail.h"
 #include "base/output_file.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "bindings.h"
 #include "irlens/bundle.h"
 #include "irlens/draw.h"
@@ -140,11 +141,11 @@ void bind_reports(nb::class_<Model>& bound) {
       .def("backend_text", [](Self self) { return backend_text(*self); })
       .def("inspect",
            [](Self self, const Query& query, bool layers, bool attrs, bool weights) {
-             return to_str(
+             return escaped_lines(
                  polygraphy::report(*self, {Selection(*self, query), layers, attrs, weights}));
            })
       .def("unbounded_shapes",
-           [](Self self) { return to_str(polygraphy::unbounded_shapes_report(*self)); })
+           [](Self self) { return escaped_lines(polygraphy::unbounded_shapes_report(*self)); })
       .def("save",
            [](Self self, const std::filesystem::path& path, const Query& query, bool weights) {
              write_file(

@@ -122,6 +122,21 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string escaped_lines(std::string_view text, bool controls_too) {
+  std::string out;
+  while (!text.empty()) {
+    const CodePoint code = decode_utf8(text);
+    const bool is_layout = code.value == '\n' || code.value == '\t';
+    if (code.valid && (!controls_too || is_layout || is_printable(code.value))) {
+      out += text.substr(0, code.length);
+    } else {
+      append_escape(out, code.value);
+    }
+    text.remove_prefix(code.length);
+  }
+  return out;
+}
+
 std::string in_quotes(std::string_view text) {
   std::string out = "\"";
   for (auto at = text.find_first_of("\"\\"); at != std::string_view::npos;

@@ -29,6 +29,9 @@ void append_escape(std::string& out, char32_t code);
 void append_printable(std::string& out, std::string_view text);
 std::string printable(std::string_view text);
 
+/// Spells out invalid bytes, and with `controls_too` all that is unprintable but newlines and tabs.
+std::string escaped_lines(std::string_view text, bool controls_too = true);
+
 /// Printable and in double quotes, with quotes and backslashes escaped.
 std::string in_quotes(std::string_view text);
 

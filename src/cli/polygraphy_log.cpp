@@ -43,22 +43,6 @@ std::string timestamp() {
   return {text, std::strftime(text, sizeof text, "(%T) ", localtime_r(&now, &local))};
 }
 
-// Polygraphy passes control characters on. A terminal would obey them, so there they are escaped.
-std::string escaped(std::string_view text, bool controls_too) {
-  std::string out;
-  while (!text.empty()) {
-    const CodePoint code = decode_utf8(text);
-    const bool is_layout = code.value == '\n' || code.value == '\t';
-    if (code.valid && (!controls_too || is_layout || is_printable(code.value))) {
-      out += text.substr(0, code.length);
-    } else {
-      append_escape(out, code.value);
-    }
-    text.remove_prefix(code.length);
-  }
-  return out;
-}
-
 }  // namespace
 
 void PolygraphyLog::declare(Command command) {
@@ -113,8 +97,9 @@ void PolygraphyLog::flush() const {
                                         reported_by_write);
     write_file(file_, text_);
   }
+  // Polygraphy passes control characters on. A terminal would obey them.
   if (output_is_terminal() || !is_utf8(text_)) {
-    print(escaped(text_, output_is_terminal()));
+    print(escaped_lines(text_, output_is_terminal()));
   } else {
     print(text_);
   }

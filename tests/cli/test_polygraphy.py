@@ -288,8 +288,6 @@ def test_a_terminal_gets_no_control_characters(save):
     assert r"\x1b[31m\u202e" in text
 
 
-@pytest.mark.parametrize(
-    "flags", ["--shape-inference", "--display-as trt", "--fp-to-fp16", "--model-type engine"]
-)
-def test_flags_that_need_a_framework_are_refused(flags):
+@pytest.mark.parametrize("flags", ["--display-as trt", "--fp-to-fp16", "--model-type engine"])
+def test_flags_that_cannot_be_met_are_refused(flags):
     assert flags.split()[0] in error("inspect", "model", EXAMPLE, *flags.split())

@@ -308,12 +308,14 @@ PLAN = b"ftrt" + bytes(20) + bytes([10, 3, 0, 26]) + bytes(40)
         (PLAN, "TensorRT 10.3.0.26"),
         (struct.pack("<I", 8) + b'{"a": 1}' + PLAN, "TensorRT 10.3.0.26"),
         (b"ptrt" + struct.pack("<I", 236) + bytes(40), "serialization version 236"),
+        (b"vtrt" + bytes(44), "TensorRT plan"),
     ],
 )
 def test_a_plan_is_recognised(save, content, version):
     message = error(save(content))
     assert version in message
-    assert "trtexec --loadEngine=FILE --exportLayerInfo=layers.json" in message
+    assert "pip install tensorrt" in message or "install both with pip" in message
+    assert "--loadEngine=FILE --exportLayerInfo=layers.json" in message
 
 
 @pytest.mark.parametrize("profile", files_under("IRLENS_CORPUS", "tensorrt/*.profile.json"))

@@ -15,7 +15,7 @@ from make_executorch import SecretPartitioner
 LOWERINGS = {
     "xnnpack": ("interrupted", XnnpackPartitioner),
     "tosa": ("classifier", lambda: TOSAPartitioner(TosaCompileSpec("TOSA-1.0+FP"))),
-    "secret": ("choice", SecretPartitioner),
+    "secret": ("views", SecretPartitioner),
 }
 
 
@@ -69,8 +69,12 @@ def test_a_node_inside_a_lowered_module_is_explained():
 def test_a_partitioners_tags_show_before_lowering():
     program = exir.to_edge(export("views")).exported_program()
     tagged = SecretPartitioner().partition(program).tagged_exported_program
-    tags = {n.name: n.meta["delegation_tag"] for n in tagged.graph.nodes if "delegation_tag" in n.meta}
-    assert {node.name: node.partition for node in irlens.load(tagged).nodes if node.partition} == tags
+    tags = {
+        n.name: n.meta["delegation_tag"] for n in tagged.graph.nodes if "delegation_tag" in n.meta
+    }
+    assert {
+        node.name: node.partition for node in irlens.load(tagged).nodes if node.partition
+    } == tags
     assert len(set(tags.values())) > 1
 
 

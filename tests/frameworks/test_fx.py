@@ -52,7 +52,7 @@ def test_a_live_node_is_explained_as_in_its_file(name):
     program = export(name)
     live, stored = irlens.load(program), saved(program)
     for node in stored.nodes:
-        ours, theirs = live.explain(node.name, json=True), stored.explain(node.name, json=True)
+        ours, theirs = live.explain(node.address, json=True), stored.explain(node, json=True)
         for key in ("node", "kind", "target", "module", "source", "stack"):
             assert ours[key] == theirs[key], (node.name, key)
 

@@ -83,15 +83,19 @@ class Reader:
         for node in nodes:
             # An edge's weight is its operand's position, and those into a dag have gaps.
             inputs: list[tuple[_native.Ref | None, str]] = []
+            weights = []
             for source in dag.get_all_inputs(node.name):
-                inputs += [(None, "")] * (dag.get_edge_weight(source, node.name) - len(inputs))
+                weights.append(dag.get_edge_weight(source, node.name))
+                inputs += [(None, "")] * (weights[-1] - len(inputs))
                 inputs.append((values[source], ""))
+            # Removing a layout can leave two edges with one weight, which positions cannot show.
+            clashing = {"edge_weights": weights} if len(set(weights)) < len(weights) else {}
             added = self.subjects[node] = draft.node(
                 "accumulator" if node.op == "load" and node.name == "accum" else node.op,
                 node.name,
                 inputs,
                 [values[node.name]],
-                attributes(node),
+                attributes(node) | clashing,
                 {"disabled": bool(node.disabled)},
             )
             if node.op == "dag":

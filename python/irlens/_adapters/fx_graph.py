@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import operator
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,9 +15,6 @@ from .fx_signature import Signature
 from .torch_values import TorchValues, example_of, history, is_scalar, is_tensor, qualified_name
 
 Operand = tuple[_native.Ref | None, str]
-
-# Memory planning adds these, and the emitter makes no instruction of them.
-BOOKKEEPING = {"memory.alloc", "memory.free"}
 
 
 class Reader:
@@ -152,7 +150,7 @@ class GraphReader:
         read: list[Any] = []
         torch.fx.map_arg(argument, read.append)
         items = list(argument) if isinstance(argument, list | tuple) else [argument]
-        # Operands say all about a node or a list of tensors. Anything else is an attribute too.
+        # Operands say all about a value or a list of tensors. Anything else is an attribute too.
         is_plain = isinstance(argument, torch.fx.Node) or (
             bool(read) and all(item is None or is_tensor_node(item) for item in items)
         )
@@ -165,7 +163,7 @@ class GraphReader:
                 call.graphs.append((item, held))
             else:
                 call.lowered = (item, held)
-        if not is_plain:
+        if not is_plain or any(item in self.held_modules for item in read):
             call.attributes[name] = self.values.literal(argument)
 
     def sort_arguments(self, node: Any) -> Call:
@@ -228,7 +226,7 @@ class GraphReader:
             call.attributes,
             self.metadata(node, positional=call.positional),
             kind,
-            is_implied=kind == "alias" or op in BOOKKEEPING,
+            is_implied=kind == "alias" or is_bookkeeping(op, node.meta.get("spec")),
         )
         self.reader.subjects[node] = added
         self.locate(added, node.meta)
@@ -237,7 +235,7 @@ class GraphReader:
     def locate(self, added: _native.Ref, meta: Mapping[str, Any]) -> None:
         stack = meta.get("nn_module_stack")
         modules = [
-            (str(entry[0]), qualified_name(entry[1]))
+            (module_path(str(entry[0])), qualified_name(entry[1]))
             for entry in (stack.values() if isinstance(stack, Mapping) else ())
             if isinstance(entry, tuple | list) and len(entry) == 2
         ]
@@ -270,6 +268,13 @@ def is_nested(held: object) -> bool:
     )
 
 
+def is_bookkeeping(op: str, spec: Any) -> bool:
+    """Memory planning adds these, and ExecuTorch's emitter makes no instruction of them."""
+    if op == "memory.view" and getattr(spec, "is_static_shape_tensor", False):
+        return spec.mem_id is not None or bool(spec.const)
+    return op in ("memory.alloc", "memory.free")
+
+
 def is_tensor_node(item: object) -> bool:
     return isinstance(item, torch.fx.Node) and not is_scalar(example_of(item))
 
@@ -277,6 +282,12 @@ def is_tensor_node(item: object) -> bool:
 def returns_nothing(node: Any) -> bool:
     schema = getattr(node.target, "_schema", None)
     return "val" in node.meta if schema is None else not schema.returns
+
+
+def module_path(path: str) -> str:
+    """Dynamo writes the expression that reaches a module, such as `L['self'].layers[0]`."""
+    dotted = re.sub(r"(?:^[LG]|\._modules)?\['?(\w+)'?\]", r".\1", path)
+    return re.sub(r"^\.(self\b\.?)?", "", dotted) if path.startswith(("L[", "G[")) else path
 
 
 def short_name(target: Any) -> str:

@@ -27,7 +27,10 @@ class Signature:
         if spec is None:
             return "", example
         tensor = self.program.state_dict.get(spec.target, self.program.constants.get(spec.target))
-        return f"{STORED_KINDS[spec.kind.name]} {spec.target}", example if tensor is None else tensor
+        return (
+            f"{STORED_KINDS[spec.kind.name]} {spec.target}",
+            example if tensor is None else tensor,
+        )
 
     def symbols(self) -> dict[str, list[int | None]]:
         ranges = {} if self.program is None else self.program.range_constraints

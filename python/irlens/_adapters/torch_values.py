@@ -92,6 +92,7 @@ def _elements(tensor: Any) -> Any:
 class TorchValues:
     def __init__(self, builder: _native.Builder) -> None:
         self.builder = builder
+        self.tensors: dict[int, tuple[Any, _native.TensorRef]] = {}
 
     def type_of(self, value: Any) -> _native.Type | None:
         if value is None:
@@ -111,7 +112,12 @@ class TorchValues:
         return self.builder.opaque_type(getattr(value, "class_fqn", type(value).__name__))
 
     def tensor(self, value: Any) -> _native.TensorRef:
-        """`value` is a tensor or a description of one."""
+        """`value` is a tensor or a description of one. Tied weights share theirs, to count once."""
+        if id(value) not in self.tensors:
+            self.tensors[id(value)] = (value, self._new_tensor(value))
+        return self.tensors[id(value)][1]
+
+    def _new_tensor(self, value: Any) -> _native.TensorRef:
         described = self.type_of(value) or self.builder.opaque_type("None")
         if not isinstance(value, torch.Tensor):
             return self.builder.tensor(described, "the program does not hold it")
@@ -136,6 +142,8 @@ class TorchValues:
             return words(element_name(value))
         if isinstance(value, ENUMS):
             return words(str(value).removeprefix("torch."))
+        if class_named(value, "executorch", "TensorSpec"):  # Its text lacks the memory plan.
+            return self.literal({k: v for k, v in vars(value).items() if k != "storage"})
         if isinstance(value, torch.nn.Module):
             return words(f"<{type(value).__name__}>")
         if isinstance(value, type) or (callable(value) and hasattr(value, "__name__")):

@@ -10,7 +10,10 @@ from .common import Translation, class_named, literal, words
 from .trt_common import bindings_of, element_name, producer_of, sizes_of
 
 # Where a layer's class is not named after its type.
-CLASS_STEMS = {"CONDITIONAL_INPUT": "ifconditionalinput", "CONDITIONAL_OUTPUT": "ifconditionaloutput"}
+CLASS_STEMS = {
+    "CONDITIONAL_INPUT": "ifconditionalinput",
+    "CONDITIONAL_OUTPUT": "ifconditionaloutput",
+}
 # A layer with more than one input takes these from the others, and reading them logs an error.
 OVERRIDDEN = {"SLICE": {"start", "shape", "stride"}, "RESIZE": {"scales"}}
 

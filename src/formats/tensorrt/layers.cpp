@@ -132,14 +132,17 @@ ValueId Layers::define(const TensorView& view) {
   return known.parts.emplace_back(with_format(draft_.add_value(view.name, view.type), view));
 }
 
+bool has_mode(const Binding& binding, std::string_view mode) {
+  return binding.details != nullptr &&
+         lowercase(string_member(*binding.details, "IOMode")).find(mode) != std::string::npos;
+}
+
 // An input is a binding that is read before it is written. Without bindings, any such tensor is.
 void Layers::add_inputs(std::span<const Json* const> layers) {
   std::multimap<std::size_t, TensorView> inputs;
   std::map<std::string, bool, std::less<>> is_seen;
   for (const auto& [name, bound] : bindings_) {
-    if (bound.details == nullptr ||
-        lowercase(string_member(*bound.details, "IOMode")).find("input") == std::string::npos)
-      continue;
+    if (!has_mode(bound, "input")) continue;
     // Its format and full name depend on the profile, so its first reader gives those.
     inputs.emplace(bound.position, TensorView(builder_, *bound.details))->second.format = {};
     is_seen[name] = true;
@@ -171,6 +174,12 @@ void Layers::add_outputs() {
     if (known.parts.size() > 1)
       value = join_parts(known, name, {Type::Kind::tensor, builder_[value].type.element});
     outputs.emplace(bound == nullptr ? known.position : bound->position, value);
+  }
+  // Layers that have only names write nothing.
+  for (const auto& [name, bound] : bindings_) {
+    if (!has_mode(bound, "output") || outputs.contains(bound.position)) continue;
+    const TensorView view(builder_, *bound.details);
+    outputs.emplace(bound.position, draft_.imply("unwritten", {}, view.name, view.type));
   }
   for (const auto& [position, value] : outputs) draft_.add_output(value);
 }

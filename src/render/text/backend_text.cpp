@@ -1,5 +1,4 @@
 #include "base/fail.h"
-#include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/print.h"
 #include "model/metadata_keys.h"
@@ -13,13 +12,8 @@ std::string backend_text(const Model& model) {
         "this model has no text from a backend; only live lazy tensors and embedded IRs give one, "
         "and the snapshots and bundles that are made of them");
   }
-  std::string out;
-  for (std::string_view rest = *stored; !rest.empty(); out += '\n') {
-    std::string_view line = take_until(rest, "\n");
-    for (; line.find('\t') != std::string_view::npos; out += '\t')
-      append_printable(out, take_until(line, "\t"));
-    append_printable(out, line);
-  }
+  std::string out = escaped_lines(*stored);
+  if (!out.empty() && !out.ends_with('\n')) out += '\n';
   return out;
 }
 
