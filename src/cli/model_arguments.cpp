@@ -39,7 +39,7 @@ void note_later_bundle(const std::string& folder) {
 
 }  // namespace
 
-void ModelArguments::declare(Command command) {
+void ModelArguments::declare(const Command& command) {
   declare_file(command);
   declare_selection(command);
   declare_loading(command);
@@ -53,7 +53,7 @@ void ModelArguments::declare_file(Command command) {
               "One of the file's methods, profiles or steps, by name or number");
 }
 
-void ModelArguments::declare_selection(Command command) {
+void ModelArguments::declare_selection(const Command& command) {
   Command select = command.group("Selection");
   select.repeated("--node", "NODE", 1, query_.nodes,
                   "A node by name, result or index; a glob; or a range such as 10..20");
@@ -64,7 +64,7 @@ void ModelArguments::declare_selection(Command command) {
   select.repeated("--scope", "MODULE", 1, query_.scopes, "Only this module, such as layers.0");
 }
 
-void ModelArguments::declare_loading(Command command) {
+void ModelArguments::declare_loading(const Command& command) {
   Command beside = command.group("Files that go with the model");
   beside.option("--etrecord", "FILE", etrecord,
                 "For a .pte: adds source lines and what delegates absorbed");

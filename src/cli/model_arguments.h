@@ -14,10 +14,10 @@ namespace irlens::cli {
 /// The file, how to load it, and which nodes to take: the same for every command.
 struct ModelArguments {
   /// All three below.
-  void declare(Command command);
+  void declare(const Command& command);
   void declare_file(Command command);
-  void declare_selection(Command command);
-  void declare_loading(Command command);
+  void declare_selection(const Command& command);
+  void declare_loading(const Command& command);
 
   /// Loads and selects, hands both to `use`, and then reports the model's diagnostics. Any Error
   /// that comes out of it names the file.

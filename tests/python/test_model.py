@@ -1,5 +1,6 @@
 """`irlens.load` and what it gives, beside the command and beside onnx."""
 
+import ast
 import gc
 import importlib.metadata
 import json
@@ -178,3 +179,18 @@ def test_the_package_brings_the_native_command():
     assert command.read_bytes().startswith(b"\x7fELF")
     said = subprocess.check_output([command, "--version"], text=True)
     assert said.split()[-1] == importlib.metadata.version("irlens")
+
+
+def test_the_stub_names_what_the_extension_has():
+    def names(body):
+        found = (getattr(item, "name", None) or getattr(item, "target", item) for item in body)
+        return public(getattr(item, "id", item) for item in found)
+
+    def public(members):
+        return {name for name in members if isinstance(name, str) and not name.startswith("_")}
+
+    stub = ast.parse(Path(irlens.__file__).with_name("_native.pyi").read_text()).body
+    assert names(stub) == public(vars(irlens._native))
+    for item in stub:
+        if isinstance(item, ast.ClassDef) and not item.bases:
+            assert names(item.body) == public(vars(getattr(irlens._native, item.name))), item.name

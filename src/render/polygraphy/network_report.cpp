@@ -70,7 +70,7 @@ void append_layer(std::string& out, const Model& model, Node layer, const Report
   std::vector<ValueId> outputs(layer.outputs.begin(), layer.outputs.end());
   std::erase(outputs, ValueId::none);
   // An activation or a pooling goes by its own kind, as `ActivationType.RELU`.
-  const Verbatim* kind = find<Verbatim>(layer.attributes, "type");
+  const auto* kind = find<Verbatim>(layer.attributes, "type");
   const std::string type =
       kind != nullptr ? std::string(kind->text) : concat("LayerType.", layer.op);
   std::erase_if(attributes, [](const Attribute& attribute) { return attribute.name == "type"; });
