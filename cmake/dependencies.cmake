@@ -24,6 +24,7 @@ irlens_require_header(fmt/core.h libfmt-dev)
 irlens_require_header(minizip/unzip.h libminizip-dev)
 irlens_require_header(protozero/pbf_reader.hpp libprotozero-dev)
 irlens_require_header(rapidjson/document.h rapidjson-dev)
+irlens_require_header(toml++/toml.h libtomlplusplus-dev)
 irlens_require_header(zlib.h zlib1g-dev)
 # It must be the one that came with the headers, and Python packages put others on the PATH.
 find_program(IRLENS_FLATC flatc HINTS ${IRLENS_INCLUDE_libflatbuffers_dev}/../bin)

@@ -141,8 +141,15 @@ using Trace = std::span<const Frame>;
 
 /// Something wrong in a file that did not stop it opening.
 struct Diagnostic {
+  enum class Kind : std::uint8_t {
+    fault,
+    incomplete,  ///< Operators or edges may be missing from the model.
+    note,        ///< The file may be sound; irlens does not show all of it.
+  };
+
   std::string message;
   NodeId node = NodeId::none;
+  Kind kind = Kind::fault;
 };
 
 struct ModelInfo {

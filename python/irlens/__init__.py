@@ -1,14 +1,18 @@
 """Prints, draws and explains the graphs inside ML compilers."""
 
+from . import testing
 from ._capture import Capture, capture
+from ._check import CheckResult
 from ._load import load
 from ._model import Model
 from ._native import Error, Graph, Node, Tensor, Value
 from ._recorder import Recorder, record
 from ._records import Frame, Origin
+from ._rejections import collect_rejections
 
 __all__ = [
     "Capture",
+    "CheckResult",
     "Error",
     "Frame",
     "Graph",
@@ -19,6 +23,8 @@ __all__ = [
     "Tensor",
     "Value",
     "capture",
+    "collect_rejections",
     "load",
     "record",
+    "testing",
 ]

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _native
+from ._check import CheckResult, run_check
 from ._display import Drawing, Text, svg_bundle
 from ._native import Error, Graph, Node, Value
-from ._selection import NodeName, Selection, make_query, name_of
+from ._selection import NodeName, Selection, make_query, name_of, names_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -224,6 +225,32 @@ class Model:
         if line is not None:
             return _answer(self._native.explain_line(line, json), json)
         return _answer(self._native.explain_failure(json), json)
+
+    def check(
+        self,
+        expect: str | os.PathLike[str] | None = None,
+        *,
+        update: bool = False,
+        delegates: int | None = None,
+        no_fallback: bool = False,
+        ignore_quantize: bool = False,
+        forbid: str | Iterable[str] = (),
+        require: str | Iterable[str] = (),
+    ) -> CheckResult:
+        """Compares the model with expectations, or without any checks its structure.
+
+        Raises `irlens.Error` for an expectation that the model cannot answer.
+        """
+        options = _native.CheckOptions()
+        if expect is not None:
+            options.expect = self._output(expect) if update else Path(expect)
+        if delegates is not None:
+            options.delegates = delegates
+        options.no_fallback, options.ignore_quantize = no_fallback, ignore_quantize
+        options.forbidden, options.required = names_of(forbid), names_of(require)
+        if update:
+            _native.update_expectations(self._native, options)
+        return run_check(self._native, options)
 
     def __str__(self) -> str:
         return self.show()

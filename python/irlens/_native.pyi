@@ -191,6 +191,19 @@ class Model:
         /,
     ) -> tuple[Path, list[str]]: ...
 
+class CheckOptions:
+    expect: Path | None
+    expect_text: str | None
+    delegates: int | None
+    no_fallback: bool
+    ignore_quantize: bool
+    forbidden: list[str]
+    required: list[str]
+
+def check(model: Model, options: CheckOptions, /) -> tuple[int, str, str, str]:
+    """The exit code, and the report as text, JSON and JUnit XML."""
+
+def update_expectations(model: Model, options: CheckOptions, /) -> None: ...
 def load(path: Path, options: LoadOptions, /) -> Model: ...
 def load_bytes(content: bytes, options: LoadOptions, /) -> Model: ...
 def load_in_place_of(original: Path, content: bytes, options: LoadOptions, /) -> Model: ...

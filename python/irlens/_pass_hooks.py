@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from ._adapters import ModuleOfProgram
+from ._patching import Call, patched
 
 Save: TypeAlias = Callable[[object, str], None]
-Call: TypeAlias = Callable[..., Any]
 
 
 def _watched(step: Any, after: Callable[[Any, Any], None]) -> Any:
@@ -98,21 +98,6 @@ class _Hooks:
 
 
 @contextlib.contextmanager
-def _patched(owner: Any, hook: Call) -> Iterator[None]:
-    original = vars(owner)["__call__"]
-
-    @functools.wraps(original)
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        return hook(original, *arguments, **keywords)
-
-    owner.__call__ = call
-    try:
-        yield
-    finally:
-        owner.__call__ = original
-
-
-@contextlib.contextmanager
 def hooked(save: Save) -> Iterator[None]:
     """Calls `save` before the outermost manager runs, and after every pass."""
     hooks = _Hooks(save)
@@ -129,5 +114,5 @@ def hooked(save: Save) -> Iterator[None]:
     with contextlib.ExitStack() as patches:
         for module, name, hook in targets:
             if (owner := getattr(sys.modules.get(module), name, None)) is not None:
-                patches.enter_context(_patched(owner, hook))
+                patches.enter_context(patched(owner, "__call__", hook))
         yield

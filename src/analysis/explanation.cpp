@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/delegation.h"
 #include "base/fail.h"
 #include "base/overloaded.h"
 #include "base/strings.h"
@@ -130,6 +131,7 @@ Explanation::Explanation(const Model& model, Subject subject) {
     return std::ranges::count(results, port.value) > 0;
   });
   placement = placement_of(model, graph, placement);
+  if (node != nullptr && placement == nullptr) rejection = rejection_reason(*node);
 }
 
 std::vector<NodeId> users_of(const Model& model, std::span<const ValueId> values) {

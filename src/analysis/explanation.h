@@ -33,6 +33,7 @@ struct Explanation {
   std::vector<NodeId> users;
   bool is_output = false;  ///< Its graph returns one of its results.
   const Placement* placement = nullptr;
+  std::string rejection;  ///< Why it is not delegated, if a partitioner said so.
   const Scope* scope = nullptr;
   Trace trace;
   const Frame* source = nullptr;

@@ -15,18 +15,6 @@
 namespace irlens {
 namespace {
 
-std::vector<bool> counted_graphs(const Model& model, Graph::Role outermost) {
-  std::vector<bool> is_counted = graphs_in_view(model);
-  for (const GraphId id : graph_ids(model)) {
-    const Graph& graph = model[id];
-    const bool is_control_flow =
-        graph.role == Graph::Role::branch || graph.role == Graph::Role::body;
-    is_counted[row(id)] = is_control_flow ? is_counted[row(model[graph.parent].graph)]
-                                          : is_counted[row(id)] && graph.role == outermost;
-  }
-  return is_counted;
-}
-
 // For each stored tensor's value, the first of these nodes to compute with it; failing that, the
 // one that yields or renames it.
 std::vector<NodeId> find_owners(const Model& model, const std::vector<NodeId>& nodes) {
@@ -76,7 +64,7 @@ void TensorTally::add(const Model& model, TensorId id) {
 Statistics::Statistics(const Model& model, const Selection& selection, Within within)
     : scopes(model.scopes().size()) {
   const std::vector<bool> is_counted =
-      counted_graphs(model, within == Within::program ? Graph::Role::entry : Graph::Role::payload);
+      graphs_under(model, within == Within::program ? Graph::Role::entry : Graph::Role::payload);
   if (std::ranges::count(is_counted, true) == 0) return;
   for (const GraphId id : graph_ids(model)) {
     if (is_counted[row(id)] && model[id].parent != NodeId::none) ++subgraphs;

@@ -4,6 +4,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,10 @@ class JsonWriter {
   /// Bytes that are not UTF-8 are spelled out as `\xff`.
   void value(std::string_view text);
   void value(const char* text) { value(std::string_view(text)); }
+  template <class T>
+  void value(const std::optional<T>& content) {
+    content ? value(*content) : null();
+  }
   void null() { writer_.Null(); }
   /// Digits that are already formatted.
   void number(std::string_view digits) {

@@ -19,9 +19,10 @@ int main(int argc, char** argv) {
       cli::declare_stats(program);
       cli::declare_draw(program);
       cli::declare_explain(program);
+      cli::declare_check(program);
       cli::declare_inspect(program);
     });
-    return 0;
+    return cli::exit_code();
   } catch (const std::bad_alloc&) {
     cli::complain("out of memory; select a part of the model");
   } catch (const std::exception& error) {

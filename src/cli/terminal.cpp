@@ -11,6 +11,8 @@
 namespace irlens::cli {
 namespace {
 
+int chosen_exit_code = 0;
+
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -24,9 +26,12 @@ bool output_wants_colour() {
   return output_is_terminal() && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
 }
 
+void set_exit_code(int code) { chosen_exit_code = code; }
+int exit_code() { return chosen_exit_code; }
+
 void print(std::string_view text) {
   if (write_all(STDOUT_FILENO, text)) return;
-  if (errno == EPIPE) std::_Exit(EXIT_SUCCESS);
+  if (errno == EPIPE) std::_Exit(chosen_exit_code);
   fail("cannot write to standard output: {}", system_error_text());
 }
 

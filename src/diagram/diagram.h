@@ -27,8 +27,22 @@ enum class Shape : std::uint8_t {
   graph_frame,
 };
 
-/// Takes the place of the operator's colour, in CUTLASS's epilogues.
-enum class Tint : std::uint8_t { none, load, compute, accumulator, store, layout, dag, disabled };
+/// Takes the place of the operator's colour, in CUTLASS's epilogues and in partitioned models.
+enum class Tint : std::uint8_t {
+  none,
+  load,
+  compute,
+  accumulator,
+  store,
+  layout,
+  dag,
+  disabled,
+  fallback,
+  idle,
+  first_backend,
+  second_backend,
+  third_backend
+};
 
 struct Row {
   std::string key;

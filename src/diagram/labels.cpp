@@ -87,7 +87,8 @@ std::string type_label(const Type& type) {
   return shortened(short_type_name(brief), kLabelLimit);
 }
 
-Labeller::Labeller(const Model& model) : model_(model), constants_(constant_sources(model)) {}
+Labeller::Labeller(const Model& model)
+    : model_(model), constants_(constant_sources(model)), placement_(model) {}
 
 std::string Labeller::module_name(ScopeId scope, ScopeId around) const {
   std::string_view name = model_[scope].path;
@@ -172,6 +173,7 @@ Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
   limit_rows(box.rows, 0, kMostOperandRows);
   if (!node.is_implied || node.kind != Node::Kind::alias) add_attributes(box, node, bindings);
   if (is_epilogue(model_)) style_as_epilogue(box, model_, node);
+  placement_.apply(box, id);
   return box;
 }
 
@@ -218,6 +220,7 @@ Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) {
     if (const auto time = node_time(model_[id])) box.time_ms = box.time_ms.value_or(0) + *time;
   }
   box.rows.push_back({"", main_operators(model_, nodes, operators_)});
+  placement_.apply_to_folded(box, nodes);
   return box;
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/bindings.h"
 #include "diagram/diagram.h"
 #include "diagram/outline.h"
+#include "diagram/placement.h"
 
 namespace irlens::diagram {
 
@@ -39,6 +40,7 @@ class Labeller {
   const Model& model_;
   std::vector<ValueId> constants_;
   OperatorTable operators_;
+  PlacementStyle placement_;
 };
 
 }  // namespace irlens::diagram

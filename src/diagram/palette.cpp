@@ -22,14 +22,16 @@ constexpr Colours kHeatColours[] = {
 };
 static_assert(std::size(kHeatColours) == kHottest);
 
-// Indexed by Tint, from `load`. The hues are those that CUTLASS's users know.
+// Indexed by Tint, from `load`. The first hues are those that CUTLASS's users know.
 constexpr Colours kTintColours[] = {
     {"#f0f8ff", "#6d9bc3", "#173a5a"},  {"#fffacd", "#b3a23c", "#4a4000"},
     {"#d3d3d3", "#707070", "#262626"},  {"#b0e0e6", "#3f939e", "#0e3d43"},
     {"#20b2aa", "#127a74", "#032b29"},  {"#ff8c00", "#b36200", "#331c00"},
-    {kWhite, "#c4c8ce", kGreyedColour},
+    {kWhite, "#c4c8ce", kGreyedColour}, {"#c2410c", "#c2410c", kWhite},
+    {"#e9ebef", "#9aa1ac", "#30343b"},  {"#0a6f86", "#0a6f86", kWhite},
+    {"#4b48b0", "#4b48b0", kWhite},     {"#3b7a37", "#3b7a37", kWhite},
 };
-static_assert(std::size(kTintColours) == row(Tint::disabled));
+static_assert(std::size(kTintColours) == row(Tint::third_backend));
 
 }  // namespace
 

@@ -27,7 +27,7 @@ Model read_or_excuse(const std::function<Model(Failure&)>& read, Failure& failur
     Builder builder;
     builder.info().format = "embedded";
     GraphDraft(builder, "").finish();
-    builder.warn(concat("the graph could not be read: ", current_error()));
+    builder.warn_incomplete(concat("the graph could not be read: ", current_error()));
     return std::move(builder).finish();
   }
 }

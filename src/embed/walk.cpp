@@ -38,8 +38,8 @@ NodeDescription Walker::describe(std::uint32_t node) {
   try {
     return ir_.describe(node);
   } catch (const std::exception& error) {
-    builder_.warn(concat("it could not be described: ", error.what()),
-                  static_cast<NodeId>(builder_.model().nodes().size()));
+    builder_.warn_incomplete(concat("it could not be described: ", error.what()),
+                             static_cast<NodeId>(builder_.model().nodes().size()));
     return {.op = std::string(keys::kUnknownOp)};
   }
 }
@@ -132,7 +132,7 @@ void Walker::add_backend_text() {
     builder_.extend(builder_.info().metadata, keys::kBackendText,
                     builder_.copy(ir_.backend_text()));
   } catch (const std::exception& error) {
-    builder_.warn(concat("the backend gave no text: ", error.what()));
+    builder_.note(concat("the backend gave no text: ", error.what()));
   }
 }
 

@@ -97,8 +97,8 @@ ScopeId Builder::scope(ScopeId parent, std::string_view name, std::string_view c
   return id;
 }
 
-void Builder::warn(std::string message, NodeId node) {
-  model_.diagnostics_.push_back({std::move(message), node});
+void Builder::warn(std::string message, NodeId node, Diagnostic::Kind kind) {
+  model_.diagnostics_.push_back({std::move(message), node, kind});
 }
 
 void Builder::link_nodes() {
@@ -179,7 +179,8 @@ Model Builder::finish(std::string_view graph) && {
       if (early.node == NodeId::none) continue;
       early.message = concat(describe(model_, early.node), ": ", early.message);
     }
-    for (Diagnostic& fault : structure_faults(model_)) warn(std::move(fault.message), fault.node);
+    for (Diagnostic& fault : structure_faults(model_))
+      model_.diagnostics_.push_back(std::move(fault));
   }
   const std::vector<bool> in_view = graphs_in_view(model_);
   std::erase_if(model_.diagnostics_, [&](const Diagnostic& diagnostic) {

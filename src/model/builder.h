@@ -84,7 +84,14 @@ class Builder {
   const Model& model() const { return model_; }
 
   /// `finish` puts the node's description in front of the message.
-  void warn(std::string message, NodeId node = NodeId::none);
+  void warn(std::string message, NodeId node = NodeId::none,
+            Diagnostic::Kind kind = Diagnostic::Kind::fault);
+  void warn_incomplete(std::string message, NodeId node = NodeId::none) {
+    warn(std::move(message), node, Diagnostic::Kind::incomplete);
+  }
+  void note(std::string message, NodeId node = NodeId::none) {
+    warn(std::move(message), node, Diagnostic::Kind::note);
+  }
 
   /// Runs `read`. If that throws Error, takes back what it added and returns the message.
   std::optional<std::string> attempt(const std::function<void()>& read);

@@ -68,4 +68,14 @@ std::vector<bool> graphs_in_view(const Model& model) {
   return in_view;
 }
 
+std::vector<bool> graphs_under(const Model& model, Graph::Role outermost) {
+  std::vector<bool> is_counted = graphs_in_view(model);
+  for (const GraphId id : graph_ids(model)) {
+    const Graph& graph = model[id];
+    is_counted[row(id)] = is_control_flow(graph) ? is_counted[row(model[graph.parent].graph)]
+                                                 : is_counted[row(id)] && graph.role == outermost;
+  }
+  return is_counted;
+}
+
 }  // namespace irlens

@@ -17,4 +17,11 @@ void require_self_contained(const Model& model, std::string_view choice);
 /// By GraphId: false for the entry graphs that were not chosen, and for all inside them.
 std::vector<bool> graphs_in_view(const Model& model);
 
+inline bool is_control_flow(const Graph& graph) {
+  return graph.role == Graph::Role::branch || graph.role == Graph::Role::body;
+}
+
+/// By GraphId: the graphs in view that have this role, with their branches and bodies.
+std::vector<bool> graphs_under(const Model& model, Graph::Role outermost);
+
 }  // namespace irlens

@@ -32,6 +32,8 @@ constexpr std::string_view kDebugHandle = "debug_handle";
 constexpr std::string_view kPayloadOffset = "payload_offset";
 constexpr std::string_view kLazyShape = "lazy_shape";
 constexpr std::string_view kLazyTail = "lazy_tail";
+constexpr std::string_view kOutputsInferred = "outputs_inferred";
+constexpr std::string_view kNotDelegated = "not_delegated";
 constexpr std::string_view kDisabled = "disabled";
 
 // Of a node, a value or a graph's outputs.
@@ -47,9 +49,10 @@ constexpr std::string_view kRole = "role";
 constexpr std::string_view kFormat = "format";
 constexpr std::string_view kQuantization = "quantization";
 
-// Not metadata: an attribute of delegate calls, the operator of a node that has only a name, and
-// the formats that are shown in ways of their own.
+// Not metadata: an attribute and a subgraph of delegate calls, the operator of a node that has only
+// a name, and the formats that are shown in ways of their own.
 constexpr std::string_view kPayloadBytes = "payload_bytes";
+constexpr std::string_view kAbsorbed = "absorbed";
 constexpr std::string_view kUnknownOp = "Unknown";
 constexpr std::string_view kNetworkFormat = "tensorrt-network";
 constexpr std::string_view kEpilogueFormat = "cutlass-evt";

@@ -51,7 +51,8 @@ void find_unknown_types(const Model& model, std::vector<Diagnostic>& faults) {
     if (type.kind == Type::Kind::tensor && type.element == ElementType::unknown &&
         !type.spelling.empty() && reported.insert(type.spelling).second) {
       faults.push_back({concat(in_quotes(shortened(value.name, kNameLimit)), " has element type ",
-                               printable(type.spelling), ", which irlens does not know")});
+                               printable(type.spelling), ", which irlens does not know"),
+                        NodeId::none, Diagnostic::Kind::note});
     }
   }
 }

@@ -13,6 +13,7 @@ FILES = [
     pytest.param(path, id=str(path.relative_to(FIXTURES)))
     for pattern in ("*.pt?", "*.bpte", "*.etrecord", "*.tosa", "*.txt")
     for path in sorted(FIXTURES.glob(f"*/{pattern}"))
+    if not path.parent.name.startswith("bundle")
 ]
 FOLDERS = ("executorch", "lazy", "pt2", "tensorrt", "tosa")
 

@@ -110,6 +110,6 @@ def test_passes_are_recorded(tmp_path):
     assert passes == ["input", *visitor.pass_manager.sorted_passes]
     first, last = (irlens.load(recorder.paths[place]) for place in (0, -1))
     layouts = [node.attributes for node in first.nodes if node.op == "layout"]
-    assert [layout["fn"] for layout in layouts].count("permutation") == 2
+    assert [layout["fn"] for layout in layouts].count("permute") == 2
     assert [2, 16, 8] in [layout.get("new_shape") for layout in layouts]
     assert last.show(attrs=True) == irlens.load(visitor).show(attrs=True)

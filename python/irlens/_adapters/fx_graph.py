@@ -78,6 +78,8 @@ class GraphReader:
                 self.add_node(node)
         if symbols := self.signature.symbols():
             metadata["symbols"] = symbols
+        if arenas := getattr(self.module, "meta", {}).get("non_const_buffer_sizes"):
+            metadata["arenas"] = list(arenas[1:])
         finished = self.draft.finish(metadata)
         if output is not None:
             self.reader.subjects[output] = finished
@@ -201,7 +203,11 @@ class GraphReader:
         if node.target is not operator.getitem or len(node.args) != 2 or node in self.unpacked:
             return None
         whole, place = node.args
-        if not isinstance(whole, torch.fx.Node) or whole not in self.unpacked:
+        if not isinstance(whole, torch.fx.Node):
+            return None
+        # A kernel that fills a list returns nothing, and its users read the list.
+        whole = next((user for user in whole.users if user.kwargs.get("out") is whole), whole)
+        if whole not in self.unpacked:
             return None
         results = self.results[whole]
         is_known = type(place) is int and -len(results) <= place < len(results)
@@ -218,6 +224,8 @@ class GraphReader:
         elif call.lowered is not None:
             op, kind = call.lowered[1].backend_id, "delegate_call"
             call.attributes |= delegate_attributes(call.lowered[1])
+        elif op == "higher_order.executorch_call_delegate":  # In a graph without its module.
+            kind = "delegate_call"
         added = self.draft.node(
             op,
             node.name,
@@ -226,7 +234,7 @@ class GraphReader:
             call.attributes,
             self.metadata(node, positional=call.positional),
             kind,
-            is_implied=kind == "alias" or is_bookkeeping(op, node.meta.get("spec")),
+            is_implied=kind == "alias" or is_bookkeeping(op, node),
         )
         self.reader.subjects[node] = added
         self.locate(added, node.meta)
@@ -268,11 +276,18 @@ def is_nested(held: object) -> bool:
     )
 
 
-def is_bookkeeping(op: str, spec: Any) -> bool:
-    """Memory planning adds these, and ExecuTorch's emitter makes no instruction of them."""
+def is_bookkeeping(op: str, node: Any) -> bool:
+    """ExecuTorch's emitter makes no instruction of these."""
+    if node.target is operator.getitem and node.args and isinstance(node.args[0], torch.fx.Node):
+        whole = node.args[0]
+        is_operator = isinstance(whole.target, torch._ops.OperatorBase) or hasattr(
+            whole.target, "_schema"
+        )
+        return is_operator and not is_tensor(example_of(whole))
+    spec = node.meta.get("spec")
     if op == "memory.view" and getattr(spec, "is_static_shape_tensor", False):
         return spec.mem_id is not None or bool(spec.const)
-    return op in ("memory.alloc", "memory.free")
+    return op in ("memory.alloc", "memory.free", "get_attr")
 
 
 def is_tensor_node(item: object) -> bool:

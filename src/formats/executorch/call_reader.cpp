@@ -155,7 +155,7 @@ NodeId CallReader::read_delegate(const stored::CallDelegate& call,
             .attributes = builder_.copy(arguments.attributes),
             .placement = builder_.copy_one(Placement{backend, builder_.copy(partition)}).data()};
   builder_.extend(node.metadata, keys::kPayloadOffset, static_cast<std::int64_t>(range.offset));
-  if (is_inferred) builder_.extend(node.metadata, "outputs_inferred", true);
+  if (is_inferred) builder_.extend(node.metadata, keys::kOutputsInferred, true);
   const NodeId id = here.add_node(node, arguments.operands, results);
   for (const GraphId graph : payload.graphs) {
     builder_[graph].parent = id;

@@ -84,7 +84,7 @@ void EdgeGraph::describe_delegate(NodeId id, std::span<const std::int64_t> handl
   }
   builder_[id].origins = builder_.copy(origins);
   if (payload_nodes.empty())
-    builder_.attach("absorbed", program_.read_part(graph, outermost, "edge dialect", id));
+    builder_.attach(keys::kAbsorbed, program_.read_part(graph, outermost, "edge dialect", id));
 
   for (const NodeId inner : payload_nodes) {
     const auto* handle = find<std::int64_t>(builder_[inner].metadata, keys::kDebugHandle);

@@ -103,7 +103,7 @@ void DebugRecord::annotate(std::string_view method, std::span<const NodeId> inst
   // Early records hold one edge graph, which is that of `forward`.
   if (archive_.find(name) == nullptr && method == "forward") name = kEdgeProgram;
   if (archive_.find(name) == nullptr) {
-    builder_.warn(concat("the ETRecord has no edge graph for the method ", in_quotes(method)));
+    builder_.note(concat("the ETRecord has no edge graph for the method ", in_quotes(method)));
     return;
   }
   const Json* delegates = method_entry(*delegates_, method);

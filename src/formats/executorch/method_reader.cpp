@@ -127,7 +127,8 @@ void MethodReader::read_call(std::size_t index, GraphDraft& here) {
     if (const auto* move = at(index).step_as_Move()) {
       dataflow_.write(move->to(), dataflow_.require(move->from(), here));
     } else if (at(index).step_type() != stored::Step::Free) {
-      builder_.warn(concat("instruction ", number, " is not understood, so edges may be wrong"));
+      builder_.warn_incomplete(
+          concat("instruction ", number, " is not understood, so edges may be wrong"));
     }
     return;
   }

@@ -42,7 +42,8 @@ ProgramFile::ProgramFile(Builder& builder, const Input& input)
         return segment_of(file_, segment_base_, s).bytes.size() < s->size();
       });
   if (is_cut)
-    builder.warn("the file is cut off after its program, so weights or payloads are missing");
+    builder.warn_incomplete(
+        "the file is cut off after its program, so weights or payloads are missing");
 }
 
 void ProgramFile::open_program() {

@@ -126,7 +126,7 @@ void Reader::read_call(const xnn::Call& call) {
   if (node.op.empty()) {
     const NodeId unknown_node =
         draft_.add_node({.op = builder_.copy(concat("XNN_operator_", tag))}, {}, {});
-    builder_.warn("irlens does not know this operator, so its edges are missing", unknown_node);
+    builder_.note("irlens does not know this operator, so its edges are missing", unknown_node);
     return;
   }
   const std::size_t most_operands =

@@ -186,15 +186,17 @@ void Reader::read_block(const Preamble& preamble) {
     const std::size_t start = NodeLine::find_start(line);
     if (start == std::string_view::npos) {
       is_closed = line == "}" || line.ends_with(" }") || line.ends_with(":}");
-      if (line.ends_with("...")) builder_.warn(concat("line ", next_ + 1, " leaves nodes out"));
+      if (line.ends_with("..."))
+        builder_.warn_incomplete(concat("line ", next_ + 1, " leaves nodes out"));
     } else if (const auto node = NodeLine::parse(line.substr(start))) {
       add_node(block, *node);
     } else {
-      builder_.warn(concat("line ", next_ + 1, " cannot be read as a node, and is left out"));
+      builder_.warn_incomplete(
+          concat("line ", next_ + 1, " cannot be read as a node, and is left out"));
     }
   }
   if (!is_closed) {
-    builder_.warn(
+    builder_.warn_incomplete(
         concat("the graph that starts at line ", first_line, " is cut off at line ", next_));
   }
   for (const auto& [number, value] : block.roots) block.draft.add_output(value);

@@ -147,7 +147,7 @@ Attribute read_attribute(Context& context, std::string_view data, NodeId node,
   } else if (header.kind != nullptr) {
     attribute.value = read_content(context, *header.kind, header.name, data, read_subgraph);
   } else {
-    context.builder.warn(concat("attribute ", in_quotes(shortened(header.name, 100)), " has type ",
+    context.builder.note(concat("attribute ", in_quotes(shortened(header.name, 100)), " has type ",
                                 header.code, ", which irlens does not know"),
                          node);
   }

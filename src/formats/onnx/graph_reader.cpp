@@ -81,8 +81,8 @@ void GraphReader::unless_corrupt(std::string_view what, Read read) {
   try {
     read();
   } catch (const protozero::exception&) {
-    builder_.warn(concat("graph ", in_quotes(shortened(builder_[id_].name, 100)), ": ", what,
-                         " is corrupt and is left out"));
+    builder_.warn_incomplete(concat("graph ", in_quotes(shortened(builder_[id_].name, 100)), ": ",
+                                    what, " is corrupt and is left out"));
   }
 }
 
@@ -182,7 +182,8 @@ void GraphReader::read_signature_inputs() {
 
 AttributeValue GraphReader::read_child(NodeId parent, Graph::Role role, std::string_view data) {
   if (depth_ + 1 >= kMaxNesting) {
-    builder_.warn(concat("graphs nest more than ", kMaxNesting, " deep; the rest is left out"));
+    builder_.warn_incomplete(
+        concat("graphs nest more than ", kMaxNesting, " deep; the rest is left out"));
     return {};
   }
   const GraphId child = builder_.add(Graph{.role = role, .parent = parent});

@@ -111,7 +111,7 @@ void NodeReader::read(NodeId id, std::string_view data, const ChildReader& read_
       corrupt = true;
     }
   }
-  if (corrupt) builder_.warn("part of it is corrupt and is left out", id);
+  if (corrupt) builder_.warn_incomplete("part of it is corrupt and is left out", id);
 
   if (node.domain.empty()) {
     name_operands(node.op, context_.opset, inputs_);

@@ -116,7 +116,7 @@ ModelInfo read_info(Context& context, const Outline& outline, std::uint64_t file
   }
   // Protobuf has no end mark, and the opsets are written after the graph.
   if (opsets.empty() && outline.ir_version >= 3 && !outline.damage) {
-    builder.warn("the model imports no opset; the file may be cut off");
+    builder.warn_incomplete("the model imports no opset; the file may be cut off");
   }
 
   std::vector<Attribute> metadata{{"opsets", Map{builder.copy(opsets)}}};
@@ -148,7 +148,7 @@ std::vector<std::pair<GraphId, std::string_view>> declare_functions(Context& con
       }
       declared.emplace_back(id, data);
     } catch (const protozero::exception&) {
-      context.builder.warn("a function is corrupt and is left out");
+      context.builder.warn_incomplete("a function is corrupt and is left out");
     }
   }
   return declared;
@@ -156,13 +156,14 @@ std::vector<std::pair<GraphId, std::string_view>> declare_functions(Context& con
 
 void report_omissions(Builder& builder, const Outline& outline, std::uint64_t file_size) {
   if (outline.damage) {
-    builder.warn(concat("the file is ", outline.cut_off ? "cut off" : "corrupt",
-                        " after its graph; ", counted(file_size - *outline.damage, "byte"),
-                        " at its end cannot be read, so opsets or functions may be missing"));
+    builder.warn_incomplete(
+        concat("the file is ", outline.cut_off ? "cut off" : "corrupt", " after its graph; ",
+               counted(file_size - *outline.damage, "byte"),
+               " at its end cannot be read, so opsets or functions may be missing"));
   }
-  if (outline.has_training_info) builder.warn("the model's training_info is not shown");
+  if (outline.has_training_info) builder.note("the model's training_info is not shown");
   if (outline.has_device_configuration) {
-    builder.warn("the model's multi-device configuration is not shown");
+    builder.note("the model's multi-device configuration is not shown");
   }
 }
 

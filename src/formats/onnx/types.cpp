@@ -116,7 +116,7 @@ void set_element(Builder& builder, Type& type, std::int64_t code) {
 Type read_type(Builder& builder, std::string_view data, unsigned depth) {
   Type type;
   if (depth >= kMaxNesting) {
-    builder.warn(concat("a type nests more than ", kMaxNesting, " deep; the rest is left out"));
+    builder.note(concat("a type nests more than ", kMaxNesting, " deep; the rest is left out"));
     return type;
   }
   for (Message message(data); message.next();) {

@@ -167,7 +167,8 @@ void Reader::read_trace(const Json& json) {
 
 void Reader::read_diagnostic(const Json& json) {
   builder_.warn(std::string(fields_.text_field(json, "message")),
-                fields_.optional_id<NodeId>(member(json, "node"), "nodes"));
+                fields_.optional_id<NodeId>(member(json, "node"), "nodes"),
+                FieldReader::enum_field<Diagnostic::Kind>(json, "kind", kDiagnosticKinds));
 }
 
 Builder Reader::read() && {

@@ -19,6 +19,7 @@ constexpr auto kValueKinds =
     std::to_array<std::string_view>({"result", "input", "weight", "undefined"});
 constexpr auto kNodeKinds =
     std::to_array<std::string_view>({"operation", "constant", "alias", "delegate_call"});
+constexpr auto kDiagnosticKinds = std::to_array<std::string_view>({"fault", "incomplete", "note"});
 constexpr auto kGraphRoles =
     std::to_array<std::string_view>({"entry", "branch", "body", "function", "payload"});
 

@@ -318,6 +318,7 @@ std::string Writer::write() && {
     json_.key("diagnostics").records(model_.diagnostics(), [&](const Diagnostic& diagnostic) {
       text_field("message", diagnostic.message);
       id_field("node", kept_.nodes, diagnostic.node);
+      enum_field("kind", kDiagnosticKinds, diagnostic.kind);
     });
   });
   return json_.finish();

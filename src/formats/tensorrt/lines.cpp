@@ -107,12 +107,12 @@ Builder read_lines(std::string_view text) {
   Builder builder = read_json(JsonDocument(json.finish()).root());
   builder.info().format = "tensorrt-oneline";
   if (bindings.empty() && io_tensors.empty()) {
-    builder.warn("no bindings follow the layers, so the text may be cut off");
+    builder.warn_incomplete("no bindings follow the layers, so the text may be cut off");
   }
   const auto engines = std::ranges::count_if(
       lines, [](std::string_view line) { return is_heading(line, "Layers:"); });
   if (engines > 1)
-    builder.warn(
+    builder.note(
         concat("the text lists layers ", engines, " times, and only the first list is shown"));
   return builder;
 }

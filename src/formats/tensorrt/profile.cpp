@@ -63,7 +63,7 @@ void join_times(Builder& builder, Times times) {
   for (const auto& [name, rest] : times)
     left.insert(left.end(), rest.size(), in_quotes(shortened(name, 60)));
   if (left.empty()) return;
-  builder.warn(
+  builder.note(
       concat("the profile times ", counted(left.size(), "layer"),
              " that the model does not have, so it may be another build's: ", join_some(left, 2)));
 }

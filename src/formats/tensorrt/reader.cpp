@@ -101,7 +101,7 @@ void read_engine(Builder& builder, const Json& root) {
   }
   const bool has_only_names = std::ranges::any_of(layers, &Json::IsString);
   if (has_only_names) {
-    builder.warn(
+    builder.warn_incomplete(
         "the file holds only the layers' names, so there are no edges; build the engine with "
         "--profilingVerbosity=detailed and export its layers again");
   }

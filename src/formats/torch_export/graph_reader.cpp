@@ -125,7 +125,7 @@ void GraphReader::read_lowered_module(NodeId owner, std::string_view name, std::
   node.placement = builder_.copy_one(Placement{backend, builder_.copy(name)}).data();
   Program original(program_.context_, required(module.root(), "original_module"),
                    pickled_weights(builder_));
-  builder_.attach("absorbed", original.read(name, Graph::Role::payload, owner, depth_ + 1));
+  builder_.attach(keys::kAbsorbed, original.read(name, Graph::Role::payload, owner, depth_ + 1));
 }
 
 void GraphReader::read_node(const Json& json) {

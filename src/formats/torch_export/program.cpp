@@ -128,7 +128,7 @@ Map Program::symbol_ranges() {
 GraphId Program::read(std::string_view name, Graph::Role role, NodeId parent, unsigned depth) {
   Builder& builder = context_.builder;
   if (major_version(root_) > kNewestSchema) {
-    builder.warn(concat(in_quotes(name), " has ", version(), ", and irlens knows schemas up to ",
+    builder.note(concat(in_quotes(name), " has ", version(), ", and irlens knows schemas up to ",
                         kNewestSchema, "; parts of it may be missing"));
   }
   const NameTable<Named> declared = declared_in(graph_);

@@ -165,7 +165,7 @@ Block Translator::block(std::string_view region, const StoredBlock& stored_block
                  names(op->inputs()), names(op->outputs())});
     if (added.op.empty()) {
       added.op = builder_.copy(concat("operator_", op->code()));
-      builder_.warn(concat("irlens does not know TOSA's operator ", op->code()));
+      builder_.warn_incomplete(concat("irlens does not know TOSA's operator ", op->code()));
     }
     if constexpr (!kIsEarly<StoredBlock>) {
       if (op->location() != nullptr) added.location = bytes_of(op->location()->text());
@@ -186,7 +186,7 @@ Document translate(Builder& builder, const FileRange& file, Evidence evidence,
   for (const auto& [region, block] : blocks) gather(evidence, *block);
   const Numbering numbering(evidence);
   if (!numbering.caveat.empty()) {
-    builder.warn(concat("this TOSA file (", evidence.version.text(),
+    builder.note(concat("this TOSA file (", evidence.version.text(),
                         ") is from a time when the schema changed under one version, so its ",
                         numbering.caveat, " are not shown"));
   }

@@ -9,6 +9,7 @@
 #include "formats/tosa/document.h"
 #include "formats/tosa/locations.h"
 #include "model/element_type.h"
+#include "model/metadata_keys.h"
 
 namespace irlens::tosa {
 namespace {
@@ -158,9 +159,9 @@ void Graphs::add_bodies(Place& place, const Operator& op, NodeId node) {
     const std::string_view name = *attribute.value.as<std::string_view>();
     const auto index = find_block(place.block, name);
     if (!index) {
-      builder_.warn(concat("the file has no block ", in_quotes(name)), node);
+      builder_.warn_incomplete(concat("the file has no block ", in_quotes(name)), node);
     } else if (is_added_[*index] || place.depth + 1 >= kMaxNesting) {
-      builder_.warn(concat("the block ", in_quotes(name), " is shown elsewhere"), node);
+      builder_.note(concat("the block ", in_quotes(name), " is shown elsewhere"), node);
     } else {
       const auto role = op.op == "COND_IF" ? Graph::Role::branch : Graph::Role::body;
       builder_.attach(attribute.name, add_block(*index, role, node, &place));
@@ -177,7 +178,11 @@ void Graphs::add_operator(Place& place, const Operator& op, std::vector<ValueId>
   for (const std::string_view name : op.inputs)
     operands.push_back({use(place, name), take_until(rest, " ")});
   for (std::size_t i = 0; i < results.size(); ++i) {
-    if (results[i] == ValueId::none) results[i] = define(place, op.outputs[i], Value::Kind::result);
+    if (results[i] != ValueId::none) continue;
+    results[i] = define(place, op.outputs[i], Value::Kind::result);
+    if (const Declared* declared = place.names[op.outputs[i]].declared;
+        declared && declared->is_variable)
+      builder_.extend(builder_[results[i]].metadata, keys::kRole, std::string_view("variable"));
   }
   Node node{.op = op.op};
   const Declared* first = op.outputs.empty() ? nullptr : place.names[op.outputs[0]].declared;

@@ -159,6 +159,8 @@ void Writer::write_subject(Subject subject) {
     json.field("backend", placement.backend);
     json.field("partition", placement.partition);
   });
+  explanation.rejection.empty() ? json.key("not_delegated").null()
+                                : json.field("not_delegated", explanation.rejection);
   write_provenance(explanation);
   json.key("metadata").object([&] { write_entries(explanation.metadata); });
   json.key("warnings").array(explanation.warnings, [&](std::string_view text) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/delegation.h"
 #include "analysis/explanation.h"
 #include "analysis/value_text.h"
 #include "base/strings.h"
@@ -207,7 +208,8 @@ void add_subject(Sheet& sheet, const Model& model, Subject subject, bool colour)
             argument_table(model, explanation.keywords));
   sheet.add("Results", result_table(model, explanation));
   sheet.add("Users", user_lines(model, explanation));
-  sheet.add("Placement", placement_text(explanation.placement));
+  sheet.add("Placement", explanation.rejection.empty() ? placement_text(explanation.placement)
+                                                       : whereabouts(model, *explanation.node));
   sheet.add("Module", module_text(explanation.scope));
   sheet.add("Source", source_text(explanation.source));
   if (!explanation.trace.empty()) sheet.add("Stack", stack_lines(explanation, colour));

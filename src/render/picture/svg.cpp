@@ -4,6 +4,7 @@
 
 #include "base/buckets.h"
 #include "base/format.h"
+#include "base/markup.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/measure.h"
@@ -55,7 +56,6 @@ class SvgWriter {
   std::string write() &&;
 
  private:
-  void write_text(std::string_view text);
   void write_text_element(std::string_view css_class, int x, int y, std::string_view text);
   void write_rect(std::string_view css_class, const Rect& rect, int radius);
   void write_tooltip(std::string_view text);
@@ -78,22 +78,11 @@ int style_number(const Box& box) {
                           row(box.kind));
 }
 
-void SvgWriter::write_text(std::string_view text) {
-  const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&'; };
-  for (const char* at = text.begin(); at != text.end();) {
-    const char* markup = std::find_if(at, text.end(), is_markup);
-    out_.append(at, markup);
-    if (markup == text.end()) return;
-    out_ += *markup == '&' ? "&amp;" : (*markup == '<' ? "&lt;" : "&gt;");
-    at = markup + 1;
-  }
-}
-
 void SvgWriter::write_text_element(std::string_view css_class, int x, int y,
                                    std::string_view text) {
   if (text.empty()) return;
   append(out_, "<text class=\"", css_class, "\" x=\"", x, "\" y=\"", y, "\">");
-  write_text(text);
+  append_markup(out_, text);
   out_ += "</text>";
 }
 
@@ -106,9 +95,9 @@ void SvgWriter::write_tooltip(std::string_view text) {
   if (text.empty()) return;
   out_ += "<title>";
   if (text.size() <= kTooltipLimit) {
-    write_text(text);
+    append_markup(out_, text);
   } else {
-    write_text(shortened(text, kTooltipLimit));
+    append_markup(out_, shortened(text, kTooltipLimit));
   }
   out_ += "</title>";
 }
@@ -158,10 +147,10 @@ void SvgWriter::write_body(const Box& box, const Rect& rect) {
     append(out_, "<text x=\"", rect.x + kPadding, "\" y=\"", y, "\">");
     if (!row.key.empty()) {
       out_ += row.is_operand ? "<tspan class=\"operand\">" : "<tspan class=\"dim\">";
-      write_text(row.key);
+      append_markup(out_, row.key);
       out_ += "</tspan> ";
     }
-    write_text(row.value);
+    append_markup(out_, row.value);
     out_ += "</text>";
     y += diagram::kRowHeight;
   }

@@ -8,6 +8,7 @@
 #include "irlens/print.h"
 #include "model/dataflow.h"
 #include "model/names.h"
+#include "render/text/delegation_report.h"
 #include "render/text/sections.h"
 #include "render/text/table.h"
 
@@ -118,6 +119,8 @@ std::string stats(const Model& model, const PrintOptions& options) {
   elements.write(out += '\n', "", options.colour);
   write_modules(out, model, statistics, options.colour);
 
+  if (is_partitioned(model))
+    render::write_delegation(out, model, Delegation(model, options.selection), options.colour);
   const Statistics delegated(model, options.selection, Statistics::Within::delegates);
   if (delegated.total.nodes > 0)
     operator_table("Inside delegates", delegated).write(out += '\n', "", options.colour);
@@ -151,6 +154,8 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
       json.field("name", model[id].path);
       write_tally(json, statistics.scopes[row(id)]);
     });
+    if (is_partitioned(model) || is_executorch(model))
+      render::write_delegation(json, model, Delegation(model, options.selection));
     render::write_deployment(json, model, Deployment(model));
     render::write_slowest(json, model, Timing(model, options.selection));
   });

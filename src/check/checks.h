@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/delegation.h"
+#include "check/expectations.h"
+
+namespace irlens::checks {
+
+using Findings = std::vector<Finding>;
+
+/// `what rose from 1 to 2`, `what fell from at least 1 to 0`, or that it is as expected.
+Finding compare_count(std::string_view check, std::string_view subject, std::string_view what,
+                      Range expected, std::uint64_t actual);
+
+Finding unanswered(std::string_view check, std::string_view subject, std::string message);
+
+/// A finding for each count in turn, and then for each operator that none of them covers. An
+/// operator that is named exactly does not count for the globs.
+Findings compare_operators(std::string_view check, const OperatorUses& uses, const Counts& counts,
+                           bool ignore_quantize);
+
+/// Why the model cannot tell how it is partitioned, or empty if it can.
+std::string why_placement_is_unknown(const Model& model);
+
+/// A backend that is not listed must have no calls.
+void check_backends(Findings& findings, const Delegation& delegation, Counts counts);
+
+void check_delegation(Findings& findings, const Model& model, const Delegation& delegation,
+                      const Expectations& expected);
+
+/// Forbidden and required ones.
+void check_operators(Findings& findings, const Model& model, const Delegation& delegation,
+                     const Expectations& expected);
+
+/// `x: float32[1,3]` for each input or output.
+std::vector<std::string> signature_of(const Model& model, GraphId graph, bool inputs);
+/// The elements of the tensors outside delegates. `unknown` is among them if a type is not stated.
+std::map<ElementType, std::vector<ValueId>> values_by_element(const Model& model);
+/// The one that it names, or else the only one with operators.
+std::optional<GraphId> signed_graph(const Model& model, const Signature& signature);
+Finding compare_signature(const Model& model, const Signature& expected, bool inputs);
+
+/// Element types, signatures and static shapes.
+void check_types(Findings& findings, const Model& model, const Expectations& expected);
+
+void check_budgets(Findings& findings, const Model& model, const Delegation& delegation,
+                   const Expectations& expected);
+
+void check_structure(Findings& findings, const Model& model);
+
+}  // namespace irlens::checks

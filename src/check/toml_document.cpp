@@ -1,0 +1,179 @@
+#include "check/toml_document.h"
+
+#define TOML_HEADER_ONLY 1
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/text.h"
+
+namespace irlens::checks {
+namespace {
+
+constexpr std::size_t kWidth = 100;
+
+Setting setting_of(const toml::node& node) {
+  if (const auto* flag = node.as_boolean()) return flag->get();
+  if (const auto* number = node.as_integer()) return number->get();
+  if (const auto* text = node.as_string()) return text->get();
+  const toml::array* array = node.as_array();
+  if (array == nullptr) {
+    fail("line {}: a value is a whole number, a string, a list, true or false",
+         node.source().begin.line);
+  }
+  Settings items;
+  for (const toml::node& item : *array) items.push_back(setting_of(item));
+  return items;
+}
+
+void add_entries(Section& section, const std::string& prefix, const toml::table& table) {
+  for (const auto& [key, node] : table) {
+    const std::string name = concat(prefix, key.str());
+    if (const toml::table* inner = node.as_table()) {
+      if (inner->empty())
+        fail("line {}: {} has no value", key.source().begin.line, in_quotes(name));
+      add_entries(section, name + '.', *inner);
+    } else {
+      section.entries.push_back({name, setting_of(node), key.source().begin.line});
+    }
+  }
+}
+
+std::string_view comment_in(std::string_view line) {
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (quote == 0 && line[i] == '#') return line.substr(i);
+    if (quote == '"' && line[i] == '\\') {
+      ++i;
+    } else if (line[i] == quote) {
+      quote = 0;
+    } else if (quote == 0 && (line[i] == '"' || line[i] == '\'')) {
+      quote = line[i];
+    }
+  }
+  return {};
+}
+
+// toml++ drops comments. One on a line of its own goes with what follows, and others with what
+// precedes them.
+void attach_comments(Document& document, std::string_view text) {
+  std::map<std::uint32_t, Comments*> owners;
+  for (Section& section : document.sections) {
+    if (section.line > 0) owners[section.line] = &section.comments;
+    for (Entry& entry : section.entries) owners[entry.line] = &entry.comments;
+  }
+  std::uint32_t number = 0;
+  for (const std::string_view line : lines_of(text)) {
+    const std::string comment(trimmed(comment_in(line)));
+    auto owner = owners.lower_bound(++number);
+    if (comment.empty()) continue;
+    if (owner != owners.end() && owner->first == number) {
+      owner->second->beside = comment;
+      continue;
+    }
+    if (trimmed(line) != comment && owner != owners.begin()) --owner;
+    (owner == owners.end() ? document.last_comments : owner->second->above).push_back(comment);
+  }
+}
+
+std::string toml_string(std::string_view text) {
+  std::string out = "\"";
+  while (!text.empty()) {
+    const CodePoint code = decode_utf8(text);
+    if (!code.valid) fail("{} is not UTF-8, so TOML cannot hold it", in_quotes(text));
+    if (code.value == '"' || code.value == '\\') out += '\\';
+    out += is_printable(code.value) ? std::string(text.substr(0, code.length))
+                                    : formatted("\\U{:08x}", std::uint32_t{code.value});
+    text.remove_prefix(code.length);
+  }
+  return out + '"';
+}
+
+std::string text_of(const Setting& setting) {
+  if (const auto* flag = setting.as<bool>()) return *flag ? "true" : "false";
+  if (const auto* number = setting.as<std::int64_t>()) return concat(*number);
+  if (const auto* text = setting.as<std::string>()) return toml_string(*text);
+  std::vector<std::string> items;
+  for (const Setting& item : std::get<Settings>(setting)) items.push_back(text_of(item));
+  const std::string line = join(items, ", ");
+  return line.size() < kWidth - 20 ? concat('[', line, ']')
+                                   : concat("[\n  ", join(items, ",\n  "), ",\n]");
+}
+
+void write_line(std::string& out, const Comments& comments, std::string_view line) {
+  for (const std::string& comment : comments.above) append(out, comment, '\n');
+  append(out, line, comments.beside.empty() ? "" : "  ", comments.beside, '\n');
+}
+
+}  // namespace
+
+Entry* Section::find(std::string_view key) {
+  const auto found = std::ranges::find(entries, key, &Entry::key);
+  return found == entries.end() ? nullptr : &*found;
+}
+
+void Section::set(std::string_view key, Setting value) {
+  Entry* entry = find(key);
+  (entry != nullptr ? *entry : entries.emplace_back(Entry{std::string(key)})).value =
+      std::move(value);
+}
+
+Document::Document(std::string_view bytes) {
+  const std::string text = to_utf8(bytes);
+  toml::table root;
+  try {
+    root = toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    const std::vector<std::string_view> lines = lines_of(text);
+    const std::size_t number = error.source().begin.line;
+    const std::string_view line = number - 1 < lines.size() ? trimmed(lines[number - 1]) : "";
+    fail("line {} is not TOML: {}: {}", number, error.description(), shortened(line, kWidth));
+  }
+  for (const auto& [key, node] : root) {
+    const std::uint32_t line = key.source().begin.line;
+    if (const toml::table* table = node.as_table()) {
+      if (key.empty()) fail("line {}: a table needs a name", line);
+      add_entries(sections.emplace_back(Section{std::string(key.str()), {}, line}), "", *table);
+    } else {
+      sections[0].entries.push_back({std::string(key.str()), setting_of(node), line});
+    }
+  }
+  std::ranges::sort(sections, {}, &Section::line);
+  for (Section& section : sections) std::ranges::stable_sort(section.entries, {}, &Entry::line);
+  attach_comments(*this, text);
+}
+
+Section* Document::find(std::string_view name) {
+  const auto found = std::ranges::find(sections, name, &Section::name);
+  return found == sections.end() ? nullptr : &*found;
+}
+
+Section& Document::operator[](std::string_view name) {
+  Section* section = find(name);
+  return section != nullptr ? *section : sections.emplace_back(Section{std::string(name)});
+}
+
+std::string Document::text() const {
+  std::string out;
+  for (Section section : sections) {
+    if (!section.name.empty()) {
+      write_line(out += out.empty() ? "" : "\n", section.comments, concat('[', section.name, ']'));
+      std::ranges::sort(section.entries, {}, &Entry::key);
+    }
+    const bool has_plain_keys = section.name.empty() || section.name == "budget";
+    for (const Entry& entry : section.entries) {
+      write_line(
+          out, entry.comments,
+          concat(has_plain_keys ? entry.key : toml_string(entry.key), " = ", text_of(entry.value)));
+    }
+  }
+  for (const std::string& comment : last_comments) append(out, comment, '\n');
+  return out;
+}
+
+}  // namespace irlens::checks

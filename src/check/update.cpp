@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/output_file.h"
+#include "base/strings.h"
+#include "check/checks.h"
+
+namespace irlens {
+namespace {
+
+using namespace checks;
+
+Setting count_of(std::uint64_t count) { return static_cast<std::int64_t>(count); }
+
+Setting list_of(const std::vector<std::string>& items) {
+  return Settings(items.begin(), items.end());
+}
+
+void settle(Section& section, const Findings& findings) {
+  for (const Finding& finding : findings) {
+    if (finding.outcome != Outcome::failed) continue;
+    if (finding.actual > 0) {
+      section.set(finding.subject, count_of(finding.actual.value_or(0)));
+    } else {
+      std::erase_if(section.entries,
+                    [&](const Entry& entry) { return entry.key == finding.subject; });
+    }
+  }
+}
+
+Counts counts_in(const Document& document, std::optional<Counts> Expectations::* table) {
+  return (Expectations(document).*table).value_or(Counts());
+}
+
+// Once it is listed, an operator's free nodes count too, so this takes a second round.
+void update_operators(Document& document, std::string_view name,
+                      std::optional<Counts> Expectations::* table, const OperatorUses& uses) {
+  const bool ignore_quantize = Expectations(document).ignore_quantize;
+  for (int round = 0; round < 2; ++round) {
+    const Findings findings =
+        compare_operators(name, uses, counts_in(document, table), ignore_quantize);
+    settle(document[name], findings);
+  }
+}
+
+void update_delegation(Document& document, const Model& model, bool is_new) {
+  if (const std::string why = why_placement_is_unknown(model); !why.empty()) throw Error(why);
+  const Delegation delegation(model);
+  Expectations expected(document);
+  if (!expected.delegates || !expected.delegates->contains(delegation.total.calls))
+    document[""].set("delegates", count_of(delegation.total.calls));
+  if (expected.backends || (is_new && !delegation.backends.empty())) {
+    Findings findings;
+    check_backends(findings, delegation, expected.backends.value_or(Counts()));
+    settle(document["backends"], findings);
+  }
+  update_operators(document, "fallback", &Expectations::fallback, delegation.fallback);
+  const bool adds_inside = is_new && !delegation.backends.empty();
+  if (delegation.total.operators && (expected.delegated || adds_inside))
+    update_operators(document, "delegated", &Expectations::delegated, delegation.delegated);
+  if (delegation.total.payload_operators &&
+      (expected.payload || (adds_inside && !delegation.total.operators)))
+    update_operators(document, "payload", &Expectations::payload, delegation.payload);
+}
+
+void update_signatures(Document& document, const Model& model, bool inputs) {
+  const std::string_view key = inputs ? "inputs" : "outputs";
+  const Expectations expected(document);
+  for (const Signature& signature : inputs ? expected.inputs : expected.outputs) {
+    const std::optional<GraphId> graph = signed_graph(model, signature);
+    if (!graph || compare_signature(model, signature, inputs).outcome != Outcome::failed) continue;
+    document[signature.graph ? key : ""].set(signature.graph ? *signature.graph : key,
+                                             list_of(signature_of(model, *graph, inputs)));
+  }
+}
+
+// Only what the model can answer.
+void describe_types(Document& document, const Model& model) {
+  const bool is_single = signed_graph(model, {}).has_value();
+  for (const bool inputs : {true, false}) {
+    const std::string_view key = inputs ? "inputs" : "outputs";
+    for (const GraphId id : model.entry_graphs()) {
+      if (is_single && id != model.main_graph()) continue;
+      const std::string name(model[id].name);
+      const Signature signature{is_single ? std::nullopt : std::optional(name),
+                                signature_of(model, id, inputs)};
+      if (compare_signature(model, signature, inputs).outcome == Outcome::passed)
+        document[is_single ? "" : key].set(is_single ? key : name, list_of(signature.items));
+    }
+  }
+  const auto values = values_by_element(model);
+  if (values.contains(ElementType::unknown)) return;
+  std::vector<std::string> elements;
+  for (const auto& [element, same] : values) elements.emplace_back(to_string(element));
+  std::ranges::sort(elements);
+  document[""].set("element_types", list_of(elements));
+}
+
+}  // namespace
+
+void update_expectations(const Model& model, const CheckOptions& options) {
+  if (!options.expect) fail("--update needs a file to write; add --expect FILE");
+  if (options.delegates || options.no_fallback || !options.forbidden.empty() ||
+      !options.required.empty())
+    fail("--update takes its expectations from the model, and none from flags");
+  for (const Diagnostic& diagnostic : model.diagnostics()) {
+    if (diagnostic.kind == Diagnostic::Kind::incomplete)
+      fail("it is no baseline: {}", diagnostic.message);
+  }
+  Document document;
+  Expectations earlier;
+  if (std::error_code missing; std::filesystem::exists(*options.expect, missing)) {
+    with_document(options, [&](Document& stored) {
+      earlier = Expectations(stored);
+      document = std::move(stored);
+    });
+  }
+  if (std::vector<Entry>& keys = document[""].entries; document[""].find(kVersionKey) == nullptr)
+    keys.insert(keys.begin(), {std::string(kVersionKey), kVersion});
+  if (options.ignore_quantize) document[""].set("ignore_quantize", true);
+
+  const bool may_delegate = is_executorch(model) || is_partitioned(model);
+  if (earlier.fallback || may_delegate) update_delegation(document, model, !earlier.fallback);
+  if (earlier.is_empty() && !may_delegate) describe_types(document, model);
+  update_signatures(document, model, true);
+  update_signatures(document, model, false);
+  if (Expectations(document).is_empty()) fail("it states no types, so there is nothing to expect");
+  write_file(*options.expect, document.text());
+}
+
+}  // namespace irlens

@@ -1,0 +1,66 @@
+#include "irlens/check.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/output_file.h"
+#include "cli/commands.h"
+#include "cli/model_arguments.h"
+#include "cli/terminal.h"
+
+namespace irlens::cli {
+namespace {
+
+struct Check {
+  ModelArguments source;
+  std::optional<std::string> expect;
+  std::optional<std::string> junit;
+  CheckOptions options;
+  bool update = false;
+  bool json = false;
+
+  void run(const Model& model, const Selection& /*selection*/) {
+    if (expect) options.expect = *expect;
+    if (junit) source.refuse_to_overwrite(*junit);
+    if (junit && expect &&
+        std::filesystem::weakly_canonical(*junit) == std::filesystem::weakly_canonical(*expect))
+      fail("{} holds the expectations; choose another path for --junit", *junit);
+    if (update && expect) source.refuse_to_overwrite(*expect);
+    if (update) update_expectations(model, options);
+
+    const CheckResult result = check(model, options);
+    if (junit) write_file(*junit, report(model, result, {ReportFormat::junit, source.file}));
+    set_exit_code(static_cast<int>(result.outcome));
+    print(report(model, result, {json ? ReportFormat::json : ReportFormat::text}));
+    const auto open = std::ranges::find(result.findings, Outcome::unanswered, &Finding::outcome);
+    if (open != result.findings.end()) fail("cannot check {}: {}", open->check, open->message);
+    source.hide_warnings = std::ranges::any_of(result.findings, [](const Finding& finding) {
+      return finding.check == "structure" && finding.outcome == Outcome::failed;
+    });
+  }
+};
+
+}  // namespace
+
+void declare_check(Command program) {
+  Command command = program.subcommand(
+      "check", "Fail if delegation, operators, types or sizes differ, or the graph is broken",
+      "irlens check model.pte --expect expected.toml");
+  const auto check = std::make_shared<Check>();
+  check->source.declare_file(command);
+  command.optional("--expect", "FILE", check->expect, "The expectations, in TOML");
+  command.flag("--update", check->update, "Write that file from the model first");
+  command.number("--delegates", check->options.delegates, "Exactly this many delegate calls");
+  command.flag("--no-fallback", check->options.no_fallback, "No operator outside the delegates");
+  command.flag("--ignore-quantize", check->options.ignore_quantize,
+               "Quantize and dequantize nodes are no fallback");
+  command.repeated("--forbid", "OP", 1, check->options.forbidden,
+                   "An operator that must not occur");
+  command.repeated("--require", "OP", 1, check->options.required, "An operator that must occur");
+  command.flag("--json", check->json, "Write JSON");
+  command.optional("--junit", "FILE", check->junit, "Also write JUnit XML to this file");
+  check->source.declare_loading(command);
+  command.on_run([check] { check->source.with_model(std::bind_front(&Check::run, check)); });
+}
+
+}  // namespace irlens::cli

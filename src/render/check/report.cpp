@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "base/json_writer.h"
+#include "base/markup.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "irlens/check.h"
+#include "model/source_lines.h"
+#include "render/text/delegation_report.h"
+
+namespace irlens {
+namespace {
+
+// Indexed by Outcome.
+constexpr std::string_view kOutcomes[] = {"passed", "failed", "unanswered"};
+
+std::size_t count_of(const CheckResult& result, Outcome outcome) {
+  return std::ranges::count(result.findings, outcome, &Finding::outcome);
+}
+
+// A fault's message names its node already.
+std::string details(const Model& model, const Finding& finding) {
+  const auto has_source = [&](NodeId id) { return source_frame(model, model[id]) != nullptr; };
+  if (finding.check == "structure" && std::ranges::none_of(finding.nodes, has_source)) return {};
+  return render::node_lines(model, finding.nodes);
+}
+
+std::string as_text(const Model& model, const CheckResult& result) {
+  std::string out;
+  for (const Finding& finding : result.findings) {
+    if (finding.outcome == Outcome::passed) continue;
+    append(out,
+           finding.outcome == Outcome::failed ? "" : concat("cannot check ", finding.check, ": "),
+           finding.message, '\n', details(model, finding));
+  }
+  const std::size_t total = result.findings.size();
+  if (result.outcome == Outcome::passed)
+    return concat("passed: ", total == 1 ? result.findings[0].message : counted(total, "check"),
+                  '\n');
+  std::vector<std::string> counts;
+  for (const Outcome outcome : {Outcome::failed, Outcome::unanswered, Outcome::passed}) {
+    if (const std::size_t count = count_of(result, outcome); count > 0)
+      counts.push_back(concat(with_commas(count), ' ', kOutcomes[row(outcome)]));
+  }
+  return concat(out, counted(total, "check"), ": ", join(counts, ", "), '\n');
+}
+
+std::string as_json(const Model& model, const CheckResult& result) {
+  JsonWriter json;
+  json.object([&] {
+    json.field("outcome", kOutcomes[row(result.outcome)]);
+    json.key("checks").records(result.findings, [&](const Finding& finding) {
+      json.field("outcome", kOutcomes[row(finding.outcome)]);
+      json.field("check", finding.check);
+      json.field("subject", finding.subject);
+      json.field("message", finding.message);
+      finding.expected.empty() ? json.key("expected").null()
+                               : json.field("expected", finding.expected);
+      json.field("actual", finding.actual);
+      render::write_nodes(
+          json.key("nodes"), model,
+          finding.outcome == Outcome::passed ? std::vector<NodeId>() : finding.nodes);
+    });
+  });
+  return json.finish();
+}
+
+std::string as_junit(const Model& model, const CheckResult& result, std::string_view name) {
+  const std::string suite = escaped_markup(printable(name.empty() ? "irlens" : name));
+  const std::string counts = concat(" tests=\"", result.findings.size(), "\" failures=\"",
+                                    count_of(result, Outcome::failed), "\" errors=\"",
+                                    count_of(result, Outcome::unanswered), '"');
+  std::string out = concat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", counts,
+                           ">\n<testsuite name=\"", suite, '"', counts, ">\n");
+  std::map<std::string, unsigned> uses;
+  for (const Finding& finding : result.findings) {
+    // CI services merge test cases of one name.
+    std::string title =
+        concat(finding.check, finding.subject.empty() ? "" : " ", printable(finding.subject));
+    if (const unsigned number = ++uses[title]; number > 1) append(title, ' ', number);
+    append(out, "<testcase classname=\"", suite, "\" name=\"", escaped_markup(title), "\">");
+    if (finding.outcome != Outcome::passed) {
+      const std::string_view tag = finding.outcome == Outcome::failed ? "failure" : "error";
+      append(out, '<', tag, " message=\"", escaped_markup(finding.message), "\">",
+             escaped_markup(concat(finding.message, '\n', details(model, finding))), "</", tag,
+             '>');
+    }
+    out += "</testcase>\n";
+  }
+  return out + "</testsuite>\n</testsuites>\n";
+}
+
+}  // namespace
+
+std::string report(const Model& model, const CheckResult& result, const ReportOptions& options) {
+  if (options.format == ReportFormat::json) return as_json(model, result);
+  return options.format == ReportFormat::junit ? as_junit(model, result, options.name)
+                                               : as_text(model, result);
+}
+
+}  // namespace irlens
