@@ -26,9 +26,11 @@ file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
 
 include(cmake/schemas.cmake)
+include(cmake/viewer.cmake)
 
 add_library(irlens STATIC ${library_sources})
 add_dependencies(irlens irlens_schemas)
+target_sources(irlens PRIVATE ${irlens_viewer_source})
 target_include_directories(irlens SYSTEM PRIVATE ${irlens_schema_headers})
 add_library(irlens::irlens ALIAS irlens)
 target_compile_features(irlens PUBLIC cxx_std_20)

@@ -42,3 +42,4 @@ endif()
 
 irlens_require_library(minizip)
 irlens_require_library(z)
+target_link_libraries(irlens_dependencies INTERFACE pthread)

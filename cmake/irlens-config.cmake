@@ -10,6 +10,6 @@ endif()
 
 if(NOT TARGET irlens::zip)
   add_library(irlens::zip INTERFACE IMPORTED)
-  target_link_libraries(irlens::zip INTERFACE ${IRLENS_LIBRARY_minizip} ${IRLENS_LIBRARY_z})
+  target_link_libraries(irlens::zip INTERFACE ${IRLENS_LIBRARY_minizip} ${IRLENS_LIBRARY_z} pthread)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/irlens-targets.cmake)

@@ -9,7 +9,7 @@
 
 namespace irlens {
 
-enum class DrawFormat { svg, dot, json, png };
+enum class DrawFormat { svg, dot, json, png, html };
 
 struct DrawOptions {
   Selection selection;
@@ -21,6 +21,12 @@ struct DrawOptions {
   bool all_edges = false;
   /// The nodes and labels that PyTorch's lazy tensors draw. For DOT alone.
   bool lazy_style = false;
+  /// For HTML alone: statistics and first values of each weight.
+  bool weights = false;
+  /// For HTML alone: a JSON file of numbers to colour nodes by.
+  std::optional<std::filesystem::path> data;
+  /// For HTML alone: what to call the model.
+  std::string title;
 };
 
 /// The contents of a picture file. PNG needs `rsvg-convert` on the PATH.

@@ -142,11 +142,15 @@ class DrawOptions:
     depth: int | None
     all_edges: bool
     lazy_style: bool
+    weights: bool
+    data: Path | None
+    title: str
 
 class DrawFormat(enum.Enum):
     svg = 0
     dot = 1
     json = 2
+    html = 4
 
 class Model:
     @property

@@ -92,11 +92,15 @@ void bind_options(nb::module_& module) {
       .def_rw("flat", &DrawOptions::flat)
       .def_rw("depth", &DrawOptions::depth)
       .def_rw("all_edges", &DrawOptions::all_edges)
-      .def_rw("lazy_style", &DrawOptions::lazy_style);
+      .def_rw("lazy_style", &DrawOptions::lazy_style)
+      .def_rw("weights", &DrawOptions::weights)
+      .def_rw("data", &DrawOptions::data)
+      .def_rw("title", &DrawOptions::title);
   nb::enum_<DrawFormat>(module, "DrawFormat")
       .value("svg", DrawFormat::svg)
       .value("dot", DrawFormat::dot)
-      .value("json", DrawFormat::json);
+      .value("json", DrawFormat::json)
+      .value("html", DrawFormat::html);
 }
 
 void bind_contents(nb::class_<Model>& bound) {

@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 
@@ -26,9 +27,32 @@ std::string contents(const Descriptor& file) {
   return read_all(file.get());
 }
 
+// 0, with errno set, if it did not start.
+pid_t spawn(std::vector<std::string>& arguments, const Descriptor& input, const Descriptor& output,
+            const Descriptor& messages) {
+  std::vector<char*> pointers(arguments.size() + 1, nullptr);
+  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, messages.get(), STDERR_FILENO);
+  pid_t child = 0;
+  const int refusal =
+      posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = refusal;
+  return refusal == 0 ? child : 0;
+}
+
 }  // namespace
 
-Outcome run_program(std::vector<std::string> arguments, std::string_view input) {
+bool launch_program(std::vector<std::string> arguments) {
+  const Descriptor nothing(::open("/dev/null", O_RDWR | O_CLOEXEC));
+  return spawn(arguments, nothing, nothing, nothing) != 0;
+}
+
+ProgramRun run_program(std::vector<std::string> arguments, std::string_view input) {
   const Descriptor given = scratch_file();
   const Descriptor output = scratch_file();
   const Descriptor messages = scratch_file();
@@ -36,21 +60,8 @@ Outcome run_program(std::vector<std::string> arguments, std::string_view input) 
     fail("cannot write a temporary file: {}", system_error_text());
   ::lseek(given.get(), 0, SEEK_SET);
 
-  std::vector<char*> pointers(arguments.size() + 1, nullptr);
-  for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, given.get(), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, messages.get(), STDERR_FILENO);
-  pid_t child = 0;
-  const int refusal =
-      posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (refusal != 0) {
-    errno = refusal;
-    return {.not_started = system_error_text()};
-  }
+  const pid_t child = spawn(arguments, given, output, messages);
+  if (child == 0) return {.not_started = system_error_text()};
   int status = 0;
   while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }

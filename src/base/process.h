@@ -6,7 +6,7 @@
 
 namespace irlens {
 
-struct Outcome {
+struct ProgramRun {
   std::string not_started;  ///< The system's reason, if the program did not start.
   int status = 0;           ///< As `waitpid` gives it.
   std::string output;
@@ -14,6 +14,9 @@ struct Outcome {
 };
 
 /// Runs a program to its end, without a shell. A name without a slash is looked up on the PATH.
-Outcome run_program(std::vector<std::string> arguments, std::string_view input = {});
+ProgramRun run_program(std::vector<std::string> arguments, std::string_view input = {});
+
+/// Starts one that outlives this process, with no input or output. Returns whether it started.
+bool launch_program(std::vector<std::string> arguments);
 
 }  // namespace irlens

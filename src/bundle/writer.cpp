@@ -31,6 +31,7 @@ using bundle_format::kSnapshot;
 constexpr const char* kTraceback = "traceback.txt";
 constexpr const char* kExplanation = "explanation.txt";
 constexpr const char* kDrawing = "neighbourhood.svg";
+constexpr const char* kPage = "viewer.html";
 constexpr const char* kBackendText = "backend.txt";
 
 // Of several processes that find the same folder empty, only one can make the first file.
@@ -106,8 +107,8 @@ bool BundleWriter::write_part(const std::string& name, const std::function<std::
 
 // Some file systems ignore letter case.
 void BundleWriter::write_attachments() {
-  std::set<std::string> taken{kManifest,    kSnapshot, kTraceback,
-                              kExplanation, kDrawing,  kBackendText};
+  std::set<std::string> taken{kManifest, kSnapshot, kTraceback,  kExplanation,
+                              kDrawing,  kPage,     kBackendText};
   for (const Attachment& attachment : options_.attachments) {
     const fs::path wanted = harmless_file_name(attachment.name);
     std::string name = wanted.string();
@@ -161,6 +162,9 @@ Bundle BundleWriter::write() && {
       const auto site = find_failure_site(*stored);
       return draw(*stored, DrawFormat::svg,
                   {.selection = site ? neighbourhood(*stored, *site) : Selection()});
+    });
+    write_part(kPage, [&] {
+      return draw(*stored, DrawFormat::html, {.weights = options_.weights, .title = "failure"});
     });
   }
   if (bundle_.problems.size() > problems) write_part(kManifest, [&] { return manifest(); });

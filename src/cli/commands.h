@@ -7,6 +7,7 @@ namespace irlens::cli {
 void declare_show(Command program);
 void declare_stats(Command program);
 void declare_draw(Command program);
+void declare_view(Command program);
 void declare_explain(Command program);
 void declare_check(Command program);
 void declare_inspect(Command program);

@@ -1,41 +1,113 @@
 #include "irlens/draw.h"
 
+#include <unistd.h>
+
+#include "base/descriptor.h"
 #include "base/fail.h"
+#include "base/process.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "bundle/file_names.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
+#include "cli/terminal.h"
 
 namespace irlens::cli {
 namespace {
+
+namespace fs = std::filesystem;
+
+bool is_page(const fs::path& path) {
+  return lowercase(path.extension().string()).starts_with(".htm");
+}
+
+// In a folder of its own that only this user can read.
+fs::path temporary_page(const std::string& title) {
+  std::string folder = (fs::temp_directory_path() / "irlens-XXXXXX").string();
+  if (::mkdtemp(folder.data()) == nullptr)
+    fail("cannot make a temporary folder: {}", system_error_text());
+  return fs::path(folder) / concat(harmless_file_name(title), ".html");
+}
+
+// Without a display, xdg-open would start a browser for the terminal, which runs no scripts.
+bool open_in_browser(const fs::path& page) {
+  std::string_view browsers = environment("BROWSER");
+  while (!browsers.empty()) {
+    if (launch_program({std::string(take_until(browsers, ":")), page.string()})) return true;
+  }
+  return (!environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty()) &&
+         launch_program({"xdg-open", page.string()});
+}
 
 struct Draw {
   ModelArguments source;
   std::string output;
   std::string style;
+  std::optional<std::string> data;
   DrawOptions options;
 
-  void run(const Model& model, const Selection& selection) {
+  void declare(Command command) {
+    command.number("--depth", options.depth, "Open this many levels of modules and subgraphs");
+    command.flag("--flat", options.flat, "Draw every operator; fold nothing");
+    command.flag("--all-edges", options.all_edges, "Draw every edge as a line; no stubs");
+    command.flag("--weights", options.weights,
+                 "For a page: add each weight's statistics and first values");
+    command.optional("--data", "FILE", data,
+                     "For a page: JSON with a number for each node to colour by");
+    source.declare(command);
+  }
+
+  void run(void (Draw::*use)(const Model&, const Selection&)) {
+    source.reads_weights = options.weights;
+    options.title =
+        source.file == "-"
+            ? "model"
+            : (fs::absolute(source.file) / "").lexically_normal().parent_path().filename().string();
+    source.with_model(std::bind_front(use, this));
+  }
+
+  void draw(const Model& model, const Selection& selection) {
     if (options.flat && options.depth) fail("--flat and --depth contradict each other; give one");
     source.refuse_to_overwrite(output);
+    if (data) options.data = *data;
     options.selection = selection;
     options.lazy_style = style == "lazy";
     draw_to_file(model, output, options);
-    if (selection.is_everything() || options.lazy_style) source.note_other_graphs(model);
+    if ((selection.is_everything() || options.lazy_style) && !is_page(output))
+      source.note_other_graphs(model);
+  }
+
+  void view(const Model& model, const Selection& selection) {
+    if (output.empty()) output = temporary_page(options.title).string();
+    if (!is_page(output)) fail("{} is no page; end its name in .html", output);
+    draw(model, selection);
+    const fs::path page = fs::absolute(output);
+    print(concat(printable(page.string()), '\n'));
+    if (!open_in_browser(page)) complain("found no browser; open that file in one");
   }
 };
 
 }  // namespace
 
 void declare_draw(Command program) {
-  Command command = program.subcommand("draw", "Draw a model as SVG, PNG, DOT or JSON geometry",
-                                       "irlens draw model.onnx -o model.svg");
+  Command command =
+      program.subcommand("draw", "Draw a model as a page, SVG, PNG, DOT or JSON geometry",
+                         "irlens draw model.onnx -o model.svg");
   const auto draw = std::make_shared<Draw>();
-  command.required("-o,--output", "OUT", draw->output, "Ends in .svg, .png, .dot or .json");
-  command.number("--depth", draw->options.depth, "Open this many levels of modules and subgraphs");
-  command.flag("--flat", draw->options.flat, "Draw every operator; fold nothing");
-  command.flag("--all-edges", draw->options.all_edges, "Draw every edge as a line; no stubs");
+  command.required("-o,--output", "OUT", draw->output, "Ends in .html, .svg, .png, .dot or .json");
   command.choice("--style", {"lazy"}, draw->style, "Write the DOT that PyTorch's lazy tensors do");
-  draw->source.declare(command);
-  command.on_run([draw] { draw->source.with_model(std::bind_front(&Draw::run, draw)); });
+  draw->declare(command);
+  command.on_run([draw] { draw->run(&Draw::draw); });
+}
+
+void declare_view(Command program) {
+  Command command =
+      program.subcommand("view", "Explore a model in the browser", "irlens view model.onnx");
+  const auto draw = std::make_shared<Draw>();
+  command.option("-o,--output", "OUT", draw->output,
+                 "Keep the page here, and not in a temporary folder");
+  draw->declare(command);
+  command.on_run([draw] { draw->run(&Draw::view); });
 }
 
 }  // namespace irlens::cli

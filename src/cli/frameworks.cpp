@@ -31,7 +31,7 @@ Model convert(const std::string& file, const LoadOptions& options, std::string_v
   if (!options.external_data_dir.empty())
     arguments.push_back(concat("--external-data-dir=", options.external_data_dir.string()));
   arguments.insert(arguments.end(), {"--", file});
-  Outcome outcome = run_program(arguments);
+  ProgramRun outcome = run_program(arguments);
   if (!outcome.not_started.empty()) {
     fail(
         "that takes the Python packages irlens and {}; install both with pip, and use the irlens "

@@ -18,6 +18,7 @@ int main(int argc, char** argv) {
       cli::declare_show(program);
       cli::declare_stats(program);
       cli::declare_draw(program);
+      cli::declare_view(program);
       cli::declare_explain(program);
       cli::declare_check(program);
       cli::declare_inspect(program);

@@ -13,12 +13,12 @@ namespace {
 
 int chosen_exit_code = 0;
 
+}  // namespace
+
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
 }
-
-}  // namespace
 
 bool output_is_terminal() { return ::isatty(STDOUT_FILENO) != 0; }
 

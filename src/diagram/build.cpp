@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "analysis/effective_scopes.h"
 #include "base/strings.h"
@@ -20,13 +21,18 @@ namespace {
 
 // A graph with more boxes than this is folded by module.
 constexpr std::size_t kLargeGraph = 100;
+constexpr std::size_t kReadableSize = 60;
+// The page has one screen, and opens more on a click.
+constexpr std::size_t kOverviewSize = 30;
+constexpr std::size_t kMostBlocksInOverview = 4;
 // Past this many boxes, subgraphs stay closed unless the user asks.
 constexpr std::size_t kCrowdedPicture = 200;
 
 class DiagramBuilder {
  public:
-  DiagramBuilder(const Model& model, const DrawOptions& options);
+  DiagramBuilder(const Model& model, const DrawOptions& options, std::vector<bool> hidden = {});
   Diagram build() &&;
+  Diagram build_explorable(GraphId graph) &&;
 
  private:
   // Where boxes are going.
@@ -43,6 +49,8 @@ class DiagramBuilder {
   void draw_graph(const Job& job);
   void seat_node(const Job& job, NodeId id, const Site& site);
   void seat_part(const Job& job, const Outline& outline, Index index, Site site);
+  void seat_foldable(const Job& job, Outline& outline, Index index, Site site, bool is_block);
+  void draw_from(GraphId main);
   void seat_later_blocks(const Outline& outline, const Part& repeat, Index block);
   void add_subgraph(const Job& job, NodeId owner, const Subgraph& subgraph, const Site& site);
   Index add_graph_frame(GraphId id, std::string_view role, Index outer);
@@ -60,12 +68,14 @@ class DiagramBuilder {
   std::size_t planned_boxes_ = 0;
 };
 
-DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options)
+DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options,
+                               std::vector<bool> hidden)
     : model_(model),
       options_(options),
       canvas_(model, options),
       diagram_(canvas_.diagram),
       is_output_(model.values().size()) {
+  canvas_.hidden = std::move(hidden);
   for (const Graph& graph : model.graphs()) {
     for (const Port& port : graph.outputs) is_output_[row(port.value)] = true;
   }
@@ -88,7 +98,7 @@ bool DiagramBuilder::is_marked(NodeId id) const {
 
 // A constant is drawn inside its users, if any of them is in the picture.
 bool DiagramBuilder::has_box(NodeId id) const {
-  if (!options_.selection.shows(id)) return false;
+  if (!options_.selection.shows(id) || canvas_.hides(id)) return false;
   const Node& node = model_[id];
   if (node.outputs.size() != 1 || node.outputs[0] == ValueId::none) return true;
   const ValueId value = node.outputs[0];
@@ -121,8 +131,8 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
   };
   const std::size_t size = std::min(boxed_nodes_[row(subgraph.graph)].size(), kLargeGraph);
   const bool has_room = site.depth ? *site.depth > 0 : planned_boxes_ + size <= kCrowdedPicture;
-  if (!has_anything_to_show(subgraph.graph) || (!options_.flat && !has_room) ||
-      job.nesting == kMaxNesting) {
+  if (!has_anything_to_show(subgraph.graph) ||
+      (!options_.flat && !has_room && !canvas_.is_explorable) || job.nesting == kMaxNesting) {
     leave_closed(concat(counted(graph.nodes.size(), "node"), ", not shown"));
     return;
   }
@@ -137,6 +147,11 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
   }
   if (site.depth) inner.depth = std::max(*site.depth, 1U) - 1;
   inner.frame = add_graph_frame(subgraph.graph, subgraph.name, site.frame);
+  if (canvas_.is_explorable) {
+    Fold& fold =
+        diagram_.folds[inner.frame] = {diagram_.boxes[inner.frame], options_.flat || has_room};
+    fold.box.subtitle = counted(graph.nodes.size(), "node");
+  }
   diagram_.links.push_back(
       {diagram_.add(Net{.source = owner_box}), inner.frame, Link::Style::owns});
   planned_boxes_ += size;
@@ -196,11 +211,38 @@ void DiagramBuilder::seat_part(const Job& job, const Outline& outline, Index ind
   }
 }
 
+void DiagramBuilder::seat_foldable(const Job& job, Outline& outline, Index index, Site site,
+                                   bool is_block) {
+  Part& part = outline.parts[index];
+  if (part.kind == Part::Kind::node) {
+    seat_node(job, outline.nodes[part.begin], site);
+    return;
+  }
+  const bool is_repeat = part.kind == Part::Kind::repeat;
+  const bool was_open = std::exchange(part.is_open, false);
+  if (index != outline.root && (part.kind != Part::Kind::module || part.size() > 2)) {
+    const bool is_crowd = is_repeat && part.children.size() > kMostBlocksInOverview && !job.depth;
+    Fold fold{canvas_.labeller.part(outline, part, site.scope), was_open && !is_crowd};
+    site.frame = diagram_.add(Box{.shape = Shape::module_frame,
+                                  .is_repeated = is_repeat,
+                                  .frame = site.frame,
+                                  .title = fold.box.title,
+                                  .badge = fold.box.badge,
+                                  .tooltip = fold.box.tooltip});
+    diagram_.folds[site.frame] = std::move(fold);
+    if (is_block && site.block == kNone) site.block = site.frame;
+    if (site.depth && *site.depth > 0) --*site.depth;
+    site.scope = part.scope;
+  }
+  if (index == outline.root) site.scope = part.scope;
+  for (const Index child : part.children) seat_foldable(job, outline, child, site, is_repeat);
+}
+
 void DiagramBuilder::draw_graph(const Job& job) {
   std::span<const NodeId> nodes = boxed_nodes_[row(job.graph)];
   const Site site{.frame = job.frame, .depth = job.depth};
   const bool folds = !options_.flat && model_.scopes().size() > 1 && !nodes.empty() &&
-                     (job.depth || nodes.size() > kLargeGraph);
+                     (job.depth || nodes.size() > kLargeGraph || canvas_.is_explorable);
   Outline outline;
   if (folds) {
     if (scopes_.empty()) scopes_ = effective_scopes(model_);
@@ -208,14 +250,18 @@ void DiagramBuilder::draw_graph(const Job& job) {
     outline = outline_by_module(model_, {nodes.begin(), nodes.end()}, scopes_, scratch_);
     if (job.depth) {
       open_to_depth(outline, *job.depth);
+    } else if (nodes.size() <= kOverviewSize) {
+      for (Part& part : outline.parts) part.is_open = true;
     } else {
-      open_while_readable(outline);
+      open_while_readable(outline, canvas_.is_explorable ? kOverviewSize : kReadableSize);
     }
     nodes = outline.nodes;
   }
   for (Index place = 0; const NodeId id : nodes) canvas_.seats[row(id)].place = place++;
   if (job.frame == kNone) planned_boxes_ += std::min(nodes.size(), kLargeGraph);
-  if (folds) {
+  if (folds && canvas_.is_explorable) {
+    seat_foldable(job, outline, outline.root, site, false);
+  } else if (folds) {
     seat_part(job, outline, outline.root, site);
   } else {
     diagram_.boxes.reserve(std::max(diagram_.boxes.capacity(), nodes.size() + nodes.size() / 16));
@@ -225,17 +271,17 @@ void DiagramBuilder::draw_graph(const Job& job) {
   for (const NodeId id : nodes) canvas_.seats[row(id)] = {};
 }
 
-Diagram DiagramBuilder::build() && {
-  diagram_.title = label_text(model_[model_.main_graph()].name);
+void DiagramBuilder::draw_from(GraphId main) {
+  diagram_.title = label_text(model_[main].name);
   const auto draw_all = [&](Job job) {
     for (jobs_.push_back(std::move(job)); !jobs_.empty(); jobs_.pop_front())
       draw_graph(jobs_.front());
   };
-  draw_all({.graph = model_.main_graph(), .depth = options_.depth});
+  draw_all({.graph = main, .depth = options_.depth});
   // A selection may lie in another entry graph, or in a function whose calls are not part of it.
   for (const GraphId id : graph_ids(model_)) {
-    if (options_.selection.is_everything() || model_[id].parent != NodeId::none ||
-        id == model_.main_graph() || bodies_.contains(id) || !has_anything_to_show(id)) {
+    if (options_.selection.is_everything() || model_[id].parent != NodeId::none || id == main ||
+        bodies_.contains(id) || !has_anything_to_show(id)) {
       continue;
     }
     const bool is_function = model_[id].role == Graph::Role::function;
@@ -243,6 +289,10 @@ Diagram DiagramBuilder::build() && {
               .frame = add_graph_frame(id, is_function ? "function" : "graph", kNone),
               .depth = options_.depth});
   }
+}
+
+Diagram DiagramBuilder::build() && {
+  draw_from(model_.main_graph());
   show_times(diagram_, Timing(model_, {}));
   if (!options_.all_edges) {
     bundle_parallel_nets(diagram_);
@@ -251,7 +301,24 @@ Diagram DiagramBuilder::build() && {
   return std::move(diagram_);
 }
 
+Diagram DiagramBuilder::build_explorable(GraphId graph) && {
+  canvas_.is_explorable = true;
+  draw_from(graph);
+  for (Index box = 0; box < diagram_.boxes.size(); ++box) {
+    if (diagram_.boxes[box].is_frame())
+      diagram_.folds.try_emplace(box, Fold{diagram_.boxes[box], true});
+  }
+  if (!options_.all_edges && has_crowded_frame(diagram_)) stub_long_nets(diagram_);
+  chain_if_unconnected(diagram_);
+  return std::move(diagram_);
+}
+
 }  // namespace
+
+Diagram build_explorable(const Model& model, const DrawOptions& options, GraphId graph,
+                         const std::vector<bool>& hidden) {
+  return DiagramBuilder(model, options, hidden).build_explorable(graph);
+}
 
 Diagram build(const Model& model, const DrawOptions& options) {
   return DiagramBuilder(model, options).build();

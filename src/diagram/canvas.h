@@ -22,7 +22,7 @@ struct Job {
 struct Seat {
   Index box = kNone;
   /// The outermost repeat or folded box that it is in, by a number that is the same for all nodes
-  /// in it.
+  /// in it. In a diagram that can be explored, the frame of the outermost repeated block.
   Index block = kNone;
   /// In a later block of an open repeat: the repeat, and the node that is drawn in its place.
   Index repeat = kNone;
@@ -45,8 +45,12 @@ struct Canvas {
         seats(drawn.nodes().size()),
         nets(drawn.values().size(), kNone) {}
 
+  bool hides(NodeId id) const { return !hidden.empty() && id != NodeId::none && hidden[row(id)]; }
+
   const Model& model;
   const DrawOptions& options;
+  bool is_explorable = false;
+  std::vector<bool> hidden;  ///< By node, or empty.
   Labeller labeller;
   Diagram diagram;
   // These hold only the graph at hand, as a function may be drawn several times.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -66,6 +67,8 @@ struct Box {
   std::string subtitle;
   std::vector<Row> rows;
   std::string tooltip;
+  NodeId node = NodeId::none;
+  ValueId value = ValueId::none;  ///< For a pill.
 
   bool is_frame() const { return shape >= Shape::module_frame; }
 };
@@ -75,12 +78,14 @@ struct Net {
   bool is_bundle = false;  ///< It stands for several values.
   std::string name;
   std::string label;
+  ValueId value = ValueId::none;
 };
 
 struct Link {
   enum class Style : std::uint8_t {
     operand,
     implicit,  ///< A captured value, or one that comes from or goes to something omitted.
+    unseen,    ///< Only keeps its ends in order.
     owns,      ///< From a node to its subgraph's frame.
   };
 
@@ -90,12 +95,19 @@ struct Link {
   std::uint32_t position = kNone;  ///< Among the target's operands, where that matters.
 };
 
+/// What a frame looks like when it is folded.
+struct Fold {
+  Box box;
+  bool starts_open = false;
+};
+
 /// A frame comes before its contents, and is never empty.
 struct Diagram {
   std::string title;
   std::vector<Box> boxes;
   std::vector<Net> nets;
   std::vector<Link> links;
+  std::map<Index, Fold> folds;  ///< By frame, in a diagram that can be explored.
 
   Index add(Box box) {
     boxes.push_back(std::move(box));
@@ -113,5 +125,10 @@ struct Diagram {
 };
 
 Diagram build(const Model& model, const DrawOptions& options);
+
+/// One entry graph with every module and subgraph as a frame, for a reader to fold. `hidden` is
+/// empty, or says by node which to leave out together with their lines.
+Diagram build_explorable(const Model& model, const DrawOptions& options, GraphId graph,
+                         const std::vector<bool>& hidden);
 
 }  // namespace irlens::diagram

@@ -150,7 +150,8 @@ Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
           .time_ms = node_time(node),
           .title = node.op.empty() ? "?" : label_text(shown_op(node)),
           .badge = concat('#', node.index),
-          .subtitle = subtitle(node, around)};
+          .subtitle = subtitle(node, around),
+          .node = id};
   if (node.op == keys::kUnknownOp && !node.name.empty()) {
     box.title = label_text(node.name);
     box.subtitle.clear();

@@ -19,6 +19,8 @@ constexpr short kAdvances[] = {
 };
 static_assert(std::size(kAdvances) == '~' - ' ' + 1);
 
+}  // namespace
+
 layout::Box size_of(const Box& box) {
   const bool is_light = box.shape == Shape::stub || box.shape == Shape::omitted;
   int width = is_light ? text_width(box.title, kTextSize) : bold_width(box.title, kTitleSize);
@@ -34,8 +36,6 @@ layout::Box size_of(const Box& box) {
   return {width + (box.is_frame() ? 3 : 2) * kPadding, kHeaderHeight + body, box.frame,
           box.is_frame()};
 }
-
-}  // namespace
 
 int text_width(std::string_view text, int size) {
   constexpr int kOther = 750;

@@ -20,6 +20,8 @@ constexpr int kStackOffset = 3;  ///< Between the sheets that mark a box as repe
 int text_width(std::string_view text, int size);
 int bold_width(std::string_view text, int size);
 
+layout::Box size_of(const Box& box);
+
 /// The diagram's boxes and lines, without sizes.
 layout::Problem connections(const Diagram& diagram);
 

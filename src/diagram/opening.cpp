@@ -5,8 +5,7 @@
 namespace irlens::diagram {
 namespace {
 
-// In boxes. An edge beyond the one that each box needs counts as a fraction of a box.
-constexpr std::size_t kReadableSize = 60;
+// An edge beyond the one that each box needs counts as a fraction of a box.
 constexpr std::size_t kEdgesPerBox = 3;
 
 // What an open part shows the children of.
@@ -48,7 +47,7 @@ void open_to_depth(Outline& outline, unsigned depth) {
 
 // Parts that stand for about as many operators open together, and the first batch that does not fit
 // ends it, so the picture has one level of detail. Runs come last.
-void open_while_readable(Outline& outline) {
+void open_while_readable(Outline& outline, std::size_t most_boxes) {
   std::priority_queue<std::pair<Index, Index>> closed;
   std::size_t size = 1;
   std::vector<Index> copies(outline.parts.size(), 1);
@@ -73,7 +72,7 @@ void open_while_readable(Outline& outline) {
          !closed.empty() && closed.top().first >= least; closed.pop()) {
       cost += cost_of_opening(outline, outline.parts[batch.emplace_back(closed.top().second)]);
     }
-    if (size + cost > kReadableSize) return;
+    if (size + cost > most_boxes) return;
     for (const Index index : batch) open(index);
   }
 }

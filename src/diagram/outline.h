@@ -58,6 +58,6 @@ Outline outline_by_module(const Model& model, std::vector<NodeId> nodes,
 void open_to_depth(Outline& outline, unsigned depth);
 
 /// Opens the largest parts, for as long as the picture stays small enough to read.
-void open_while_readable(Outline& outline);
+void open_while_readable(Outline& outline, std::size_t most_boxes);
 
 }  // namespace irlens::diagram

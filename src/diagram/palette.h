@@ -14,6 +14,8 @@ struct Colours {
   std::string_view header;
   std::string_view border;
   std::string_view title;
+
+  bool operator==(const Colours&) const = default;
 };
 
 Colours colours_of(const Box& box);

@@ -12,6 +12,8 @@ class PlacementStyle {
  public:
   explicit PlacementStyle(const Model& model);
 
+  bool is_in_use() const { return !tints_.empty(); }
+  Tint tint_of(NodeId id) const { return tints_[row(id)]; }
   void apply(Box& box, NodeId id) const;
   void apply_to_folded(Box& box, std::span<const NodeId> nodes) const;
 

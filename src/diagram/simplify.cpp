@@ -1,6 +1,7 @@
 #include "diagram/simplify.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -68,6 +69,22 @@ void bundle_parallel_nets(Diagram& diagram) {
   std::erase_if(diagram.links, [&](const Link& link) { return dropped[link.net]; });
 }
 
+bool has_crowded_frame(const Diagram& diagram) {
+  constexpr std::size_t kCrowd = 500;
+  std::vector<std::size_t> counts(diagram.boxes.size() + 1);
+  for (const Box& box : diagram.boxes) ++counts[box.frame == kNone ? 0 : box.frame + 1];
+  return std::ranges::max(counts) > kCrowd;
+}
+
+void chain_if_unconnected(Diagram& diagram) {
+  if (!diagram.links.empty()) return;
+  const auto height = static_cast<Index>(std::sqrt(4 * diagram.boxes.size()) + 1);
+  for (Index box = 1; box < diagram.boxes.size(); ++box) {
+    if (box % height != 0 && !diagram.boxes[box - 1].is_frame() && !diagram.boxes[box].is_frame())
+      diagram.links.push_back({diagram.add(Net{.source = box - 1}), box, Link::Style::unseen});
+  }
+}
+
 void stub_long_nets(Diagram& diagram) {
   if (diagram.boxes.size() <= kLongSpan) return;
   const Buckets<Index> links = diagram.links_by_net();
@@ -78,11 +95,12 @@ void stub_long_nets(Diagram& diagram) {
                              .frame = diagram.boxes[beside].frame,
                              .title = shortened(cut.name, kStubLimit),
                              .badge = std::move(badge),
-                             .tooltip = cut.name});
+                             .tooltip = cut.name,
+                             .value = cut.value});
     };
     for (const Index link : links[net]) {
-      diagram.links[link].net = diagram.add(
-          Net{add_stub(diagram.links[link].target, ""), cut.is_bundle, cut.name, cut.label});
+      diagram.links[link].net = diagram.add(Net{add_stub(diagram.links[link].target, ""),
+                                                cut.is_bundle, cut.name, cut.label, cut.value});
     }
     diagram.links.push_back(
         {net, add_stub(cut.source, concat("to ", counted(links[net].size(), "use")))});

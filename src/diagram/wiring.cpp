@@ -41,6 +41,7 @@ class Wiring {
   bool is_between_blocks(NodeId from, NodeId to) const;
   std::vector<std::vector<ValueId>> families(const std::vector<ValueId>& values,
                                              bool by_producer) const;
+  Index terminal_frame(Shape shape, ValueId id) const;
   Index add_terminal(Shape shape, const std::vector<ValueId>& family);
   Index add_outside_source(ValueId id);
   Index add_net(ValueId id, Index source);
@@ -89,7 +90,7 @@ std::vector<std::vector<ValueId>> Wiring::families(const std::vector<ValueId>& v
     const Index block = is_seated(neighbour) ? seat(neighbour).block : kNone;
     const auto name = split_at_number(model_[id].name);
     std::size_t family = found.size();
-    if (block != kNone && name && !canvas_.options.all_edges) {
+    if (block != kNone && name && !canvas_.options.all_edges && !canvas_.is_explorable) {
       const std::string type = by_producer ? "" : to_string(model_[id].type);
       family = known.try_emplace({block, name->before, name->after, type}, family).first->second;
     }
@@ -107,6 +108,21 @@ std::vector<std::vector<ValueId>> Wiring::families(const std::vector<ValueId>& v
   return result;
 }
 
+// Each layer's cached keys would otherwise run past all the layers before it.
+Index Wiring::terminal_frame(Shape shape, ValueId id) const {
+  constexpr std::size_t kManyTerminals = 8;
+  const Graph& graph = model_[job_.graph];
+  if (!canvas_.is_explorable ||
+      (shape == Shape::output ? graph.outputs : graph.inputs).size() <= kManyTerminals)
+    return job_.frame;
+  std::set<Index> blocks;
+  for (const NodeId node :
+       shape == Shape::output ? std::span(&model_[id].producer, 1) : model_.users(id)) {
+    if (is_seated(node)) blocks.insert(seat(node).block);
+  }
+  return blocks.size() == 1 && *blocks.begin() != kNone ? *blocks.begin() : job_.frame;
+}
+
 Index Wiring::add_terminal(Shape shape, const std::vector<ValueId>& family) {
   const Value& first = model_[family.front()];
   const std::string name = family.size() == 1
@@ -117,14 +133,18 @@ Index Wiring::add_terminal(Shape shape, const std::vector<ValueId>& family) {
       .is_repeated = family.size() > 1,
       .is_focus =
           is_failure_site(shape == Shape::output ? model_[job_.graph].metadata : first.metadata),
-      .frame = job_.frame,
+      .frame = terminal_frame(shape, family.front()),
       .title = label_text(name),
-      .tooltip = printable(name)});
+      .tooltip = printable(name),
+      .value = family.front()});
 }
 
 Index Wiring::add_net(ValueId id, Index source) {
   const Value& value = model_[id];
-  Net net{.source = source, .name = printable(value.name), .label = type_label(value.type)};
+  Net net{.source = source,
+          .name = printable(value.name),
+          .label = type_label(value.type),
+          .value = id};
   if (diagram_.boxes[source].shape == Shape::operation && value.producer != NodeId::none) {
     const auto results = model_[value.producer].outputs;
     if (results.size() > kMostLabelledResults) net.label.clear();
@@ -212,7 +232,7 @@ void Wiring::link(NodeId user, ValueId value, Link::Style style, Index position)
 void Wiring::connect(NodeId id) {
   const Node& node = model_[id];
   const auto is_wired = [&](ValueId value) {
-    return value != ValueId::none && !is_constant(value);
+    return value != ValueId::none && !is_constant(value) && !canvas_.hides(model_[value].producer);
   };
   const auto wired = std::ranges::count_if(node.inputs, is_wired, &Operand::value);
   const bool order_matters = node.inputs.size() > 1 && !canvas_.labeller.is_commutative(node);

@@ -26,6 +26,7 @@ class Columns {
   Columns(const Layers& layers, const Order& order, const std::vector<Extent>& extents,
           const PortOffsets& ports);
   std::vector<int> place() &&;
+  ColumnPlan plan() &&;
 
  private:
   int least_x(Index column, int floor) const;
@@ -33,6 +34,7 @@ class Columns {
   void gather_around_longest();
   void relax(Index column);
 
+  std::vector<const Segment*> straight_;
   std::vector<Index> column_of_;
   std::vector<int> shift_;  // Of each item from its column's x.
   std::vector<Index> lengths_;
@@ -46,19 +48,20 @@ class Columns {
 
 Columns::Columns(const Layers& layers, const Order& order, const std::vector<Extent>& extents,
                  const PortOffsets& ports)
-    : column_of_(layers.item_count()), shift_(layers.item_count(), 0) {
-  const auto straight = choose_straight_segments(layers, order);
+    : straight_(choose_straight_segments(layers, order)),
+      column_of_(layers.item_count()),
+      shift_(layers.item_count(), 0) {
   const auto slant = [&](const Segment& s) {
     return shift_[s.upper] + ports.at_upper_end(layers, s) - shift_[s.lower] -
            ports.at_lower_end(s);
   };
   for (const Index item : order.items) {
-    if (straight[item] == nullptr) {
+    if (straight_[item] == nullptr) {
       column_of_[item] = static_cast<Index>(lengths_.size());
       lengths_.push_back(0);
     } else {
-      column_of_[item] = column_of_[straight[item]->upper];
-      shift_[item] = slant(*straight[item]);
+      column_of_[item] = column_of_[straight_[item]->upper];
+      shift_[item] = slant(*straight_[item]);
     }
     ++lengths_[column_of_[item]];
   }
@@ -154,7 +157,20 @@ std::vector<int> Columns::place() && {
   return std::move(shift_);
 }
 
+ColumnPlan Columns::plan() && {
+  if (x_.empty()) return {};
+  std::vector<Index> numbers(x_.size());
+  for (Index number = 0; const Index column : left_to_right_) numbers[column] = number++;
+  for (Index& column : column_of_) column = numbers[column];
+  return {std::move(column_of_), numbers[std::ranges::max_element(lengths_) - lengths_.begin()],
+          std::move(straight_)};
+}
+
 }  // namespace
+
+ColumnPlan plan_columns(const Layers& layers, const Order& order, const PortOffsets& ports) {
+  return Columns(layers, order, std::vector<Extent>(layers.item_count()), ports).plan();
+}
 
 std::vector<int> place_horizontally(const Layers& layers, const Order& order,
                                     const std::vector<Extent>& extents, const PortOffsets& ports) {

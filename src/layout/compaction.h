@@ -30,4 +30,12 @@ struct PortOffsets {
 std::vector<int> place_horizontally(const Layers& layers, const Order& order,
                                     const std::vector<Extent>& extents, const PortOffsets& ports);
 
+/// The part of `place_horizontally` that no size affects.
+struct ColumnPlan {
+  std::vector<Index> of_item;  ///< Columns are numbered from left to right.
+  Index longest = 0;
+  std::vector<const Segment*> straight;  ///< Into each item, or null.
+};
+ColumnPlan plan_columns(const Layers& layers, const Order& order, const PortOffsets& ports);
+
 }  // namespace irlens::layout

@@ -16,7 +16,8 @@ class Splitter {
  private:
   // The wires of one net: the first, and those that begin at a frame's border.
   struct Strand {
-    Index net = kNone;
+    Index net = 0;
+    bool is_reversed = false;
     Index first_wire = kNone;
     std::map<Index, Index> leaving;   // By frame; in the level around it.
     std::map<Index, Index> entering;  // By frame; in its own level.
@@ -80,9 +81,12 @@ std::vector<Index> Splitter::order_siblings() const {
 
 // Returns the point where the line ends.
 Index Splitter::connect(Strand& strand, Index source, Index target, Index link) {
+  const auto add_wire = [&](Level& level, Index vertex, Index start, Index labelled = kNone) {
+    return push(level.wires, {vertex, start, labelled, strand.net, strand.is_reversed});
+  };
   if (strand.first_wire == kNone) {
-    strand.first_wire =
-        push(level_in(frame_of(source)).wires, {vertex_[source], new_point(), strand.net});
+    strand.first_wire = add_wire(level_in(frame_of(source)), vertex_[source], new_point(),
+                                 strand.is_reversed ? kNone : strand.net);
   }
   Index wire = strand.first_wire;
   const auto [from, to] = siblings(source, target);
@@ -93,7 +97,7 @@ Index Splitter::connect(Strand& strand, Index source, Index target, Index link) 
       const Index point = new_point();
       Level& inside = level_in(frame);
       inside.pins.push_back({wire, push(inside.vertices, {Vertex::Kind::exit, point}), point});
-      known->second = push(level_in(frame_of(frame)).wires, {vertex_[frame], point});
+      known->second = add_wire(level_in(frame_of(frame)), vertex_[frame], point);
     }
     wire = known->second;
   }
@@ -106,8 +110,7 @@ Index Splitter::connect(Strand& strand, Index source, Index target, Index link) 
       const Index point = new_point();
       level_in(frame_of(frame)).pins.push_back({wire, vertex_[frame], point});
       Level& inside = level_in(frame);
-      known->second =
-          push(inside.wires, {push(inside.vertices, {Vertex::Kind::entry, point}), point});
+      known->second = add_wire(inside, push(inside.vertices, {Vertex::Kind::entry, point}), point);
     }
     wire = known->second;
   }
@@ -133,7 +136,7 @@ Levels Splitter::split() && {
       } else if (place[from] < place[to]) {
         result_.routes[link] = {connect(strand, source, target, link), false};
       } else {
-        Strand backward;
+        Strand backward{.net = net, .is_reversed = true};
         result_.routes[link] = {connect(backward, target, source, link), true};
       }
     }

@@ -19,6 +19,8 @@ struct Wire {
   Index source = 0;   ///< A vertex.
   Index start = 0;    ///< A point.
   Index net = kNone;  ///< Set on the wire that carries the net's label.
+  Index owner = 0;    ///< The net, on all of its wires.
+  bool is_reversed = false;
 };
 
 struct Pin {

@@ -6,6 +6,7 @@
 #include "layout/layers.h"
 #include "layout/level.h"
 #include "layout/ordering.h"
+#include "layout/plan.h"
 
 namespace irlens::layout {
 
@@ -25,10 +26,13 @@ class Sheet {
  public:
   /// Outer levels first: orders the lines at each box, and so the gates of inner frames.
   Sheet(const Level& level, OrderedLayers ordered, Shared& shared);
+  /// viewer/arrange.js repeats this, and a test holds the two together.
   /// Inner levels first: places everything relative to the frame, which gives that its size.
   void measure();
   /// Outer levels first: writes positions and routes.
   void emit();
+  /// In place of those two. Gates are still named by their points.
+  LevelPlan plan(std::vector<Index>& items_of_gates) const;
 
  private:
   struct Band {

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "diagram/measure.h"
 #include "render/lazy/notation.h"
+#include "render/page/page.h"
 #include "render/picture/pictures.h"
 
 namespace irlens {
@@ -16,7 +17,9 @@ DrawFormat format_of(const std::filesystem::path& path) {
   if (extension == ".dot" || extension == ".gv") return DrawFormat::dot;
   if (extension == ".json") return DrawFormat::json;
   if (extension == ".png") return DrawFormat::png;
-  fail("cannot tell what to write to {}; end its name in .svg, .png, .dot or .json", path.string());
+  if (extension == ".html" || extension == ".htm") return DrawFormat::html;
+  fail("cannot tell what to write to {}; end its name in .html, .svg, .png, .dot or .json",
+       path.string());
 }
 
 }  // namespace
@@ -27,6 +30,9 @@ std::string draw(const Model& model, DrawFormat format, const DrawOptions& optio
       fail("the lazy style is drawn only as DOT; end the name in .dot");
     return render::lazy_dot(model, options.selection);
   }
+  if (format == DrawFormat::html) return render::to_page(model, options);
+  if (options.weights || options.data)
+    fail("--weights and --data are for a page; end the name in .html");
   const diagram::Diagram diagram = diagram::build(model, options);
   if (format == DrawFormat::dot) return render::to_dot(diagram);
   const layout::Layout layout = layout::arrange(diagram::measure(diagram));

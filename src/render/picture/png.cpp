@@ -26,7 +26,7 @@ std::string svg_to_png(const std::string& svg, int width, int height) {
         "select a part of it",
         with_commas(width), with_commas(height));
   }
-  Outcome outcome =
+  ProgramRun outcome =
       run_program({"rsvg-convert", "--unlimited", formatted("--zoom={:.3f}", zoom)}, svg);
   if (!outcome.not_started.empty()) {
     fail("PNG needs rsvg-convert, which did not start: {}; install librsvg2-bin, or write .svg",

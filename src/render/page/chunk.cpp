@@ -1,0 +1,62 @@
+#include "render/page/chunk.h"
+
+#include <zlib.h>
+
+#include <new>
+#include <protozero/varint.hpp>
+#include <utility>
+
+#include "base/base64.h"
+
+namespace irlens::render {
+namespace {
+
+void put(std::string& out, std::uint64_t value) {
+  for (; value >= 0x80; value >>= 7U) out += static_cast<char>(value | 0x80U);
+  out += static_cast<char>(value);
+}
+
+}  // namespace
+
+void Chunk::number(std::uint64_t value) { put(numbers_, value); }
+
+void Chunk::step(std::uint32_t& previous, std::uint32_t value) {
+  number(protozero::encode_zigzag32(
+      static_cast<std::int32_t>(value - std::exchange(previous, value))));
+}
+
+// 0 stands for the next string that is new.
+void Chunk::text(std::string_view value) {
+  if (const auto found = known_.find(value); found != known_.end()) {
+    number(found->second);
+    return;
+  }
+  const std::string& kept = strings_.emplace_back(value);
+  known_.emplace(kept, strings_.size());
+  number(0);
+}
+
+std::string Chunk::finish() const {
+  constexpr int kEffort = 3;
+  std::string texts;
+  for (const std::string& string : strings_) (texts += string) += '\n';
+  std::string plain;
+  put(plain, texts.size());
+  plain += texts;
+  put(plain, records_.size());
+  for (Start previous; const Start& start : records_) {
+    put(plain, start.byte - previous.byte);
+    put(plain, start.string - previous.string);
+    previous = start;
+  }
+  plain += numbers_;
+
+  uLongf size = compressBound(plain.size());
+  std::string packed(size, 0);
+  if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
+                reinterpret_cast<const Bytef*>(plain.data()), plain.size(), kEffort) != Z_OK)
+    throw std::bad_alloc();
+  return to_base64(std::string_view(packed).substr(0, size));
+}
+
+}  // namespace irlens::render

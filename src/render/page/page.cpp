@@ -1,0 +1,122 @@
+#include "render/page/page.h"
+
+#include <algorithm>
+#include <future>
+
+#include "analysis/shape_arithmetic.h"
+#include "base/base64.h"
+#include "base/markup.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "model/failure_site.h"
+#include "render/page/parts.h"
+
+namespace irlens::render {
+namespace {
+
+std::string allowance(std::string_view hexadecimal) {
+  std::string digest(hexadecimal.size() / 2, 0);
+  for (std::size_t i = 0; i < digest.size(); ++i) {
+    unsigned byte = 0;
+    std::from_chars(&hexadecimal[2 * i], &hexadecimal[2 * i] + 2, byte, 16);
+    digest[i] = static_cast<char>(byte);
+  }
+  return concat("'sha256-", to_base64(digest), '\'');
+}
+
+void add_chunk(std::string& out, std::string_view name, const Chunk& chunk) {
+  append(out, "<script type=\"text/plain\" id=\"", name, "\">", chunk.finish(), "</script>\n");
+}
+
+struct SceneEntry {
+  std::string name;
+  bool has_shapes = false;
+};
+
+std::vector<SceneEntry> add_scenes(std::string& out, const Model& model, const DrawOptions& options,
+                                   Colourings& colourings) {
+  const std::vector<bool> shapes = shape_arithmetic(model);
+  // One picture holds all of a selection.
+  const std::vector<GraphId> graphs =
+      options.selection.is_everything()
+          ? std::vector(model.entry_graphs().begin(), model.entry_graphs().end())
+          : std::vector{model.main_graph()};
+  std::vector<SceneEntry> scenes;
+  for (const GraphId graph : graphs) {
+    const auto add_scene = [&](std::string_view variant, const std::vector<bool>& hidden) {
+      const diagram::Diagram diagram = diagram::build_explorable(model, options, graph, hidden);
+      add_chunk(out, concat(variant, '-', scenes.size()), pack_scene(model, diagram, colourings));
+      return !shapes.empty() && std::ranges::any_of(diagram.boxes, [&](const diagram::Box& box) {
+        return box.node != NodeId::none && shapes[row(box.node)];
+      });
+    };
+    const bool has_shapes = add_scene("scene", {});
+    if (has_shapes) add_scene("shapeless", shapes);
+    scenes.push_back({printable(model[graph].name), has_shapes});
+  }
+  return scenes;
+}
+
+Chunk pack_manifest(const Model& model, const DrawOptions& options,
+                    const std::vector<SceneEntry>& scenes, const Colourings& colourings) {
+  const std::optional<Subject> site = find_failure_site(model);
+  const auto entries = model.entry_graphs();
+  JsonWriter json;
+  json.object([&] {
+    json.field("nodes", model.nodes().size());
+    json.field("whole", model_number(model));
+    json.field("detailsPerChunk", kDetailsPerChunk);
+    json.field("focus", site ? subject_number(model, *site) : model_number(model));
+    json.field("mainScene", options.selection.is_everything()
+                                ? std::ranges::find(entries, model.main_graph()) - entries.begin()
+                                : 0);
+    json.key("scenes").records(scenes, [&](const SceneEntry& scene) {
+      json.field("name", scene.name);
+      json.field("hasShapes", scene.has_shapes);
+    });
+    json.key("diagnostics").records(model.diagnostics(), [&](const Diagnostic& diagnostic) {
+      json.field("message", printable(diagnostic.message));
+      json.field("subject", static_cast<std::int32_t>(subject_number(model, diagnostic.node)));
+    });
+    colourings.write(json);
+  });
+  std::string text = json.finish();
+  std::erase(text, '\n');
+  Chunk chunk;
+  chunk.begin_record();
+  chunk.text(text);
+  return chunk;
+}
+
+}  // namespace
+
+std::string to_page(const Model& model, const DrawOptions& options) {
+  Colourings colourings(
+      model, options.data ? read_node_data(model, *options.data) : std::vector<NodeData>());
+  // The words take about as long as the layout.
+  std::future<std::string> words = std::async(std::launch::async, [&] {
+    std::string out;
+    for (std::uint32_t first = 0; first <= model_number(model); first += kDetailsPerChunk)
+      add_chunk(out, concat("details-", first / kDetailsPerChunk),
+                pack_details(model, options, first));
+    add_chunk(out, "flow", pack_flow(model));
+    return out;
+  });
+
+  const std::string_view title =
+      options.title.empty() ? model[model.main_graph()].name : options.title;
+  std::string out = concat(
+      "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; base-uri 'none'; "
+      "form-action 'none'; script-src ",
+      allowance(kViewerScriptDigest), "; style-src ", allowance(kViewerStyleDigest),
+      "\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
+      escaped_markup(printable(title.empty() ? "irlens" : title)), "</title>\n<style>",
+      kViewerStyle, "</style>\n", kViewerBody);
+  const std::vector<SceneEntry> scenes = add_scenes(out, model, options, colourings);
+  add_chunk(out, "manifest", pack_manifest(model, options, scenes, colourings));
+  append(out, words.get(), "<script type=\"module\">", kViewerScript, "</script>\n</html>\n");
+  return out;
+}
+
+}  // namespace irlens::render

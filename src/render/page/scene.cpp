@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include "diagram/measure.h"
+#include "layout/plan.h"
+#include "render/page/parts.h"
+
+namespace irlens::render {
+namespace {
+
+using diagram::Box;
+using diagram::Link;
+using layout::Index;
+using layout::kNone;
+using layout::LevelPlan;
+
+enum class Stroke : std::uint8_t { solid, dashed, unseen };
+
+Stroke stroke_of(const Link& link) {
+  if (link.style == Link::Style::unseen) return Stroke::unseen;
+  return link.style == Link::Style::operand ? Stroke::solid : Stroke::dashed;
+}
+
+class ScenePacker {
+ public:
+  ScenePacker(const Model& model, const diagram::Diagram& diagram, Colourings& colourings)
+      : model_(model),
+        diagram_(diagram),
+        problem_(diagram::measure(diagram)),
+        plans_(layout::plan_levels(problem_)),
+        paints_(colourings.paint(diagram)),
+        levels_(diagram.boxes.size(), kNone),
+        strokes_(diagram.nets.size(), Stroke::unseen) {
+    for (Index level = 1; level < plans_.size(); ++level) levels_[plans_[level].frame] = level;
+    for (const Link& link : diagram.links)
+      strokes_[link.net] = std::min(strokes_[link.net], stroke_of(link));
+  }
+  Chunk pack() &&;
+
+ private:
+  Index level_around(Index box) const {
+    return diagram_.boxes[box].frame == kNone ? 0 : levels_[diagram_.boxes[box].frame];
+  }
+  void pack_index();
+  void pack_box(Index index);
+  void pack_level(const LevelPlan& plan);
+
+  const Model& model_;
+  const diagram::Diagram& diagram_;
+  layout::Problem problem_;
+  std::vector<LevelPlan> plans_;
+  Colourings::Paints paints_;
+  std::vector<Index> levels_;    // By frame.
+  std::vector<Stroke> strokes_;  // By net: that of its trunk.
+  Chunk chunk_;
+};
+
+// What it takes to find a box without reading the levels.
+void ScenePacker::pack_index() {
+  chunk_.begin_record();
+  chunk_.number(diagram_.boxes.size());
+  std::uint32_t level = 0;
+  std::uint32_t subject = 0;
+  for (Index index = 0; const Box& box : diagram_.boxes) {
+    chunk_.step(level, level_around(index++));
+    chunk_.step(subject, box.node != NodeId::none ? subject_number(model_, box.node)
+                                                  : subject_number(model_, box.value));
+  }
+  chunk_.number(plans_.size());
+  for (std::uint32_t frame = 0; const LevelPlan& plan : std::span(plans_).subspan(1)) {
+    chunk_.step(frame, plan.frame);
+    chunk_.number(diagram_.folds.at(plan.frame).starts_open ? 1 : 0);
+  }
+}
+
+void ScenePacker::pack_box(Index index) {
+  const bool is_frame = diagram_.boxes[index].is_frame();
+  const Box& box = is_frame ? diagram_.folds.at(index).box : diagram_.boxes[index];
+  const layout::Box size = is_frame ? diagram::size_of(box) : problem_.boxes[index];
+  chunk_.number(row(diagram_.boxes[index].shape));
+  chunk_.number((box.is_repeated ? 1 : 0) + (diagram_.boxes[index].is_focus ? 2 : 0));
+  chunk_.number(size.width);
+  chunk_.number(size.height);
+  for (const std::string* text : {&box.title, &box.badge, &box.subtitle}) chunk_.text(*text);
+  chunk_.text(box.node == NodeId::none ? box.tooltip : "");
+  chunk_.number(box.rows.size());
+  for (const diagram::Row& line : box.rows) {
+    chunk_.text(line.key);
+    chunk_.text(line.value);
+    chunk_.number(line.is_operand ? 1 : 0);
+  }
+  for (const auto& paints : paints_) {
+    chunk_.number(paints[index].colours);
+    chunk_.text(paints[index].text);
+  }
+  if (!is_frame) return;
+  chunk_.number(levels_[index]);
+  chunk_.number(problem_.boxes[index].width);
+}
+
+void ScenePacker::pack_level(const LevelPlan& plan) {
+  chunk_.begin_record();
+  chunk_.number(plan.longest_column);
+  chunk_.number(plan.rank_widths.size());
+  for (const Index width : plan.rank_widths) chunk_.number(width);
+  for (std::uint32_t column = 0, box = 0; const LevelPlan::Item& item : plan.items) {
+    chunk_.number(row(item.kind));
+    chunk_.step(column, item.column);
+    if (item.box == kNone) continue;
+    chunk_.step(box, item.box);
+    chunk_.number(item.loops);
+    pack_box(item.box);
+  }
+  chunk_.number(plan.wires.size());
+  for (std::uint32_t item = 0, subject = 0; const LevelPlan::Wire& wire : plan.wires) {
+    chunk_.step(item, wire.item);
+    chunk_.step(subject, subject_number(model_, diagram_.nets[wire.net].value));
+    chunk_.number((wire.has_label ? 1 : 0) + (wire.is_reversed ? 2 : 0));
+    chunk_.text(diagram_.nets[wire.net].label);
+    chunk_.number(problem_.nets[wire.net].label_width);
+    chunk_.index(wire.gate);
+  }
+  chunk_.number(plan.segments.size());
+  for (std::uint32_t upper = 0, lower = 0, wire = 0; const LevelPlan::Segment& s : plan.segments) {
+    chunk_.step(upper, s.upper);
+    chunk_.step(lower, s.lower);
+    chunk_.step(wire, s.wire);
+    const Link* link = s.link == kNone ? nullptr : &diagram_.links[s.link];
+    chunk_.number(2 * row(link != nullptr ? stroke_of(*link) : strokes_[plan.wires[s.wire].net]) +
+                  (s.is_straight ? 1 : 0));
+    chunk_.index(s.place);
+    if (s.place == kNone) continue;
+    chunk_.index(s.gate);
+    chunk_.index(link != nullptr ? link->position : kNone);
+    chunk_.number(link != nullptr ? problem_.links[s.link].label_width : 0);
+  }
+}
+
+Chunk ScenePacker::pack() && {
+  pack_index();
+  for (const LevelPlan& plan : plans_) pack_level(plan);
+  return std::move(chunk_);
+}
+
+}  // namespace
+
+Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, Colourings& colourings) {
+  return ScenePacker(model, diagram, colourings).pack();
+}
+
+}  // namespace irlens::render

@@ -1,0 +1,106 @@
+// Which part of the picture the screen shows.
+import { clamp } from './arrange.js';
+
+/** @import { Rect } from './scene.js' */
+
+const MOST_SCALE = 4;
+const LEAST_READABLE_SCALE = 0.8;
+const EDGE = 30;
+
+export class Camera {
+  /** The picture's point at the middle of the screen. */
+  x = 0;
+  y = 0;
+  scale = 1;
+  /** Of the screen. */
+  width = 1;
+  height = 1;
+
+  /** @returns {Rect} */
+  get view() {
+    const [width, height] = [this.width / this.scale, this.height / this.scale];
+    return { x: this.x - width / 2, y: this.y - height / 2, width, height };
+  }
+
+  /** @param {{x: number, y: number}} point On the screen. */
+  toPicture({ x, y }) {
+    return {
+      x: this.x + (x - this.width / 2) / this.scale,
+      y: this.y + (y - this.height / 2) / this.scale,
+    };
+  }
+
+  /**
+   * @param {number} x In pixels of the screen.
+   * @param {number} y
+   */
+  pan(x, y) {
+    this.x += x / this.scale;
+    this.y += y / this.scale;
+  }
+
+  /** @param {{width: number, height: number}} size */
+  scaleToFit({ width, height }) {
+    return Math.max(
+      1e-9,
+      Math.min((this.width - 2 * EDGE) / width, (this.height - 2 * EDGE) / height),
+    );
+  }
+
+  /**
+   * @param {number} factor
+   * @param {{width: number, height: number}} picture
+   */
+  zoom(factor, picture, around = { x: this.width / 2, y: this.height / 2 }) {
+    const before = this.toPicture(around);
+    this.scale = clamp(
+      this.scale * factor,
+      Math.min(this.scale, 0.2, this.scaleToFit(picture)),
+      MOST_SCALE,
+    );
+    const after = this.toPicture(around);
+    this.x += before.x - after.x;
+    this.y += before.y - after.y;
+  }
+
+  /** @param {{width: number, height: number}} picture */
+  fit(picture) {
+    this.scale = Math.min(1.25, this.scaleToFit(picture));
+    [this.x, this.y] = [picture.width / 2, picture.height / 2];
+  }
+
+  /**
+   * All of it if that can be read, and else its top.
+   * @param {{width: number, height: number}} picture
+   * @param {number} spine
+   */
+  start(picture, spine) {
+    this.fit(picture);
+    if (this.scale >= LEAST_READABLE_SCALE) return;
+    this.scale = clamp((this.width - 2 * EDGE) / picture.width, LEAST_READABLE_SCALE, 1);
+    if (picture.width > this.view.width) this.x = spine;
+    this.y = Math.min(this.y, this.view.height / 2 - EDGE / 2);
+  }
+
+  /** Moves only if the box cannot be read where it is. @param {Rect} rect */
+  bringIntoView({ x, y, width, height }) {
+    const { view } = this;
+    const shown = Math.min(height, view.height / 2);
+    const isInView =
+      x >= view.x &&
+      x + width <= view.x + view.width &&
+      y >= view.y + EDGE &&
+      y + shown <= view.y + view.height - EDGE;
+    if (isInView && this.scale >= LEAST_READABLE_SCALE * 0.75) return;
+    this.scale = Math.max(this.scale, LEAST_READABLE_SCALE);
+    this.x = x + Math.min(width, this.view.width - EDGE) / 2;
+    this.y = y + Math.min(height, this.view.height - 4 * EDGE) / 2;
+  }
+
+  /** Some of the picture always stays on the screen. @param {{width: number, height: number}} picture */
+  keepNear(picture) {
+    const [x, y] = [this.view.width * 0.45, this.view.height * 0.45];
+    this.x = clamp(this.x, -x, picture.width + x);
+    this.y = clamp(this.y, -y, picture.height + y);
+  }
+}

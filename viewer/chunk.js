@@ -1,0 +1,110 @@
+// Reads what src/render/page/chunk.h packs.
+import { element } from './dom.js';
+
+export class RecordReader {
+  /**
+   * @param {Uint8Array} bytes
+   * @param {number} at
+   * @param {string[]} strings
+   * @param {number} nextString
+   */
+  constructor(bytes, at = 0, strings = [], nextString = 0) {
+    this.bytes = bytes;
+    this.at = at;
+    this.strings = strings;
+    this.nextString = nextString;
+  }
+
+  number() {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = this.bytes[this.at++];
+      value += (byte & 127) * scale;
+      if (!(byte >= 128)) return value;
+    }
+  }
+
+  /** -1 for none. */
+  index() {
+    return this.number() - 1;
+  }
+
+  /** @param {number} previous */
+  step(previous) {
+    const folded = this.number();
+    return (previous + ((folded >>> 1) ^ -(folded & 1))) | 0;
+  }
+
+  text() {
+    const known = this.number();
+    return this.strings[known === 0 ? this.nextString++ : known - 1];
+  }
+
+  /**
+   * @template T
+   * @param {(index: number) => T} read
+   * @param {number} [count] By default, the next number.
+   */
+  list(read, count = this.number()) {
+    /** @type {T[]} */
+    const items = [];
+    for (let index = 0; index < count; index++) items.push(read(index));
+    return items;
+  }
+}
+
+export class Chunk {
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    const reader = new RecordReader(bytes);
+    const length = reader.number();
+    const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+    this.strings = decoder.decode(bytes.subarray(reader.at, (reader.at += length))).split('\n');
+    this.size = reader.number();
+    this.starts = new Uint32Array(2 * this.size);
+    for (let i = 0; i < this.starts.length; i++) {
+      this.starts[i] = reader.number() + (i < 2 ? 0 : this.starts[i - 2]);
+    }
+    this.numbers = bytes.subarray(reader.at);
+  }
+
+  /** @param {number} index */
+  record(index) {
+    const { numbers, starts, strings } = this;
+    return new RecordReader(numbers, starts[2 * index], strings, starts[2 * index + 1]);
+  }
+}
+
+/** @param {string} name */
+export async function unpack(name) {
+  const binary = atob(element(name).textContent ?? '');
+  const packed = new Uint8Array(binary.length);
+  for (let i = 0; i < packed.length; i++) packed[i] = binary.charCodeAt(i);
+  const { readable, writable } = new DecompressionStream('deflate');
+  const writer = writable.getWriter();
+  const [plain] = await Promise.all([
+    new Response(readable).arrayBuffer(),
+    writer.write(packed),
+    writer.close(),
+  ]);
+  return new Chunk(new Uint8Array(plain));
+}
+
+/**
+ * A subject is a number: nodes come first, then values, and last the whole model.
+ * @typedef {object} Manifest
+ * @property {number} nodes
+ * @property {number} whole
+ * @property {number} detailsPerChunk
+ * @property {number} focus
+ * @property {number} mainScene
+ * @property {{name: string, hasShapes: boolean}[]} scenes
+ * @property {{message: string, subject: number}[]} diagnostics
+ * @property {{header: string, border: string, title: string}[]} palette
+ * @property {{name: string, legend: {label: string, colour: string}[]}[]} colourings
+ */
+
+/** @returns {Promise<Manifest>} */
+export async function readManifest() {
+  return JSON.parse((await unpack('manifest')).record(0).text());
+}

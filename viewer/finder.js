@@ -1,0 +1,72 @@
+// The search field and its list of hits.
+import { appendSome, button, control, element, make } from './dom.js';
+import { buildIndex, findAll } from './search.js';
+
+/** @import { Entry } from './search.js' */
+
+export class Finder {
+  field = control('search');
+  /** @type {Promise<Entry[]> | null} */
+  entries = null;
+  /** @type {Entry[]} */
+  hits = [];
+  place = -1;
+
+  /** @param {import('./viewer.js').Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+    this.field.onfocus = () => this.index();
+    this.field.oninput = () => this.search();
+    this.field.onkeydown = (event) => {
+      const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (event.key === 'Escape') this.field.blur();
+      if (!step) return;
+      event.preventDefault();
+      this.step(step);
+    };
+    element('next').onclick = () => this.step(1);
+    element('previous').onclick = () => this.step(-1);
+  }
+
+  index() {
+    return (this.entries ??= buildIndex(this.viewer.manifest));
+  }
+
+  async search() {
+    const query = this.field.value;
+    const isActive = query.trim() !== '';
+    if (isActive) element('count').textContent = '…';
+    const entries = isActive ? await this.index() : [];
+    if (query !== this.field.value) return;
+    [this.hits, this.place] = [findAll(entries, query), -1];
+    element('hits').replaceChildren();
+    /** @param {number} place */
+    const showHit = (place) => {
+      const { title, subtitle } = this.hits[place];
+      return button('hit', () => this.go(place), make('b', '', title), make('span', '', subtitle));
+    };
+    appendSome(element('hits'), [...this.hits.keys()], showHit);
+    document.body.classList.toggle('searching', isActive);
+    element('count').textContent = isActive ? this.hits.length.toLocaleString('en') : '';
+    this.viewer.mark(isActive ? this.hits.map(({ subject }) => subject) : null);
+  }
+
+  /** @param {number} direction */
+  async step(direction) {
+    await this.index();
+    const count = this.hits.length;
+    if (count > 0)
+      await this.go((Math.max(this.place, direction < 0 ? 0 : -1) + direction + count) % count);
+  }
+
+  /** @param {number} place */
+  async go(place) {
+    this.place = place;
+    element('count').textContent = `${place + 1}/${this.hits.length.toLocaleString('en')}`;
+    element('hits').querySelector('.current')?.classList.remove('current');
+    const row = element('hits').querySelectorAll('.hit')[place];
+    row?.classList.add('current');
+    row?.scrollIntoView({ block: 'nearest' });
+    await this.viewer.reveal(this.hits[place].subject);
+  }
+}

@@ -1,0 +1,67 @@
+// The view as the fragment of the page's address.
+import { control } from './dom.js';
+
+/** @import { Viewer } from './viewer.js' */
+
+/** @param {Viewer} viewer */
+export function describeView(viewer) {
+  const { scene, camera } = viewer;
+  // Frames are listed where they differ from the overview or from all open, whichever is shorter.
+  const levels = [...scene.isOpen.keys()];
+  const changed = levels.filter((level) => scene.isOpen[level] !== scene.startsOpen[level]);
+  const closed = levels.filter((level) => !scene.isOpen[level]);
+  const isMostlyOpen = closed.length < changed.length;
+  return new URLSearchParams({
+    graph: String(viewer.graph),
+    [isMostlyOpen ? 'closed' : 'toggled']: (isMostlyOpen ? closed : changed).join('.'),
+    at: [Math.round(camera.x), Math.round(camera.y), Number(camera.scale.toPrecision(5))].join('_'),
+    colour: String(viewer.colouring),
+    ...(viewer.hidesShapes && { shapes: 'hidden' }),
+    ...(viewer.subject >= 0 && { subject: String(viewer.subject) }),
+    ...(viewer.selectedBox >= 0 && { box: String(viewer.selectedBox) }),
+    ...(viewer.direction && { lit: viewer.direction }),
+    ...(control('search').value && { search: control('search').value }),
+  }).toString();
+}
+
+/**
+ * Anything in it that does not fit this page is passed over.
+ * @param {Viewer} viewer
+ * @param {string} fragment
+ */
+export async function restoreView(viewer, fragment) {
+  const { manifest, camera } = viewer;
+  const view = new URLSearchParams(fragment);
+  /** @type {(key: string, count: number, otherwise: number) => number} */
+  const choice = (key, count, otherwise) =>
+    /^\d+$/.test(view.get(key) ?? '') && Number(view.get(key)) < count
+      ? Number(view.get(key))
+      : otherwise;
+  viewer.colouring = choice('colour', manifest.colourings.length, 0);
+  await viewer.showGraph(
+    choice('graph', manifest.scenes.length, manifest.mainScene),
+    view.has('shapes'),
+  );
+
+  const { scene } = viewer;
+  const listed = new Set((view.get('closed') ?? view.get('toggled') ?? '').split('.').map(Number));
+  for (let level = 1; level < scene.isOpen.length; level++) {
+    scene.setOpen(
+      level,
+      (view.has('closed') || scene.startsOpen[level] === 1) !== listed.has(level),
+    );
+  }
+  const at = (view.get('at') ?? '').split('_').map(Number);
+  if (at.length === 3 && at.every(Number.isFinite) && at[2] > 0)
+    [camera.x, camera.y, camera.scale] = at;
+  else viewer.startCamera();
+  const lit = view.get('lit');
+  viewer.direction = lit === 'before' || lit === 'after' ? lit : null;
+  control('search').value = view.get('search') ?? '';
+  await viewer.select(
+    choice('subject', manifest.whole, -1),
+    choice('box', scene.levelOf.length, -1),
+  );
+  if (!view.has('at') && manifest.focus < manifest.whole) await viewer.reveal(manifest.focus);
+  viewer.refresh();
+}

@@ -1,0 +1,79 @@
+// The toolbar, the legend and the panel of details.
+import { detailsOf, frameDetails, showFact } from './details.js';
+import { button, control, element, make } from './dom.js';
+
+/** @import { Viewer } from './viewer.js' */
+
+/** @param {Viewer} viewer */
+export function fillToolbar(viewer) {
+  const { scenes, colourings, diagnostics } = viewer.manifest;
+  element('graphs').append(
+    ...scenes.map(({ name }, index) => new Option(name || `graph ${index}`)),
+  );
+  element('graphs').hidden = scenes.length === 1;
+  element('colourings').append(...colourings.map(({ name }) => new Option(`Colour by ${name}`)));
+  element('model').textContent = document.title;
+  element('warnings').hidden = diagnostics.length === 0;
+  element('warnings').textContent =
+    `${diagnostics.length} warning${diagnostics.length === 1 ? '' : 's'}`;
+}
+
+/** @param {string} id */
+export function menu(id) {
+  return /** @type {HTMLSelectElement} */ (/** @type {HTMLElement} */ (control(id)));
+}
+
+/** @param {Viewer} viewer */
+export function showSettings({ manifest, graph, colouring, hidesShapes }) {
+  menu('graphs').selectedIndex = graph;
+  menu('colourings').selectedIndex = colouring;
+  element('shapes').hidden = !manifest.scenes[graph].hasShapes;
+  element('shapes').ariaPressed = String(hidesShapes);
+  element('legend').replaceChildren(
+    ...manifest.colourings[colouring].legend.map(({ label, colour }) => {
+      const swatch = make('i');
+      swatch.style.background = colour;
+      return make('div', '', swatch, label);
+    }),
+  );
+}
+
+/** @param {Viewer} viewer */
+export async function showDetails(viewer) {
+  const { manifest, subject, selectedBox } = viewer;
+  const frame = subject < 0 && selectedBox >= 0 ? viewer.scene.itemOf(selectedBox).box : null;
+  const { title, subtitle, facts } = frame
+    ? frameDetails(frame)
+    : await detailsOf(manifest, subject < 0 ? manifest.whole : subject);
+  if (subject !== viewer.subject || selectedBox !== viewer.selectedBox) return;
+
+  const actions = make('div', 'actions');
+  if (subject >= 0) {
+    for (const [direction, label] of /** @type {const} */ ([
+      ['before', '↑ Upstream'],
+      ['after', '↓ Downstream'],
+    ])) {
+      actions.appendChild(button('', () => viewer.light(direction), label)).ariaPressed = String(
+        viewer.direction === direction,
+      );
+    }
+  } else if (frame?.inner) {
+    actions.append(
+      button('', () => viewer.toggle(selectedBox), 'Expand or collapse'),
+      button('', () => viewer.expandAll(), 'Expand all'),
+    );
+  } else if (!frame && manifest.diagnostics.length > 0) {
+    const lines = manifest.diagnostics.map(({ message, subject: link }) => ({
+      cells: [message],
+      link,
+      isStressed: false,
+    }));
+    facts.unshift({ label: 'Warnings', form: 'text', lines });
+  }
+  const heading = make('header', '', make('h2', '', title), make('p', '', subtitle), actions);
+  element('details').replaceChildren(
+    heading,
+    ...facts.map((fact) => showFact(fact, (link) => viewer.reveal(link))),
+  );
+  element('details').scrollTop = 0;
+}

@@ -1,0 +1,65 @@
+// Finds the subjects whose own words hold all that is typed.
+import { unpack } from './chunk.js';
+import { readDetails } from './details.js';
+
+/** @typedef {{subject: number, title: string, subtitle: string, name: string, words: string}} Entry */
+
+// These are about its neighbours, or repeat other facts.
+const UNSEARCHED = new Set(['Users', 'From', 'Metadata', 'Subgraphs', 'Weight']);
+
+/**
+ * @param {import('./chunk.js').Manifest} manifest
+ * @returns {Promise<Entry[]>}
+ */
+export async function buildIndex({ whole, detailsPerChunk }) {
+  /** @type {Entry[]} */
+  const entries = [];
+  for (let first = 0; first < whole; first += detailsPerChunk) {
+    const chunk = await unpack(`details-${first / detailsPerChunk}`);
+    for (let index = 0; index < chunk.size; index++) {
+      const { title, subtitle, isSearched, facts } = readDetails(
+        chunk.record(index),
+        first + index,
+      );
+      if (!isSearched) continue;
+      const words = [title, subtitle];
+      for (const { label, lines } of facts) {
+        if (UNSEARCHED.has(label)) continue;
+        for (const { cells, link } of lines) if (link < 0) words.push(cells.join(' '));
+      }
+      const name = `${title} ${subtitle}`.toLowerCase();
+      entries.push({
+        subject: first + index,
+        title,
+        subtitle,
+        name,
+        words: words.join('\n').toLowerCase(),
+      });
+    }
+  }
+  return entries;
+}
+
+/**
+ * Whole operators and names come first, then parts of them, and each kind in the file's order.
+ * @param {Entry[]} entries
+ * @param {string} query
+ */
+export function findAll(entries, query) {
+  const terms = query
+    .toLowerCase()
+    .split(/[\s=]+/)
+    .filter(Boolean);
+  if (terms.length === 0) return [];
+  /** @type {Entry[][]} */
+  const tiers = [[], [], []];
+  const padded = terms.map((term) => ` ${term} `);
+  for (const entry of entries) {
+    if (!terms.every((term) => entry.words.includes(term))) continue;
+    const isNamed = terms.every((term) => entry.name.includes(term));
+    tiers[!isNamed ? 2 : padded.some((term) => ` ${entry.name} `.includes(term)) ? 0 : 1].push(
+      entry,
+    );
+  }
+  return tiers.flat();
+}
