@@ -19,10 +19,10 @@ export class Finder {
     this.field.oninput = () => this.search();
     this.field.onkeydown = (event) => {
       const step = { Enter: event.shiftKey ? -1 : 1, ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (event.key === 'Escape') this.field.blur();
-      if (!step) return;
+      if (!step && event.key !== 'Escape') return;
       event.preventDefault();
-      this.step(step);
+      if (step) this.step(step);
+      else this.field.blur();
     };
     element('next').onclick = () => this.step(1);
     element('previous').onclick = () => this.step(-1);

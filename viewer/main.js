@@ -3,7 +3,7 @@ import { followCommands } from './commands.js';
 import { announce } from './dom.js';
 import { Finder } from './finder.js';
 import { describeView, restoreView } from './link.js';
-import { fillToolbar, showDetails, showSettings } from './panels.js';
+import { fillToolbar, showDetails, showPath, showSettings } from './panels.js';
 import { followPointer } from './pointer.js';
 import { Stage } from './stage.js';
 import { showTree } from './tree.js';
@@ -23,7 +23,9 @@ page.addEventListener('selection', () => showDetails(page));
 page.addEventListener('picture', () => {
   showSettings(page);
   showTree(page);
+  showPath(page);
 });
+page.addEventListener('camera', () => showPath(page));
 
 async function followAddress() {
   await restoreView(page, location.hash.slice(1));

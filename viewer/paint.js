@@ -43,7 +43,7 @@ const FONTS = {
 };
 const PADDING = 8;
 const ROW_HEIGHT = 13;
-const DIMMED = 0.16;
+const DIMMED = 0.22;
 // Below these scales text is a smudge, and then so are corners and arrows.
 export const LEAST_TEXT_SCALE = 0.36;
 const LEAST_DETAIL_SCALE = 0.15;
@@ -289,27 +289,40 @@ export class Painter {
       );
     }
     this.ring(spot, radius);
-    if (!this.hasText) return;
+    if (!this.hasText) {
+      const font = `${11 / this.scale}px ${FONT}`;
+      if (box.inner && box.title.length * 5.5 < width * this.scale)
+        this.text(
+          box.title,
+          x + width / 2,
+          y + height - 2 / this.scale,
+          font,
+          theme.text,
+          'center',
+        );
+      return;
+    }
 
     const isLight = box.shape === Shape.stub || box.shape === Shape.omitted;
+    const ink = surface.globalAlpha < 1 ? theme.text : colours.title;
     const isCentred = isPill && !box.badge;
     this.text(
       box.title,
       isCentred ? x + width / 2 : x + PADDING,
       y + 15,
       isLight ? FONTS.text : FONTS.title,
-      colours.title,
+      ink,
       isCentred ? 'center' : 'left',
     );
-    this.text(box.badge, x + width - PADDING, y + 15, FONTS.small, colours.title, 'right');
-    this.text(
-      paint.text,
-      x + (box.inner ? width - 12 : width),
-      y - 3,
-      FONTS.key,
-      theme.text,
-      'right',
-    );
+    this.text(box.badge, x + width - PADDING, y + 15, FONTS.small, ink, 'right');
+    if (paint.text) {
+      // It keeps clear of the arrow in the middle, and of a frame's button.
+      const start = Math.max(
+        width / 2 + 14,
+        width - 5.6 * paint.text.length - (box.inner ? 12 : 0),
+      );
+      this.text(paint.text, x + start, y - 3, FONTS.key, theme.text);
+    }
     let baseline = y + HEADER_HEIGHT + ROW_HEIGHT;
     this.text(box.subtitle, x + PADDING, baseline, FONTS.text, theme.dim);
     if (box.subtitle) baseline += ROW_HEIGHT;

@@ -38,6 +38,24 @@ export function showSettings({ manifest, graph, colouring, hidesShapes }) {
   );
 }
 
+/** Names the frames around the middle of the screen whose titles are above it. @param {Viewer} viewer */
+export function showPath(viewer) {
+  const { scene, camera } = viewer;
+  const { spot } = scene.probe(camera.x, camera.y);
+  const around = spot
+    ? [...scene.levelsAround(spot.box.id).map((level) => scene.frameOf[level]), spot.box.id]
+    : [];
+  const frames = around
+    .map((box) => scene.locate(box))
+    .filter(({ item, y }) => item.opened && y < camera.view.y);
+  const key = [viewer.graph, viewer.hidesShapes, ...frames.map(({ box }) => box.id)].join();
+  if (element('path').dataset.key === key) return;
+  element('path').dataset.key = key;
+  element('path').replaceChildren(
+    ...frames.map(({ box }) => button('', () => viewer.showFrame(box.id), box.title)),
+  );
+}
+
 /** @param {Viewer} viewer */
 export async function showDetails(viewer) {
   const { manifest, subject, selectedBox } = viewer;

@@ -1,5 +1,6 @@
 """Strings that a notebook shows as what they are."""
 
+import html
 from typing import Any
 
 SVG = "image/svg+xml"
@@ -13,6 +14,19 @@ def svg_bundle(svg: str) -> tuple[dict[str, str], dict[str, Any]]:
 class Text(str):
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(self)
+
+
+class Page(str):
+    def _repr_html_(self) -> str:
+        # The sandbox keeps it from the notebook, and the notebook's styles from it.
+        return (
+            '<iframe sandbox="allow-scripts allow-downloads" allow="fullscreen" '
+            f'style="width:100%;height:640px;border:1px solid #8884" srcdoc="{html.escape(self)}">'
+            "</iframe>"
+        )
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text("<irlens page>")
 
 
 class Drawing(str):

@@ -64,7 +64,8 @@ def load(
         )
     else:
         native = _load_stored(source, options, timings)
-    return Model(native, files=[file.absolute() for file in files])
+    name = source.name.encode(errors="replace").decode() if isinstance(source, Path) else ""
+    return Model(native, files=[file.absolute() for file in files], name=name)
 
 
 def _contents(source: Path | bytes) -> bytes:

@@ -1,14 +1,17 @@
 from __future__ import annotations
 
 import os
+import tempfile
+import webbrowser
 from collections.abc import Iterable, Mapping, Sequence
 from json import loads
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 from . import _native
 from ._check import CheckResult, run_check
-from ._display import Drawing, Text, svg_bundle
+from ._display import Drawing, Page, Text, svg_bundle
+from ._drawing import DrawOptions, Format, split_draw_options
 from ._native import Error, Graph, Node, Value
 from ._selection import NodeName, Selection, make_query, name_of, names_of
 
@@ -29,10 +32,12 @@ class Model:
         native: _native.Model,
         subjects: Mapping[Any, _native.Ref] | None = None,
         files: Sequence[Path] = (),
+        name: str = "",
     ) -> None:
         self._native = native
         self._subjects = subjects or {}
         self._files = files
+        self._name = name
 
     @property
     def format(self) -> str:
@@ -79,7 +84,7 @@ class Model:
 
     def graph(self, name: str | int) -> Model:
         """One method or nested graph as a model of its own."""
-        return Model(self._native.with_graph(str(name)), self._subjects, self._files)
+        return Model(self._native.with_graph(str(name)), self._subjects, self._files, self._name)
 
     def node(self, name: str | int) -> Node:
         """By its name, the name of a result, or its index."""
@@ -143,49 +148,36 @@ class Model:
 
     @overload
     def draw(
-        self,
-        output: None = ...,
-        *,
-        format: Literal["svg", "dot", "json"] = ...,
-        depth: int | None = ...,
-        flat: bool = ...,
-        all_edges: bool = ...,
-        style: Literal["lazy"] | None = ...,
-        **selection: Unpack[Selection],
+        self, output: None = ..., *, format: Format = ..., **options: Unpack[DrawOptions]
     ) -> str: ...
     @overload
-    def draw(
-        self,
-        output: str | os.PathLike[str],
-        *,
-        depth: int | None = ...,
-        flat: bool = ...,
-        all_edges: bool = ...,
-        style: Literal["lazy"] | None = ...,
-        **selection: Unpack[Selection],
-    ) -> None: ...
+    def draw(self, output: str | os.PathLike[str], **options: Unpack[DrawOptions]) -> None: ...
     def draw(
         self,
         output: str | os.PathLike[str] | None = None,
         *,
-        format: Literal["svg", "dot", "json"] | None = None,
-        depth: int | None = None,
-        flat: bool = False,
-        all_edges: bool = False,
-        style: Literal["lazy"] | None = None,
-        **selection: Unpack[Selection],
+        format: Format | None = None,
+        **options: Unpack[DrawOptions],
     ) -> str | None:
-        """Writes a .svg, .png, .dot or .json file, or without one returns the drawing's text."""
+        """Writes a .html, .svg, .png, .dot or .json file, or without one returns the text."""
+        settings, selection = split_draw_options(options)
+        settings.title = self._name
         model, query = self._select(selection)
-        options = _draw_options(depth, flat, all_edges, style)
-        if format not in (None, "svg", "dot", "json") or (format and output is not None):
-            raise Error("format is 'svg', 'dot' or 'json'; for a file, its extension decides")
+        if format not in (None, *get_args(Format)) or (format and output is not None):
+            raise Error("format is 'html', 'svg', 'dot' or 'json'; for a file, its extension decides")
         if output is not None:
-            model.draw_to_file(self._output(output), query, options)
+            model.draw_to_file(self._output(output), query, settings)
             return None
-        format = format or ("dot" if style else "svg")
-        text = model.draw(_native.DrawFormat[format], query, options).decode()
-        return Drawing(text) if format == "svg" else Text(text)
+        format = format or ("dot" if settings.lazy_style else "svg")
+        text = model.draw(_native.DrawFormat[format], query, settings).decode()
+        return {"svg": Drawing, "html": Page}.get(format, Text)(text)
+
+    def view(self, **options: Unpack[DrawOptions]) -> Path:
+        """Opens the page in a browser, if there is one, and gives its temporary file."""
+        page = Path(tempfile.mkdtemp(prefix="irlens-"), "model.html")
+        self.draw(page, **options)
+        webbrowser.open(page.as_uri())
+        return page
 
     def inspect(
         self,
@@ -261,8 +253,12 @@ class Model:
     def _repr_svg_(self) -> str:
         return self.draw()
 
+    def _repr_html_(self) -> str:
+        return Page(self.draw(format="html"))._repr_html_()
+
     def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, Any]]:
-        return svg_bundle(str(self.draw()))
+        formats, settings = svg_bundle(str(self.draw()))
+        return formats | {"text/html": self._repr_html_()}, settings
 
     def _find(self, node: object) -> _native.Ref:
         if (own := self._native.ref_of(node)) is not None:
@@ -287,17 +283,3 @@ class Model:
 
 def _answer(text: str, json: bool) -> str | Json:
     return loads(text) if json else Text(text)
-
-
-def _draw_options(
-    depth: int | None, flat: bool, all_edges: bool, style: str | None
-) -> _native.DrawOptions:
-    if depth is not None and (flat or depth < 0):
-        raise Error("depth is a whole number from 0 up, and does not go with flat")
-    if style not in (None, "lazy"):
-        raise Error("the only style of drawing is 'lazy'")
-    options = _native.DrawOptions()
-    options.flat, options.all_edges, options.lazy_style = flat, all_edges, style == "lazy"
-    if depth is not None:
-        options.depth = depth
-    return options

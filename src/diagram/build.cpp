@@ -24,7 +24,6 @@ constexpr std::size_t kLargeGraph = 100;
 constexpr std::size_t kReadableSize = 60;
 // The page has one screen, and opens more on a click.
 constexpr std::size_t kOverviewSize = 30;
-constexpr std::size_t kMostBlocksInOverview = 4;
 // Past this many boxes, subgraphs stay closed unless the user asks.
 constexpr std::size_t kCrowdedPicture = 200;
 
@@ -221,7 +220,7 @@ void DiagramBuilder::seat_foldable(const Job& job, Outline& outline, Index index
   const bool is_repeat = part.kind == Part::Kind::repeat;
   const bool was_open = std::exchange(part.is_open, false);
   if (index != outline.root && (part.kind != Part::Kind::module || part.size() > 2)) {
-    const bool is_crowd = is_repeat && part.children.size() > kMostBlocksInOverview && !job.depth;
+    const bool is_crowd = is_repeat && outline.nodes.size() > kOverviewSize && !job.depth;
     Fold fold{canvas_.labeller.part(outline, part, site.scope), was_open && !is_crowd};
     site.frame = diagram_.add(Box{.shape = Shape::module_frame,
                                   .is_repeated = is_repeat,
@@ -232,7 +231,7 @@ void DiagramBuilder::seat_foldable(const Job& job, Outline& outline, Index index
     diagram_.folds[site.frame] = std::move(fold);
     if (is_block && site.block == kNone) site.block = site.frame;
     if (site.depth && *site.depth > 0) --*site.depth;
-    site.scope = part.scope;
+    if (!is_repeat) site.scope = part.scope;
   }
   if (index == outline.root) site.scope = part.scope;
   for (const Index child : part.children) seat_foldable(job, outline, child, site, is_repeat);

@@ -52,10 +52,11 @@ Layout arrange(const Problem& problem) {
     layout.boxes[box].height = std::max(layout.boxes[box].height, 2 * (rings + 1) * kLoopRise);
   }
 
+  LevelOrderer orderer;
   std::vector<Sheet> sheets;
   sheets.reserve(split.levels.size());
   for (const Level& level : split.levels) {
-    sheets.emplace_back(level, order_level(level, shared.gate_places), shared);
+    sheets.emplace_back(level, orderer.order(level, shared.gate_places), shared);
   }
   for (Sheet& sheet : std::views::reverse(sheets)) sheet.measure();
   for (Sheet& sheet : sheets) sheet.emit();

@@ -34,8 +34,6 @@ FreeRanks fix_gates(const Level& level, const Layers& layers, const std::vector<
   return free;
 }
 
-}  // namespace
-
 OrderedLayers order_level(const Level& level, const std::vector<Index>& gate_places) {
   Layers layers(level);
   Order order(layers);
@@ -54,6 +52,36 @@ OrderedLayers order_level(const Level& level, const std::vector<Index>& gate_pla
   OrderedLayers merged = merge_adjacent_trunks(level, *split);
   if (untangle(merged.layers, free, 1, merged.order) < crossings) return merged;
   return bundled;
+}
+
+// All that `order_level` looks at.
+std::vector<Index> structure_of(const Level& level, const std::vector<Index>& gate_places) {
+  std::vector<Index> structure{static_cast<Index>(level.vertices.size()),
+                               static_cast<Index>(level.wires.size())};
+  std::vector<Index> gates;
+  for (Index v = 0; const Vertex& vertex : level.vertices) {
+    structure.push_back(static_cast<Index>(vertex.kind));
+    if (vertex.kind != Vertex::Kind::box) gates.push_back(v);
+    ++v;
+  }
+  std::ranges::stable_sort(gates, {}, [&](Index v) {
+    return std::pair(level.vertices[v].kind, gate_places[level.vertices[v].id]);
+  });
+  structure.insert(structure.end(), gates.begin(), gates.end());
+  for (const Wire& wire : level.wires) structure.push_back(wire.source);
+  for (const Pin& pin : level.pins) structure.insert(structure.end(), {pin.wire, pin.target});
+  return structure;
+}
+
+}  // namespace
+
+OrderedLayers LevelOrderer::order(const Level& level, const std::vector<Index>& gate_places) {
+  if (level.frame == kNone) return order_level(level, gate_places);
+  std::vector<Index> structure = structure_of(level, gate_places);
+  auto found = known_.find(structure);
+  if (found == known_.end())
+    found = known_.emplace(std::move(structure), order_level(level, gate_places)).first;
+  return found->second;
 }
 
 }  // namespace irlens::layout

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "layout/layers.h"
@@ -11,8 +12,14 @@ struct OrderedLayers {
   Order order;
 };
 
-/// Ranks a level and orders it for few crossings. `gate_places` has a key for each gate's point,
-/// which fixes its order among the level's gates.
-OrderedLayers order_level(const Level& level, const std::vector<Index>& gate_places);
+/// Ranks levels and orders them for few crossings. Repeated blocks are worked out once.
+class LevelOrderer {
+ public:
+  /// `gate_places` has a key for each gate's point, which fixes its order among the level's gates.
+  OrderedLayers order(const Level& level, const std::vector<Index>& gate_places);
+
+ private:
+  std::map<std::vector<Index>, OrderedLayers> known_;
+};
 
 }  // namespace irlens::layout

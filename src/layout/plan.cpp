@@ -60,11 +60,12 @@ std::vector<LevelPlan> plan_levels(const Problem& problem) {
   for (const Index link : split.self_links) ++shared.self_links[problem.links[link].target];
 
   std::vector<Index> items_of_gates(split.point_count);
+  LevelOrderer orderer;
   std::vector<LevelPlan> plans;
   plans.reserve(split.levels.size());
   for (const Level& level : split.levels)
     plans.push_back(
-        Sheet(level, order_level(level, shared.gate_places), shared).plan(items_of_gates));
+        Sheet(level, orderer.order(level, shared.gate_places), shared).plan(items_of_gates));
   const auto resolve = [&](Index& gate) {
     if (gate != kNone) gate = items_of_gates[gate];
   };

@@ -25,5 +25,6 @@ def test_a_notebook_shows_drawings_and_plain_text():
     model = irlens.load(EXAMPLE)
     shown = DisplayFormatter().format
     assert shown(model)[0]["image/svg+xml"] == model.draw()
+    assert shown(model)[0]["text/html"] == shown(model.draw(format="html"))[0]["text/html"]
     assert shown(model.draw(flat=True))[0]["image/svg+xml"] == model.draw(flat=True)
     assert shown(model.stats())[0] == {"text/plain": model.stats()}

@@ -49,7 +49,7 @@ def test_json_comes_parsed():
     assert model.explain("add") == output("explain", CLASSIFIER, "add")
 
 
-@pytest.mark.parametrize("extension", ["svg", "dot", "json"])
+@pytest.mark.parametrize("extension", ["svg", "dot", "json", "html"])
 def test_drawings_are_the_commands(extension, tmp_path):
     ours, theirs = tmp_path / f"a.{extension}", tmp_path / f"b.{extension}"
     model = irlens.load(EXAMPLE)

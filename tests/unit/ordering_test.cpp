@@ -85,7 +85,7 @@ TEST(Ordering, AValueMayRunDownBothSides) {
   const Layers bundled(level);
   Order order(bundled);
   ASSERT_GT(untangle(bundled, {0, bundled.rank_count()}, 8, order), 0U);
-  const OrderedLayers best = order_level(level, {});
+  const OrderedLayers best = LevelOrderer().order(level, {});
   EXPECT_EQ(crossings_pair_by_pair(best.layers, best.order), 0U);
 }
 

@@ -1,6 +1,7 @@
 #include "render/page/page.h"
 
 #include <algorithm>
+#include <atomic>
 #include <future>
 
 #include "analysis/shape_arithmetic.h"
@@ -93,15 +94,15 @@ Chunk pack_manifest(const Model& model, const DrawOptions& options,
 std::string to_page(const Model& model, const DrawOptions& options) {
   Colourings colourings(
       model, options.data ? read_node_data(model, *options.data) : std::vector<NodeData>());
-  // The words take about as long as the layout.
-  std::future<std::string> words = std::async(std::launch::async, [&] {
-    std::string out;
-    for (std::uint32_t first = 0; first <= model_number(model); first += kDetailsPerChunk)
-      add_chunk(out, concat("details-", first / kDetailsPerChunk),
-                pack_details(model, options, first));
-    add_chunk(out, "flow", pack_flow(model));
-    return out;
-  });
+  // The words take longer than the layout, so a second thread starts on them and this one joins in.
+  std::vector<std::string> words(model_number(model) / kDetailsPerChunk + 1);
+  std::atomic<std::uint32_t> next = 0;
+  const auto write_words = [&] {
+    for (std::uint32_t i = next++; i < words.size(); i = next++)
+      add_chunk(words[i], concat("details-", i),
+                pack_details(model, options, i * kDetailsPerChunk));
+  };
+  std::future<void> helper = std::async(std::launch::async, write_words);
 
   const std::string_view title =
       options.title.empty() ? model[model.main_graph()].name : options.title;
@@ -115,7 +116,10 @@ std::string to_page(const Model& model, const DrawOptions& options) {
       kViewerStyle, "</style>\n", kViewerBody);
   const std::vector<SceneEntry> scenes = add_scenes(out, model, options, colourings);
   add_chunk(out, "manifest", pack_manifest(model, options, scenes, colourings));
-  append(out, words.get(), "<script type=\"module\">", kViewerScript, "</script>\n</html>\n");
+  add_chunk(out, "flow", pack_flow(model));
+  write_words();
+  helper.get();
+  append(out, join(words, ""), "<script type=\"module\">", kViewerScript, "</script>\n</html>\n");
   return out;
 }
 

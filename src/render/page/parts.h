@@ -13,7 +13,7 @@
 // What a page is made of. It numbers its subjects: nodes, then values, then the whole model.
 namespace irlens::render {
 
-constexpr std::uint32_t kDetailsPerChunk = 2048;
+constexpr std::uint32_t kDetailsPerChunk = 1024;
 
 inline std::uint32_t subject_number(const Model& /*model*/, NodeId id) { return row(id); }
 inline std::uint32_t subject_number(const Model& model, ValueId id) {

@@ -1,0 +1,159 @@
+"""Time the viewer beside Netron in one Chromium, and then how fast its page answers."""
+
+import argparse
+import contextlib
+import itertools
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import psutil
+from compare import IRLENS, duration, print_heading, print_row
+from playwright.sync_api import Error, Page, Playwright, sync_playwright
+
+PORT = 8097
+NETRON_IS_READY = "body.default:not(.spinner) .graph-node"
+PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+FRAME_TIMES = """async (scale) => {
+  const { viewer } = irlens;
+  const root = viewer.scene.arranged();
+  Object.assign(viewer.camera, { x: root.width / 2, y: root.height / 3, scale });
+  const times = [];
+  for (let last = await new Promise(requestAnimationFrame); times.length < 180; ) {
+    viewer.moveCamera((camera) => camera.pan(0, times.length < 90 ? 40 : -40));
+    const now = await new Promise(requestAnimationFrame);
+    times.push(now - last);
+    last = now;
+  }
+  return times;
+}"""
+
+
+@contextlib.contextmanager
+def blank_tab(playwright: Playwright) -> Iterator[Page]:
+    # Netron would call home, so only this machine resolves.
+    rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[rules])
+    tab = browser.new_page(viewport={"width": 1440, "height": 900})
+    tab.context.add_cookies([{"name": "consent", "value": "1", "url": f"http://127.0.0.1:{PORT}"}])
+    tab.wait_for_timeout(2000)
+    try:
+        yield tab
+    finally:
+        browser.close()
+
+
+def memory_in_use() -> float:
+    """Of the browser and the tool together, in megabytes, with shared pages counted once."""
+    total = 0
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e6
+
+
+def open_in_irlens(tab: Page, model: Path, page: Path) -> None:
+    subprocess.run([IRLENS, "draw", model, "--ignore-external-data", "-o", page], check=True)
+    tab.goto(page.as_uri(), wait_until="commit")
+    tab.wait_for_function("() => document.body?.dataset.ready === ''", timeout=120_000)
+    tab.evaluate(PAINTED)
+
+
+@contextlib.contextmanager
+def netron_server(model: Path) -> Iterator[None]:
+    command = [sys.executable, "-u", "-c", "import netron; netron.main()", model]
+    arguments = ["--host", "127.0.0.1", "--port", str(PORT)]
+    with subprocess.Popen([*command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+        try:
+            assert server.stdout is not None
+            server.stdout.readline()
+            yield
+        finally:
+            server.kill()
+
+
+def first_picture(playwright: Playwright, load: Callable[[Page, contextlib.ExitStack], None], weigh: bool) -> float:
+    """Seconds, or the peak of memory over a blank tab. Sampling that would slow the clock."""
+    with blank_tab(playwright) as tab, contextlib.ExitStack() as servers:
+        samples, done = [memory_in_use()], threading.Event()
+
+        def sample() -> None:
+            while weigh and not done.wait(0.05):
+                samples.append(memory_in_use())
+
+        threading.Thread(target=sample, daemon=True).start()
+        servers.callback(done.set)
+        start = time.perf_counter()
+        load(tab, servers)
+        seconds = time.perf_counter() - start
+        return max(*samples, memory_in_use()) - samples[0] if weigh else seconds
+
+
+def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int) -> None:
+    def ours(tab: Page, _: contextlib.ExitStack) -> None:
+        open_in_irlens(tab, model, page)
+
+    def theirs(tab: Page, servers: contextlib.ExitStack) -> None:
+        servers.enter_context(netron_server(model))
+        tab.goto(f"http://127.0.0.1:{PORT}", wait_until="commit")
+        tab.wait_for_selector(NETRON_IS_READY, state="attached", timeout=1000 * limit)
+        tab.evaluate(PAINTED)
+
+    seconds = statistics.median(first_picture(playwright, ours, False) for _ in range(3))
+    memory = first_picture(playwright, ours, True)
+    cells = ["not run", "-"]
+    try:
+        if limit:
+            slow, large = (first_picture(playwright, theirs, weigh) for weigh in (False, True))
+            cells = [f"{duration(slow)}; {large:,.0f} MB", f"{slow / seconds:.0f}×; {large / memory:.0f}×"]
+    except Error as error:
+        cells[0] = "crashes" if "crash" in str(error) else f"over {limit} s"
+    print_row(model.stem, f"{page.stat().st_size / 1e6:.2f} MB", f"{duration(seconds)}; {memory:,.0f} MB", *cells)
+
+
+def time_in_page(tab: Page, script: str) -> float:
+    """Until the picture is painted."""
+    timed = f"async () => {{ const t = performance.now(); await ({script}); irlens.stage.paint(); return performance.now() - t; }}"
+    return float(tab.evaluate(timed)) / 1000
+
+
+def measure_answers(tab: Page, model: Path, page: Path) -> None:
+    open_in_irlens(tab, model, page)
+    everything = time_in_page(tab, "irlens.viewer.expandAll()")
+    frames = tab.evaluate("() => [...irlens.viewer.scene.frameOf.slice(1)]")
+    chosen = frames[:: len(frames) // 20 + 1]
+    toggles = [time_in_page(tab, f"irlens.viewer.toggle({box})") for box in chosen for _ in range(2)]
+    indexing = time_in_page(tab, "irlens.finder.index()")
+    searches = [
+        time_in_page(tab, f"(irlens.finder.field.value = '{query}', irlens.finder.search())")
+        for query in ("m", "softmax", "layers.17 matmul", "float32", "")
+    ]
+    times = list(itertools.chain(*(tab.evaluate(FRAME_TIMES, scale) for scale in (1, 0.4, 0.1, 0.02))))
+    panning = f"{statistics.median(times):.1f}; {statistics.quantiles(times, n=20)[-1]:.1f}; {max(times):.1f} ms"
+    print_row(model.stem, *map(duration, (everything, max(toggles, default=0), indexing, max(searches))), panning)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="+", type=Path)
+    parser.add_argument("--limit", type=int, default=300, help="seconds for Netron; 0 leaves it out")
+    options = parser.parse_args()
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
+        page = Path(scratch, "model.html")
+        print_heading("Model", "Page", "irlens", "Netron", "Ratios")
+        for model in options.models:
+            compare_opening(playwright, model, page, options.limit)
+        print_heading("Model", "Expand all", "Slowest toggle", "Index", "Slowest search", "Panning")
+        for model in options.models:
+            with blank_tab(playwright) as tab:
+                measure_answers(tab, model, page)
+
+
+if __name__ == "__main__":
+    main()
