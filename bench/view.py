@@ -18,8 +18,11 @@ from compare import IRLENS, duration, print_heading, print_row
 from playwright.sync_api import Error, Page, Playwright, sync_playwright
 
 PORT = 8097
-NETRON_IS_READY = "body.default:not(.spinner) .graph-node"
-PAINTED = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+# For either page, says when the frame with its graph has been painted.
+WATCHER = """requestAnimationFrame(function watch() {
+  if (document.querySelector('body[data-ready], body.default:not(.spinner) .node')) setTimeout(() => console.log('painted'));
+  else requestAnimationFrame(watch);
+});"""
 FRAME_TIMES = """async (scale) => {
   const { viewer } = irlens;
   const root = viewer.scene.arranged();
@@ -42,6 +45,7 @@ def blank_tab(playwright: Playwright) -> Iterator[Page]:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[rules])
     tab = browser.new_page(viewport={"width": 1440, "height": 900})
     tab.context.add_cookies([{"name": "consent", "value": "1", "url": f"http://127.0.0.1:{PORT}"}])
+    tab.add_init_script(WATCHER)
     tab.wait_for_timeout(2000)
     try:
         yield tab
@@ -58,11 +62,14 @@ def memory_in_use() -> float:
     return total / 1e6
 
 
+def visit(tab: Page, address: str, limit: int = 300) -> None:
+    with tab.expect_console_message(lambda said: said.text == "painted", timeout=1000 * limit):
+        tab.goto(address, wait_until="commit")
+
+
 def open_in_irlens(tab: Page, model: Path, page: Path) -> None:
     subprocess.run([IRLENS, "draw", model, "--ignore-external-data", "-o", page], check=True)
-    tab.goto(page.as_uri(), wait_until="commit")
-    tab.wait_for_function("() => document.body?.dataset.ready === ''", timeout=120_000)
-    tab.evaluate(PAINTED)
+    visit(tab, page.as_uri())
 
 
 @contextlib.contextmanager
@@ -101,9 +108,7 @@ def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int)
 
     def theirs(tab: Page, servers: contextlib.ExitStack) -> None:
         servers.enter_context(netron_server(model))
-        tab.goto(f"http://127.0.0.1:{PORT}", wait_until="commit")
-        tab.wait_for_selector(NETRON_IS_READY, state="attached", timeout=1000 * limit)
-        tab.evaluate(PAINTED)
+        visit(tab, f"http://127.0.0.1:{PORT}", limit)
 
     seconds = statistics.median(first_picture(playwright, ours, False) for _ in range(3))
     memory = first_picture(playwright, ours, True)

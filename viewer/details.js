@@ -24,9 +24,9 @@ export function readDetails(reader, subject) {
     };
   };
   return {
+    isSearched: reader.number() > 0,
     title: reader.text(),
     subtitle: reader.text(),
-    isSearched: reader.number() > 0,
     facts: reader.list(() => ({
       label: reader.text(),
       form: FORMS[reader.number()],

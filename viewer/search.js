@@ -7,6 +7,34 @@ import { readDetails } from './details.js';
 // These are about its neighbours, or repeat other facts.
 const UNSEARCHED = new Set(['Users', 'From', 'Metadata', 'Subgraphs', 'Weight']);
 
+const CHUNKS_AT_ONCE = 16;
+
+/**
+ * @param {Entry[]} entries
+ * @param {import('./chunk.js').Chunk} chunk
+ * @param {number} first
+ */
+function addEntries(entries, chunk, first) {
+  for (let index = 0; index < chunk.size; index++) {
+    const isSearched = chunk.record(index).number() > 0;
+    if (!isSearched) continue;
+    const { title, subtitle, facts } = readDetails(chunk.record(index), first + index);
+    const words = [title, subtitle];
+    for (const { label, lines } of facts) {
+      if (UNSEARCHED.has(label)) continue;
+      for (const { cells, link } of lines) if (link < 0) words.push(cells.join(' '));
+    }
+    const name = `${title} ${subtitle}`.toLowerCase();
+    entries.push({
+      subject: first + index,
+      title,
+      subtitle,
+      name,
+      words: words.join('\n').toLowerCase(),
+    });
+  }
+}
+
 /**
  * @param {import('./chunk.js').Manifest} manifest
  * @returns {Promise<Entry[]>}
@@ -14,28 +42,14 @@ const UNSEARCHED = new Set(['Users', 'From', 'Metadata', 'Subgraphs', 'Weight'])
 export async function buildIndex({ whole, detailsPerChunk }) {
   /** @type {Entry[]} */
   const entries = [];
-  for (let first = 0; first < whole; first += detailsPerChunk) {
-    const chunk = await unpack(`details-${first / detailsPerChunk}`);
-    for (let index = 0; index < chunk.size; index++) {
-      const { title, subtitle, isSearched, facts } = readDetails(
-        chunk.record(index),
-        first + index,
-      );
-      if (!isSearched) continue;
-      const words = [title, subtitle];
-      for (const { label, lines } of facts) {
-        if (UNSEARCHED.has(label)) continue;
-        for (const { cells, link } of lines) if (link < 0) words.push(cells.join(' '));
-      }
-      const name = `${title} ${subtitle}`.toLowerCase();
-      entries.push({
-        subject: first + index,
-        title,
-        subtitle,
-        name,
-        words: words.join('\n').toLowerCase(),
-      });
-    }
+  const count = Math.ceil(whole / detailsPerChunk);
+  for (let first = 0; first < count; first += CHUNKS_AT_ONCE) {
+    const numbers = Array.from(
+      { length: Math.min(CHUNKS_AT_ONCE, count - first) },
+      (_, i) => first + i,
+    );
+    const chunks = await Promise.all(numbers.map((number) => unpack(`details-${number}`)));
+    chunks.forEach((chunk, i) => addEntries(entries, chunk, numbers[i] * detailsPerChunk));
   }
   return entries;
 }

@@ -151,9 +151,9 @@ Details model_details(const Model& model, const DrawOptions& options) {
 
 void pack(Chunk& chunk, const Model& model, Details details, std::uint32_t number) {
   std::erase_if(details.facts, [](const Fact& fact) { return fact.lines.empty(); });
+  chunk.number(details.is_searched ? 1 : 0);
   chunk.text(details.title);
   chunk.text(details.subtitle);
-  chunk.number(details.is_searched ? 1 : 0);
   chunk.number(details.facts.size());
   for (const Fact& fact : details.facts) {
     const bool is_code =
