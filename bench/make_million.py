@@ -12,7 +12,9 @@ OPS = ["MatMul", "Relu", "Add", "Mul", "Softmax"]
 def main() -> None:
     graph = onnx.GraphProto(name="million")
     last = "x"
-    for stage, block, part in itertools.product(range(100), range(100), ("attn", "mlp", "norm", "gate")):
+    for stage, block, part in itertools.product(
+        range(100), range(100), ("attn", "mlp", "norm", "gate")
+    ):
         skipped = last
         for place in range(25):
             op, result = OPS[place % len(OPS)], f"v{len(graph.node)}"

@@ -76,7 +76,9 @@ def open_in_irlens(tab: Page, model: Path, page: Path) -> None:
 def netron_server(model: Path) -> Iterator[None]:
     command = [sys.executable, "-u", "-c", "import netron; netron.main()", model]
     arguments = ["--host", "127.0.0.1", "--port", str(PORT)]
-    with subprocess.Popen([*command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
+    with subprocess.Popen(
+        [*command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as server:
         try:
             assert server.stdout is not None
             server.stdout.readline()
@@ -85,7 +87,9 @@ def netron_server(model: Path) -> Iterator[None]:
             server.kill()
 
 
-def first_picture(playwright: Playwright, load: Callable[[Page, contextlib.ExitStack], None], weigh: bool) -> float:
+def first_picture(
+    playwright: Playwright, load: Callable[[Page, contextlib.ExitStack], None], weigh: bool
+) -> float:
     """Seconds, or the peak of memory over a blank tab. Sampling that would slow the clock."""
     with blank_tab(playwright) as tab, contextlib.ExitStack() as servers:
         samples, done = [memory_in_use()], threading.Event()
@@ -116,10 +120,18 @@ def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int)
     try:
         if limit:
             slow, large = (first_picture(playwright, theirs, weigh) for weigh in (False, True))
-            cells = [f"{duration(slow)}; {large:,.0f} MB", f"{slow / seconds:.0f}×; {large / memory:.0f}×"]
+            cells = [
+                f"{duration(slow)}; {large:,.0f} MB",
+                f"{slow / seconds:.0f}×; {large / memory:.0f}×",
+            ]
     except Error as error:
         cells[0] = "crashes" if "crash" in str(error) else f"over {limit} s"
-    print_row(model.stem, f"{page.stat().st_size / 1e6:.2f} MB", f"{duration(seconds)}; {memory:,.0f} MB", *cells)
+    print_row(
+        model.stem,
+        f"{page.stat().st_size / 1e6:.2f} MB",
+        f"{duration(seconds)}; {memory:,.0f} MB",
+        *cells,
+    )
 
 
 def time_in_page(tab: Page, script: str) -> float:
@@ -133,21 +145,31 @@ def measure_answers(tab: Page, model: Path, page: Path) -> None:
     everything = time_in_page(tab, "irlens.viewer.expandAll()")
     frames = tab.evaluate("() => [...irlens.viewer.scene.frameOf.slice(1)]")
     chosen = frames[:: len(frames) // 20 + 1]
-    toggles = [time_in_page(tab, f"irlens.viewer.toggle({box})") for box in chosen for _ in range(2)]
+    toggles = [
+        time_in_page(tab, f"irlens.viewer.toggle({box})") for box in chosen for _ in range(2)
+    ]
     indexing = time_in_page(tab, "irlens.finder.index()")
     searches = [
         time_in_page(tab, f"(irlens.finder.field.value = '{query}', irlens.finder.search())")
         for query in ("m", "softmax", "layers.17 matmul", "float32", "")
     ]
-    times = list(itertools.chain(*(tab.evaluate(FRAME_TIMES, scale) for scale in (1, 0.4, 0.1, 0.02))))
+    times = list(
+        itertools.chain(*(tab.evaluate(FRAME_TIMES, scale) for scale in (1, 0.4, 0.1, 0.02)))
+    )
     panning = f"{statistics.median(times):.1f}; {statistics.quantiles(times, n=20)[-1]:.1f}; {max(times):.1f} ms"
-    print_row(model.stem, *map(duration, (everything, max(toggles, default=0), indexing, max(searches))), panning)
+    print_row(
+        model.stem,
+        *map(duration, (everything, max(toggles, default=0), indexing, max(searches))),
+        panning,
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", type=Path)
-    parser.add_argument("--limit", type=int, default=300, help="seconds for Netron; 0 leaves it out")
+    parser.add_argument(
+        "--limit", type=int, default=300, help="seconds for Netron; 0 leaves it out"
+    )
     options = parser.parse_args()
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
         page = Path(scratch, "model.html")

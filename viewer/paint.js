@@ -67,6 +67,8 @@ export class Painter {
     this.hasDetail = scale >= LEAST_DETAIL_SCALE;
     this.thin = Math.max(1, 0.5 / scale);
     this.font = '';
+    /** @type {number[]} The heights of those drawn so far. */
+    this.captions = [];
   }
 
   /** @param {{x: number, y: number}} origin Where the picture's corner goes. */
@@ -241,6 +243,8 @@ export class Painter {
     const size = 12 / this.scale;
     if (height < 3 * size || (width < 0.6 * size * box.title.length && !/\d$/.test(box.title)))
       return;
+    if (this.captions.some((other) => Math.abs(other - y) < size)) return;
+    this.captions.push(y);
     this.surface.globalAlpha = 1;
     this.text(
       box.title,

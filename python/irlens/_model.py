@@ -164,7 +164,9 @@ class Model:
         settings.title = self._name
         model, query = self._select(selection)
         if format not in (None, *get_args(Format)) or (format and output is not None):
-            raise Error("format is 'html', 'svg', 'dot' or 'json'; for a file, its extension decides")
+            raise Error(
+                "format is 'html', 'svg', 'dot' or 'json'; for a file, its extension decides"
+            )
         if output is not None:
             model.draw_to_file(self._output(output), query, settings)
             return None

@@ -86,7 +86,9 @@ class Page:
     def legend(self):
         """Each label's colour."""
         rows = self.tab.locator("#legend div")
-        return dict(rows.evaluate_all("rows => rows.map(r => [r.innerText, r.firstChild.style.background])"))
+        return dict(
+            rows.evaluate_all("rows => rows.map(r => [r.innerText, r.firstChild.style.background])")
+        )
 
     def download(self, key):
         with self.tab.expect_download() as saving:

@@ -43,7 +43,10 @@ def test_the_tree_and_the_picture_fold_together(visit):
     assert page.selected()["title"] != ""
 
 
-@pytest.mark.parametrize(("name", "frame", "inner"), [("xnnpack", "payload", "XNNFullyConnected"), ("choice", "false_branch", "aten::cos.out")])
+@pytest.mark.parametrize(
+    ("name", "frame", "inner"),
+    [("xnnpack", "payload", "XNNFullyConnected"), ("choice", "false_branch", "aten::cos.out")],
+)
 def test_delegates_and_branches_fold(visit, name, frame, inner):
     page = visit(PROGRAMS / f"{name}.pte")
     page.press("0")
@@ -65,7 +68,9 @@ def test_panning_and_zooming(visit):
     page.tab.mouse.move(round(before["left"]), round(before["top"]))
     page.tab.keyboard.down("Control")
     page.tab.mouse.wheel(0, -100)
-    page.tab.wait_for_function(f"() => irlens.viewer.camera.scale > {(before['right'] - before['left']) / before['rect'][2] * 1.1}")
+    page.tab.wait_for_function(
+        f"() => irlens.viewer.camera.scale > {(before['right'] - before['left']) / before['rect'][2] * 1.1}"
+    )
     assert page.box("x")["left"] == pytest.approx(before["left"], abs=1)
 
 
@@ -103,7 +108,10 @@ def test_hits_unfold_in_turn(visit):
         assert 40 < page.selected()["top"] < 880
 
 
-@pytest.mark.parametrize(("path", "node"), [(CLASSIFIER, "conv2d_1"), (EXAMPLE, "#5"), (FIXTURES / "bundle_v1", "aten_sort_default")])
+@pytest.mark.parametrize(
+    ("path", "node"),
+    [(CLASSIFIER, "conv2d_1"), (EXAMPLE, "#5"), (FIXTURES / "bundle_v1", "aten_sort_default")],
+)
 def test_the_panel_has_all_that_explain_says(visit, path, node):
     told = json.loads(output("explain", "--json", path, node))
     page = visit(path)
@@ -128,7 +136,10 @@ def test_links_edges_and_keys_lead_to_neighbours(visit):
     expect(page.fact("From")).to_contain_text("#3 aten.add.Tensor")
 
 
-@pytest.mark.parametrize(("key", "lit", "dimmed"), [("u", "aten.conv2d", "aten.linear"), ("d", "aten.linear", "aten.conv2d")])
+@pytest.mark.parametrize(
+    ("key", "lit", "dimmed"),
+    [("u", "aten.conv2d", "aten.linear"), ("d", "aten.linear", "aten.conv2d")],
+)
 def test_lighting_dims_all_else(visit, key, lit, dimmed):
     page = visit(CLASSIFIER)
     page.press("0")
@@ -151,8 +162,12 @@ def test_weights_have_statistics_only_when_asked_for(visit, save):
         rows = dict(row.split("\n") for row in page.fact("Weight").all_inner_texts())
         assert ("values" in rows) == bool(options)
     assert rows["values"].startswith("[1000.5, 0, 1003, nan")
-    numbers = [float(rows[key]) for key in ("least", "most", "mean", "deviation", "zeros", "not finite")]
-    assert numbers == pytest.approx([finite.min(), finite.max(), finite.mean(), finite.std(), 20, 20], rel=1e-5)
+    numbers = [
+        float(rows[key]) for key in ("least", "most", "mean", "deviation", "zeros", "not finite")
+    ]
+    assert numbers == pytest.approx(
+        [finite.min(), finite.max(), finite.mean(), finite.std(), 20, 20], rel=1e-5
+    )
 
 
 def test_boxes_have_the_colours_of_the_legend(visit):
@@ -168,7 +183,10 @@ def test_boxes_have_the_colours_of_the_legend(visit):
 
 def test_numbers_colour_nodes_and_the_modules_around_them(visit, save):
     page = visit(CLASSIFIER, "--data", save(b'{"error": {"conv2d": -1, "#2": 4}}', "a.json"))
-    assert (page.pixel("aten.conv2d"), page.pixel("aten.relu")) == (page.legend()["from -1"], page.legend()["from 3"])
+    assert (page.pixel("aten.conv2d"), page.pixel("aten.relu")) == (
+        page.legend()["from -1"],
+        page.legend()["from 3"],
+    )
     weights = 4 * (4 * 4 * 9 + 4)
     assert [paint["text"] for paint in page.box("block")["paints"]] == ["4", "", "", f"{weights} B"]
 
@@ -224,7 +242,9 @@ def test_a_link_restores_the_view(visit):
     assert (again.titles(), again.legend()) == (page.titles(), page.legend())
     assert again.header("Softmax") == pytest.approx(page.header("Softmax"), abs=1)
     expect(again.tab.locator(".actions [aria-pressed=true]")).to_contain_text("Downstream")
-    damaged = visit(page.tab.url.partition("#")[0] + "#graph=9&toggled=x.999&at=1_2&box=-3&subject=1e9")
+    damaged = visit(
+        page.tab.url.partition("#")[0] + "#graph=9&toggled=x.999&at=1_2&box=-3&subject=1e9"
+    )
     assert damaged.titles() == visit(TORCHSCRIPT).titles()
 
 

@@ -49,7 +49,9 @@ def assert_same_geometry(page, picture, has_cycles=False):
     assert sorted(box["rect"] for box in page.boxes()) == sorted(map(rect, picture.objects))
     if not has_cycles:
         tips = (edge["pos"].split()[0].split(",")[1:] for edge in picture.edges)
-        assert sorted(page.tab.evaluate(ENDS)) == sorted([float(x), height - float(y)] for x, y in tips)
+        assert sorted(page.tab.evaluate(ENDS)) == sorted(
+            [float(x), height - float(y)] for x, y in tips
+        )
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -59,9 +61,13 @@ def test_random_modules(visit, save, tmp_path, seed):
     assert_same_geometry(page, Picture(path, tmp_path, "--depth", 9, "--all-edges"))
 
 
-@pytest.mark.parametrize("name", ["executorch/choice.pte", "executorch/rows.pte", "tosa/classifier.tosa"])
+@pytest.mark.parametrize(
+    "name", ["executorch/choice.pte", "executorch/rows.pte", "tosa/classifier.tosa"]
+)
 def test_subgraphs(visit, tmp_path, name):
-    assert_same_geometry(visit(FIXTURES / name, "--flat"), Picture(FIXTURES / name, tmp_path, "--flat"))
+    assert_same_geometry(
+        visit(FIXTURES / name, "--flat"), Picture(FIXTURES / name, tmp_path, "--flat")
+    )
 
 
 @pytest.mark.parametrize("make", [models.cycle, models.self_loop])
@@ -79,6 +85,9 @@ def test_no_boxes_overlap_however_it_is_folded(visit, save, seed):
         page.tab.evaluate("id => irlens.viewer.toggle(id)", frame["id"])
         rects = [box["rect"] for box in page.boxes() if not box["isOpen"]]
         for i, (x, y, width, height) in enumerate(rects):
-            assert not any(x < a + w and a < x + width and y < b + h and b < y + height for a, b, w, h in rects[:i])
+            assert not any(
+                x < a + w and a < x + width and y < b + h and b < y + height
+                for a, b, w, h in rects[:i]
+            )
     page.press("o")
     assert [box["rect"] for box in page.boxes()] == first

@@ -19,15 +19,29 @@ MARKUP = '</script><img src=x onerror="window.struck=1"><!--&amp;'
 @pytest.mark.parametrize(
     "path",
     [
-        *(FIXTURES / name for name in ("hard_cases.onnx", "snapshot_v1.json", "lazy/roots.txt", "tosa/failed.tosa", "pt2/choice.pt2")),
-        *(FIXTURES / "executorch" / name for name in ("vulkan.pte", "external.ptd", "lowered.etrecord", "methods.pte")),
+        *(
+            FIXTURES / name
+            for name in (
+                "hard_cases.onnx",
+                "snapshot_v1.json",
+                "lazy/roots.txt",
+                "tosa/failed.tosa",
+                "pt2/choice.pt2",
+            )
+        ),
+        *(
+            FIXTURES / "executorch" / name
+            for name in ("vulkan.pte", "external.ptd", "lowered.etrecord", "methods.pte")
+        ),
         *files_under("IRLENS_CORPUS", "tensorrt/trt10*.graph.json"),
     ],
 )
 def test_every_format_opens_and_expands(visit, path):
     page = visit(path, "--weights")
     page.press("e", "0")
-    expect(page.fact("Model").filter(has_text="operators")).to_contain_text(f"{stats(path)['nodes']:,}")
+    expect(page.fact("Model").filter(has_text="operators")).to_contain_text(
+        f"{stats(path)['nodes']:,}"
+    )
     drawn = {text.text for text in ElementTree.parse(page.download("S")).iterfind(".//{*}text")}
     assert drawn >= set(page.titles()) - {""}
 
@@ -83,7 +97,9 @@ def test_a_notebook_shows_the_page_inline(visit):
 
 def test_view_hands_the_page_to_the_browser(tmp_path):
     browser = tmp_path / "browser"
-    browser.write_text(f'#!{sys.executable}\nimport os, sys\nos.symlink(sys.argv[1], "{tmp_path}/opened")')
+    browser.write_text(
+        f'#!{sys.executable}\nimport os, sys\nos.symlink(sys.argv[1], "{tmp_path}/opened")'
+    )
     browser.chmod(0o755)
     done = run("view", EXAMPLE, env={"BROWSER": f"absent:{browser}", "TMPDIR": str(tmp_path)})
     deadline = time.monotonic() + 20
@@ -102,10 +118,17 @@ def test_view_prints_the_path_where_there_is_no_browser(tmp_path):
 
 @pytest.mark.parametrize(
     ("data", "message"),
-    [(b'{"rleu": 1}', "relu"), (b'{"relu": "1"}', "needs a number"), (b"[1]", "needs an object"), (b'{"relu": 1, "#2": 2}', "already")],
+    [
+        (b'{"rleu": 1}', "relu"),
+        (b'{"relu": "1"}', "needs a number"),
+        (b"[1]", "needs an object"),
+        (b'{"relu": 1, "#2": 2}', "already"),
+    ],
 )
 def test_data_that_does_not_fit_is_refused(save, tmp_path, data, message):
-    assert message in error("draw", FIXTURES / "pt2/classifier.pt2", "--data", save(data), "-o", tmp_path / "a.html")
+    assert message in error(
+        "draw", FIXTURES / "pt2/classifier.pt2", "--data", save(data), "-o", tmp_path / "a.html"
+    )
     assert not (tmp_path / "a.html").exists()
 
 
