@@ -95,6 +95,7 @@ export async function unpack(name) {
  * @typedef {object} Manifest
  * @property {number} nodes
  * @property {number} whole
+ * @property {boolean} isDiff
  * @property {number} detailsPerChunk
  * @property {number} focus
  * @property {number} mainScene

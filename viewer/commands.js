@@ -2,6 +2,7 @@
 import { announce, control, element, make } from './dom.js';
 import { describeView } from './link.js';
 import { menu } from './panels.js';
+import { CHANGES } from './search.js';
 
 /** @import { Viewer } from './viewer.js' */
 /** @typedef {{keys: string[], button?: string, help: string, run: (key: string) => unknown}} Command */
@@ -143,6 +144,10 @@ export function followCommands(viewer, stage, finder) {
       });
   }
   element('model').onclick = element('warnings').onclick = () => viewer.select(-1, -1);
+  element('changes').onclick = () => {
+    control('search').value = CHANGES;
+    finder.search();
+  };
   element('help').onclick = () => /** @type {HTMLDialogElement} */ (element('help')).close();
   menu('graphs').onchange = () => viewer.switchGraph(menu('graphs').selectedIndex);
   menu('colourings').onchange = () => {

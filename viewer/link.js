@@ -1,5 +1,6 @@
 // The view as the fragment of the page's address.
 import { control } from './dom.js';
+import { CHANGES } from './search.js';
 
 /** @import { Viewer } from './viewer.js' */
 
@@ -57,7 +58,8 @@ export async function restoreView(viewer, fragment) {
   else viewer.startCamera();
   const lit = view.get('lit');
   viewer.direction = lit === 'before' || lit === 'after' ? lit : null;
-  control('search').value = view.get('search') ?? '';
+  control('search').value =
+    view.get('search') ?? (manifest.isDiff && !view.has('at') ? CHANGES : '');
   await viewer.select(
     choice('subject', manifest.whole, -1),
     choice('box', scene.levelOf.length, -1),

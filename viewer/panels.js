@@ -12,6 +12,7 @@ export function fillToolbar(viewer) {
   );
   element('graphs').hidden = scenes.length === 1;
   element('colourings').append(...colourings.map(({ name }) => new Option(`Colour by ${name}`)));
+  element('changes').hidden = !viewer.manifest.isDiff;
   element('model').textContent = document.title;
   element('warnings').hidden = diagnostics.length === 0;
   element('warnings').textContent =

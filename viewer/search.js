@@ -8,6 +8,8 @@ import { readDetails } from './details.js';
 const UNSEARCHED = new Set(['Users', 'From', 'Metadata', 'Subgraphs', 'Weight']);
 
 const CHUNKS_AT_ONCE = 16;
+/** The word that finds all changes of a diff. */
+export const CHANGES = 'is:changed';
 
 /**
  * @param {Entry[]} entries
@@ -22,6 +24,7 @@ function addEntries(entries, chunk, first) {
     const words = [title, subtitle];
     for (const { label, lines } of facts) {
       if (UNSEARCHED.has(label)) continue;
+      if (label === 'Change' && lines[0].cells[0] !== 'retyped') words.push(CHANGES);
       for (const { cells, link } of lines) if (link < 0) words.push(cells.join(' '));
     }
     const name = `${title} ${subtitle}`.toLowerCase();

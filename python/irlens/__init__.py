@@ -3,6 +3,7 @@
 from . import testing
 from ._capture import Capture, capture
 from ._check import CheckResult
+from ._diff import Diff, diff, diff_passes
 from ._load import load
 from ._model import Model
 from ._native import Error, Graph, Node, Tensor, Value
@@ -13,6 +14,7 @@ from ._rejections import collect_rejections
 __all__ = [
     "Capture",
     "CheckResult",
+    "Diff",
     "Error",
     "Frame",
     "Graph",
@@ -24,6 +26,8 @@ __all__ = [
     "Value",
     "capture",
     "collect_rejections",
+    "diff",
+    "diff_passes",
     "load",
     "record",
     "testing",

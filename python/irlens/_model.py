@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+import warnings
 import webbrowser
 from collections.abc import Iterable, Mapping, Sequence
 from json import loads
@@ -245,6 +246,22 @@ class Model:
         if update:
             _native.update_expectations(self._native, options)
         return run_check(self._native, options)
+
+    def extract(self, output: str | os.PathLike[str], *, weights: bool = False, **selection: Unpack[Selection]) -> list[Path]:
+        """Writes a .onnx or .json file, or payloads or .npy files into a folder, and lists them."""
+        model, query = self._select(selection)
+        files, notes = _native.extract(model, self._output(output), query, weights)
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return files
+
+    def traced(self, *earlier: Model) -> Model:
+        """This model with what its earlier stages lend it, the nearest first, as `--from` gives."""
+        if not earlier:
+            return self
+        stage = earlier[0].traced(*earlier[1:])
+        native = _native.traced(self._native, stage._native, stage._name or stage.format)
+        return Model(native, self._subjects, [*self._files, *stage._files], self._name)
 
     def __str__(self) -> str:
         return self.show()

@@ -86,6 +86,7 @@ NB_MODULE(_native, module) {
   python::bind_model(module);
   python::bind_builder(module);
   irlens::python::bind_check(module);
+  irlens::python::bind_diff(module);
   python::bind_loading(module);
   module.def("harmless_file_name", [](const nanobind::str& name) {
     return irlens::harmless_file_name(python::from_str(name));

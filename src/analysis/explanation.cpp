@@ -62,7 +62,8 @@ Attributes take_metadata(Explanation& explanation, Attributes metadata) {
     if (const Map* map = entry.value.as<Map>(); map != nullptr && entry.name == keys::kCall) {
       call = map->entries;
       explanation.is_python_call = true;
-    } else if (entry.name != keys::kFailureSite &&
+    } else if (entry.name != keys::kFailureSite && entry.name != keys::kTraced &&
+               entry.name != keys::kChange &&
                (entry.name != "stack_trace" || explanation.trace.empty())) {
       explanation.metadata.push_back(entry);
     }

@@ -81,17 +81,13 @@ void add_contents(const Model& model, NodeSet& set, std::vector<NodeId> pending)
 NodeSet with_operators(const Model& model, const std::vector<std::string>& patterns) {
   NodeSet set(model.nodes().size());
   for (const std::string& pattern : patterns) {
-    const std::string lower = lowercase(pattern);
     const bool is_qualified = pattern.find("::") != std::string::npos;
     std::unordered_map<std::string, bool> verdicts;
     bool any = false;
     for (const NodeId id : node_ids(model)) {
       const auto [verdict, is_new] =
           verdicts.try_emplace(is_qualified ? qualified_op(model[id]) : std::string(model[id].op));
-      if (is_new) {
-        const std::string op = lowercase(verdict->first);
-        verdict->second = matches(lower, op) || matches(lower, bare_op(op));
-      }
+      if (is_new) verdict->second = matches_operator(pattern, verdict->first);
       if (verdict->second) set[row(id)] = any = true;
     }
     if (any) continue;

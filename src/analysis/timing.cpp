@@ -16,6 +16,14 @@ std::optional<double> node_time(const Node& node) {
                                                                     : std::nullopt;
 }
 
+std::optional<double> total_time(const Model& model, std::span<const NodeId> nodes) {
+  std::optional<double> total;
+  for (const NodeId id : nodes) {
+    if (const auto time = node_time(model[id])) total = total.value_or(0) + *time;
+  }
+  return total;
+}
+
 std::string time_text(double milliseconds) { return formatted("{:.4f} ms", milliseconds); }
 
 Timing::Timing(const Model& model, const Selection& selection) {

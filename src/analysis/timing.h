@@ -12,6 +12,9 @@ namespace irlens {
 /// In milliseconds for one run, if a profile has given the node a time.
 std::optional<double> node_time(const Node& node);
 
+/// Empty if none of them has a time.
+std::optional<double> total_time(const Model& model, std::span<const NodeId> nodes);
+
 /// `0.0614 ms`
 std::string time_text(double milliseconds);
 

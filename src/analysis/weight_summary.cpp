@@ -8,9 +8,13 @@
 #include "model/tensor_values.h"
 
 namespace irlens {
+namespace {
+
+constexpr std::uint64_t kMostSparseElements = std::uint64_t{1} << 28U;
+
+}  // namespace
 
 WeightSummary summarize(const Model& model, TensorId id) {
-  constexpr std::uint64_t kMostSparseElements = std::uint64_t{1} << 28U;
   TensorValues values(model, id);
   if (model[id].sparse_values != TensorId::none && values.size() > kMostSparseElements)
     fail("this sparse tensor is too large to summarize");
@@ -41,6 +45,34 @@ WeightSummary summarize(const Model& model, TensorId id) {
   summary.mean = centre + sum / count;
   summary.deviation = std::sqrt(std::max(0.0, squares / count - (sum / count) * (sum / count)));
   return summary;
+}
+
+double largest_difference(const Model& model_a, TensorId a, const Model& model_b, TensorId b) {
+  TensorValues first(model_a, a);
+  TensorValues second(model_b, b);
+  if (first.size() != second.size()) return HUGE_VAL;
+  if (model_a[a].sparse_values == TensorId::none && model_b[b].sparse_values == TensorId::none) {
+    if (model_a.read(a) == model_b.read(b)) return 0;
+  } else if (first.size() > kMostSparseElements) {
+    fail("a sparse tensor is too large");
+  }
+  const auto distance = []<class X, class Y>(X x, Y y) -> double {
+    if constexpr (!std::is_same_v<X, Y>) {
+      return HUGE_VAL;
+    } else if constexpr (std::is_same_v<X, std::string_view>) {
+      return x == y ? 0 : HUGE_VAL;
+    } else if constexpr (std::is_integral_v<X>) {
+      return static_cast<double>(static_cast<std::uint64_t>(std::max(x, y)) -
+                                 static_cast<std::uint64_t>(std::min(x, y)));
+    } else {
+      if (x == y || (std::isnan(std::abs(x)) && std::isnan(std::abs(y)))) return 0;
+      return std::isnan(std::abs(x - y)) ? HUGE_VAL : std::abs(x - y);
+    }
+  };
+  double largest = 0;
+  for (std::uint64_t i = 0; i < first.size(); ++i)
+    largest = std::max(largest, std::visit(distance, first.at(i), second.at(i)));
+  return largest;
 }
 
 }  // namespace irlens

@@ -20,4 +20,8 @@ struct WeightSummary {
 /// Throws Error if the elements cannot be read.
 WeightSummary summarize(const Model& model, TensorId id);
 
+/// Between the elements in the same place of two tensors of one shape. It is infinite where only
+/// one is a NaN, or two strings differ.
+double largest_difference(const Model& model_a, TensorId a, const Model& model_b, TensorId b);
+
 }  // namespace irlens

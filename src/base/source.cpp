@@ -48,6 +48,11 @@ std::shared_ptr<Source> Source::refer_to(const std::filesystem::path& path) {
   return source;
 }
 
+bool Source::is_at(const std::filesystem::path& path) const {
+  std::error_code missing;
+  return !path_.empty() && std::filesystem::equivalent(path_, path, missing);
+}
+
 std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
   if (offset > size_ || count > size_ - offset) fail("its data lies past the end of the file");
   if (reader_) return reader_(offset, count);

@@ -27,6 +27,7 @@ class Source {
   static std::shared_ptr<Source> refer_to(const std::filesystem::path& path);
 
   std::uint64_t size() const { return size_; }
+  bool is_at(const std::filesystem::path& path) const;
   std::string read(std::uint64_t offset, std::uint64_t count) const;
 
  private:

@@ -1,6 +1,9 @@
 #include "bundle/file_names.h"
 
 #include <algorithm>
+#include <filesystem>
+
+#include "base/strings.h"
 
 namespace irlens {
 
@@ -14,6 +17,14 @@ std::string harmless_file_name(std::string_view wanted) {
   std::string name(wanted.substr(wanted.size() - std::min(wanted.size(), kLongest)));
   std::ranges::replace_if(name, is_harmful, '_');
   if (name.empty() || name[0] == '.' || name[0] == '-') name.insert(0, 1, '_');
+  return name;
+}
+
+std::string unused_file_name(std::string_view wanted, std::set<std::string>& taken) {
+  const std::filesystem::path plain = harmless_file_name(wanted);
+  std::string name = plain.string();
+  for (unsigned number = 2; !taken.insert(lowercase(name)).second; ++number)
+    name = concat(plain.stem().string(), '-', number, plain.extension().string());
   return name;
 }
 

@@ -105,15 +105,11 @@ bool BundleWriter::write_part(const std::string& name, const std::function<std::
   return false;
 }
 
-// Some file systems ignore letter case.
 void BundleWriter::write_attachments() {
   std::set<std::string> taken{kManifest, kSnapshot, kTraceback,  kExplanation,
                               kDrawing,  kPage,     kBackendText};
   for (const Attachment& attachment : options_.attachments) {
-    const fs::path wanted = harmless_file_name(attachment.name);
-    std::string name = wanted.string();
-    for (unsigned number = 2; !taken.insert(lowercase(name)).second; ++number)
-      name = concat(wanted.stem().string(), '-', number, wanted.extension().string());
+    const std::string name = unused_file_name(attachment.name, taken);
     if (write_part(name, attachment.bytes)) attached_.push_back(name);
   }
 }

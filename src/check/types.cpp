@@ -98,15 +98,6 @@ void check_static(Findings& findings, const Model& model) {
           : about_values(model, "static_shapes", {}, "tensors of dynamic size", dynamic));
 }
 
-std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs) {
-  std::vector<Port> ports;
-  for (const Port& port : inputs ? model[graph].inputs : model[graph].outputs) {
-    if (inputs && model[port.value].kind == Value::Kind::weight) continue;
-    ports.push_back({port.value, port.type.known() ? port.type : model[port.value].type});
-  }
-  return ports;
-}
-
 std::string without_spaces(std::string text) {
   std::erase(text, ' ');
   return text;

@@ -59,10 +59,7 @@ struct Draw {
 
   void run(void (Draw::*use)(const Model&, const Selection&)) {
     source.reads_weights = options.weights;
-    options.title =
-        source.file == "-"
-            ? "model"
-            : (fs::absolute(source.file) / "").lexically_normal().parent_path().filename().string();
+    options.title = source.title();
     source.with_model(std::bind_front(use, this));
   }
 

@@ -21,6 +21,8 @@ int main(int argc, char** argv) {
       cli::declare_view(program);
       cli::declare_explain(program);
       cli::declare_check(program);
+      cli::declare_diff(program);
+      cli::declare_extract(program);
       cli::declare_inspect(program);
     });
     return cli::exit_code();

@@ -9,6 +9,7 @@
 #include "cli/terminal.h"
 #include "formats/bundle/reader.h"
 #include "formats/bundle/schema.h"
+#include "irlens/diff.h"
 
 namespace irlens::cli {
 namespace {
@@ -37,6 +38,15 @@ void note_later_bundle(const std::string& folder) {
     complain(concat(folder, ": a later failure is in ", numbered_folder(folder, last).string()));
 }
 
+std::string title_of(const std::string& path) {
+  return path == "-" ? "model"
+                     : (std::filesystem::absolute(path) / "")
+                           .lexically_normal()
+                           .parent_path()
+                           .filename()
+                           .string();
+}
+
 }  // namespace
 
 void ModelArguments::declare(const Command& command) {
@@ -48,6 +58,10 @@ void ModelArguments::declare(const Command& command) {
 void ModelArguments::declare_file(Command command) {
   command.required("FILE", "", file,
                    "A model, a snapshot, a failure bundle, or - for standard input");
+  declare_graph(command);
+}
+
+void ModelArguments::declare_graph(const Command& command) {
   command.group("Selection")
       .option("--graph", "GRAPH", graph_,
               "One of the file's methods, profiles or steps, by name or number");
@@ -68,9 +82,15 @@ void ModelArguments::declare_loading(const Command& command) {
   Command beside = command.group("Files that go with the model");
   beside.option("--etrecord", "FILE", etrecord,
                 "For a .pte: adds source lines and what delegates absorbed");
-  beside.option("--profile", "FILE", profile_,
+  beside.option("--profile", "FILE", profile,
                 "For TensorRT layers: adds the times from trtexec --exportProfile");
+  beside.repeated(
+      "--from", "FILE", 1, earlier_,
+      "An earlier stage, which lends modules and source lines; repeat for still earlier ones");
+  declare_reading(command);
+}
 
+void ModelArguments::declare_reading(const Command& command) {
   Command data = command.group("External weights");
   data.option("--external-data-dir,--load-external-data,--ext", "DIR", external_data_dir,
               "Where they are, if not beside the model");
@@ -79,7 +99,7 @@ void ModelArguments::declare_loading(const Command& command) {
   data.flag("--ignore-external-data", ignore_external_data, "Do not look for them");
 
   Command convert = command.group("For ONNX, through the Python package");
-  convert.flag("--shape-inference,--do-shape-inference", infer_shapes_,
+  convert.flag("--shape-inference,--do-shape-inference", infer_shapes,
                "Add the shapes that onnx infers");
   convert.choice("--display-as,--convert-to", {"trt"}, display_as_,
                  "Take the network that TensorRT parses it to");
@@ -102,7 +122,8 @@ void ModelArguments::refuse_to_overwrite(const std::string& path) const {
     fail("{} is the model itself; choose another output path", path);
   }
   std::vector<std::string> companions = ptd_files_;
-  companions.insert(companions.end(), {etrecord, profile_});
+  companions.insert(companions.end(), {etrecord, profile});
+  companions.insert(companions.end(), earlier_.begin(), earlier_.end());
   for (const char* part : {bundle_format::kManifest, bundle_format::kSnapshot})
     companions.push_back(concat(file, '/', part));
   for (const std::string& companion : companions) {
@@ -118,26 +139,43 @@ void ModelArguments::note_other_graphs(const Model& model) const {
                   counted(count, "graph"), "; pick another with --graph"));
 }
 
+std::string ModelArguments::title() const { return title_of(file); }
+
+Model ModelArguments::load() const {
+  Model model = load_with_frameworks(file,
+                                     {.external_data_dir = external_data_dir,
+                                      .ignore_external_data = ignore_external_data,
+                                      .graph = graph_,
+                                      .ptd_files = {ptd_files_.begin(), ptd_files_.end()},
+                                      .etrecord = etrecord,
+                                      .profile = profile},
+                                     {infer_shapes, !display_as_.empty(), reads_weights});
+  if (earlier_.empty()) return model;
+  const auto load_stage = [](const std::string& path) {
+    return irlens::load(path, {.ignore_external_data = true});
+  };
+  Model stage = load_stage(earlier_.back());
+  for (std::size_t i = earlier_.size() - 1; i > 0; --i)
+    stage = traced(load_stage(earlier_[i - 1]), stage, title_of(earlier_[i]));
+  return traced(model, stage, title_of(earlier_[0]));
+}
+
+void ModelArguments::report_warnings(const Model& model) const {
+  if (hide_warnings) return;
+  report(file_name(), model.diagnostics());
+  note_later_bundle(file);
+}
+
 void ModelArguments::with_model(
     const std::function<void(const Model&, const Selection&)>& use) const {
   const Query chosen = query();
-  const Model model = load_with_frameworks(file,
-                                           {.external_data_dir = external_data_dir,
-                                            .ignore_external_data = ignore_external_data,
-                                            .graph = graph_,
-                                            .ptd_files = {ptd_files_.begin(), ptd_files_.end()},
-                                            .etrecord = etrecord,
-                                            .profile = profile_},
-                                           {infer_shapes_, !display_as_.empty(), reads_weights});
-  const std::string name = file_name();
+  const Model model = load();
   try {
     use(model, Selection(model, chosen));
   } catch (const Error& error) {
-    fail("{}: {}", name, error.what());
+    fail("{}: {}", file_name(), error.what());
   }
-  if (hide_warnings) return;
-  report(name, model.diagnostics());
-  note_later_bundle(file);
+  report_warnings(model);
 }
 
 }  // namespace irlens::cli

@@ -19,6 +19,15 @@ struct ModelArguments {
   void declare_selection(const Command& command);
   void declare_loading(const Command& command);
 
+  /// Parts of those.
+  void declare_graph(const Command& command);
+  void declare_reading(const Command& command);
+
+  Model load() const;
+  void report_warnings(const Model& model) const;
+  /// The file's name without its folder.
+  std::string title() const;
+
   /// Loads and selects, hands both to `use`, and then reports the model's diagnostics. Any Error
   /// that comes out of it names the file.
   void with_model(const std::function<void(const Model&, const Selection&)>& use) const;
@@ -31,8 +40,10 @@ struct ModelArguments {
 
   std::string file;
   std::string etrecord;
+  std::string profile;
   std::string external_data_dir;
   bool ignore_external_data = false;
+  bool infer_shapes = false;
   bool hide_warnings = false;
   bool reads_weights = false;
 
@@ -42,8 +53,7 @@ struct ModelArguments {
 
   std::string graph_;
   std::string display_as_;
-  bool infer_shapes_ = false;
-  std::string profile_;
+  std::vector<std::string> earlier_;
   std::vector<std::string> ptd_files_;
   Query query_;
   std::vector<std::string> between_;

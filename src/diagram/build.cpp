@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/canvas.h"
+#include "diagram/changes.h"
 #include "diagram/heat.h"
 #include "diagram/outline.h"
 #include "diagram/repeats.h"
@@ -65,6 +66,7 @@ class DiagramBuilder {
   std::deque<Job> jobs_;
   ShownBodies bodies_;
   std::size_t planned_boxes_ = 0;
+  bool is_merged_ = is_merged(model_);
 };
 
 DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options,
@@ -129,7 +131,9 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
     diagram_.boxes[owner_box].rows.push_back({label_text(subgraph.name), std::move(note)});
   };
   const std::size_t size = std::min(boxed_nodes_[row(subgraph.graph)].size(), kLargeGraph);
-  const bool has_room = site.depth ? *site.depth > 0 : planned_boxes_ + size <= kCrowdedPicture;
+  const bool has_room = is_merged_   ? find<bool>(graph.metadata, keys::kChange) != nullptr
+                        : site.depth ? *site.depth > 0
+                                     : planned_boxes_ + size <= kCrowdedPicture;
   if (!has_anything_to_show(subgraph.graph) ||
       (!options_.flat && !has_room && !canvas_.is_explorable) || job.nesting == kMaxNesting) {
     leave_closed(concat(counted(graph.nodes.size(), "node"), ", not shown"));
@@ -219,7 +223,7 @@ void DiagramBuilder::seat_foldable(const Job& job, Outline& outline, Index index
   }
   const bool is_repeat = part.kind == Part::Kind::repeat;
   const bool was_open = std::exchange(part.is_open, false);
-  if (index != outline.root && (part.kind != Part::Kind::module || part.size() > 2)) {
+  if (index != outline.root && (part.kind == Part::Kind::module ? part.size() > 2 : !is_merged_)) {
     const bool is_crowd = is_repeat && outline.nodes.size() > kOverviewSize && !job.depth;
     Fold fold{canvas_.labeller.part(outline, part, site.scope), was_open && !is_crowd};
     site.frame = diagram_.add(Box{.shape = Shape::module_frame,
@@ -240,15 +244,16 @@ void DiagramBuilder::seat_foldable(const Job& job, Outline& outline, Index index
 void DiagramBuilder::draw_graph(const Job& job) {
   std::span<const NodeId> nodes = boxed_nodes_[row(job.graph)];
   const Site site{.frame = job.frame, .depth = job.depth};
-  const bool folds = !options_.flat && model_.scopes().size() > 1 && !nodes.empty() &&
-                     (job.depth || nodes.size() > kLargeGraph || canvas_.is_explorable);
+  const bool folds =
+      !options_.flat && model_.scopes().size() > 1 && !nodes.empty() &&
+      (job.depth || nodes.size() > kLargeGraph || canvas_.is_explorable || is_merged_);
   Outline outline;
   if (folds) {
     if (scopes_.empty()) scopes_ = effective_scopes(model_);
     scratch_.resize(model_.nodes().size(), kNone);
     outline = outline_by_module(model_, {nodes.begin(), nodes.end()}, scopes_, scratch_);
-    if (job.depth) {
-      open_to_depth(outline, *job.depth);
+    if (job.depth || is_merged_) {
+      open_to_depth(outline, job.depth.value_or(0));
     } else if (nodes.size() <= kOverviewSize) {
       for (Part& part : outline.parts) part.is_open = true;
     } else {
@@ -292,7 +297,7 @@ void DiagramBuilder::draw_from(GraphId main) {
 
 Diagram DiagramBuilder::build() && {
   draw_from(model_.main_graph());
-  show_times(diagram_, Timing(model_, {}));
+  if (!is_merged_) show_times(diagram_, Timing(model_, {}));
   if (!options_.all_edges) {
     bundle_parallel_nets(diagram_);
     stub_long_nets(diagram_);

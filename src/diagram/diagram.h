@@ -28,7 +28,7 @@ enum class Shape : std::uint8_t {
   graph_frame,
 };
 
-/// Takes the place of the operator's colour, in CUTLASS's epilogues and in partitioned models.
+/// Takes the place of the operator's colour, in CUTLASS's epilogues, partitioned models and diffs.
 enum class Tint : std::uint8_t {
   none,
   load,
@@ -42,7 +42,12 @@ enum class Tint : std::uint8_t {
   idle,
   first_backend,
   second_backend,
-  third_backend
+  third_backend,
+  added,
+  removed,
+  changed,
+  regrouped,
+  retyped
 };
 
 struct Row {

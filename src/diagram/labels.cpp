@@ -4,13 +4,14 @@
 #include <map>
 #include <set>
 
+#include "analysis/remarkable.h"
 #include "analysis/timing.h"
 #include "analysis/value_text.h"
 #include "base/arithmetic.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diagram/changes.h"
 #include "diagram/epilogue.h"
-#include "diagram/remarkable.h"
 #include "diagram/repeats.h"
 #include "irlens/error.h"
 #include "model/dataflow.h"
@@ -88,7 +89,10 @@ std::string type_label(const Type& type) {
 }
 
 Labeller::Labeller(const Model& model)
-    : model_(model), constants_(constant_sources(model)), placement_(model) {}
+    : model_(model),
+      constants_(constant_sources(model)),
+      placement_(model),
+      is_merged_(is_merged(model)) {}
 
 std::string Labeller::module_name(ScopeId scope, ScopeId around) const {
   std::string_view name = model_[scope].path;
@@ -174,7 +178,7 @@ Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
   limit_rows(box.rows, 0, kMostOperandRows);
   if (!node.is_implied || node.kind != Node::Kind::alias) add_attributes(box, node, bindings);
   if (is_epilogue(model_)) style_as_epilogue(box, model_, node);
-  placement_.apply(box, id);
+  is_merged_ ? style_by_change(box, node) : placement_.apply(box, id);
   return box;
 }
 
@@ -217,11 +221,9 @@ Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) {
   if (const std::uint64_t parameters = count_parameters(nodes); parameters > 0) {
     append(box.subtitle, box.subtitle.empty() ? "" : " · ", human_count(parameters), " weights");
   }
-  for (const NodeId id : nodes) {
-    if (const auto time = node_time(model_[id])) box.time_ms = box.time_ms.value_or(0) + *time;
-  }
+  box.time_ms = total_time(model_, nodes);
   box.rows.push_back({"", main_operators(model_, nodes, operators_)});
-  placement_.apply_to_folded(box, nodes);
+  if (!is_merged_) placement_.apply_to_folded(box, nodes);
   return box;
 }
 

@@ -41,6 +41,7 @@ class Labeller {
   std::vector<ValueId> constants_;
   OperatorTable operators_;
   PlacementStyle placement_;
+  bool is_merged_;
 };
 
 }  // namespace irlens::diagram

@@ -30,8 +30,11 @@ constexpr Colours kTintColours[] = {
     {kWhite, "#c4c8ce", kGreyedColour}, {"#c2410c", "#c2410c", kWhite},
     {"#e9ebef", "#9aa1ac", "#30343b"},  {"#0a6f86", "#0a6f86", kWhite},
     {"#4b48b0", "#4b48b0", kWhite},     {"#3b7a37", "#3b7a37", kWhite},
+    {"#1a7f37", "#1a7f37", kWhite},     {"#cf222e", "#cf222e", kWhite},
+    {"#f2b632", "#b07d0a", "#332400"},  {"#7d47a5", "#7d47a5", kWhite},
+    {"#fff3c4", "#d1b44a", "#4a3800"},
 };
-static_assert(std::size(kTintColours) == row(Tint::third_backend));
+static_assert(std::size(kTintColours) == row(Tint::retyped));
 
 }  // namespace
 

@@ -67,7 +67,9 @@ constexpr Format<std::string_view, const Input&> kFormatsWithoutMagic[] = {
 
 // What is read from a snapshot keeps the size of its original.
 Builder with_file_size(Builder builder, const Input& input) {
-  if (!builder.is_restored()) builder.info().file_size = input.bytes().size();
+  if (builder.is_restored()) return builder;
+  builder.info().file_size = input.bytes().size();
+  builder.keep_original(input.source);
   return builder;
 }
 

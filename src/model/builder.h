@@ -96,6 +96,10 @@ class Builder {
   /// Runs `read`. If that throws Error, takes back what it added and returns the message.
   std::optional<std::string> attempt(const std::function<void()>& read);
 
+  void keep_original(std::shared_ptr<Source> file) const {
+    model_.storage_->file = std::move(file);
+  }
+
   /// For a model that was finished before: its diagnostics and its size stand as they are given.
   void mark_as_restored() { is_restored_ = true; }
   bool is_restored() const { return is_restored_; }

@@ -37,6 +37,15 @@ std::vector<ValueId> constant_sources(const Model& model) {
   return sources;
 }
 
+std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs) {
+  std::vector<Port> ports;
+  for (const Port& port : inputs ? model[graph].inputs : model[graph].outputs) {
+    if (inputs && model[port.value].kind == Value::Kind::weight) continue;
+    ports.push_back({port.value, port.type.known() ? port.type : model[port.value].type});
+  }
+  return ports;
+}
+
 ScopeId common_scope(const Model& model, ScopeId a, ScopeId b) {
   while (a != b) {
     ScopeId& deeper = model[a].depth > model[b].depth ? a : b;

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "irlens/attribute.h"
+#include "irlens/model.h"
 
 // Metadata that readers of any format may set, and that reports look for. docs/snapshot.md
 // describes each.
@@ -34,6 +34,8 @@ constexpr std::string_view kLazyShape = "lazy_shape";
 constexpr std::string_view kLazyTail = "lazy_tail";
 constexpr std::string_view kOutputsInferred = "outputs_inferred";
 constexpr std::string_view kNotDelegated = "not_delegated";
+constexpr std::string_view kTraced = "traced";
+constexpr std::string_view kChange = "irlens_change";  // Of a graph and the model too.
 constexpr std::string_view kDisabled = "disabled";
 
 // Of a node, a value or a graph's outputs.
@@ -65,6 +67,13 @@ namespace irlens {
 inline std::span<const AttributeValue> list_items(Attributes attributes, std::string_view name) {
   const List* list = find<List>(attributes, name);
   return list == nullptr ? List().items : list->items;
+}
+
+/// In a model that `merged` made: `added`, `fused` and so on, or nothing.
+inline std::string_view change_of(const Node& node) {
+  const auto items = list_items(node.metadata, keys::kChange);
+  const auto* word = items.empty() ? nullptr : items[0].as<std::string_view>();
+  return word == nullptr ? "" : *word;
 }
 
 }  // namespace irlens

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
@@ -48,6 +49,15 @@ struct Storage {
   std::pmr::monotonic_buffer_resource arena{1U << 16U};
   std::vector<std::shared_ptr<Source>> sources;
   std::vector<TensorData> tensor_data;
+  std::shared_ptr<Source> file;  ///< What a reader parsed, unless that was a snapshot.
+
+  static const Source* original(const Model& model) { return model.storage_->file.get(); }
+  static bool reads(const Model& model, const std::filesystem::path& path) {
+    const auto is_there = [&](const std::shared_ptr<Source>& source) {
+      return source && source->is_at(path);
+    };
+    return is_there(model.storage_->file) || std::ranges::any_of(model.storage_->sources, is_there);
+  }
 
   static const TensorData& data(const Model& model, TensorId id) {
     return model.storage_->tensor_data[row(id)];

@@ -28,6 +28,10 @@ class TensorValues {
   std::uint64_t size() const { return size_; }
   /// By flat, row-major index. A string lasts as long as this object.
   Scalar at(std::uint64_t index);
+  /// For a sparse tensor: from each flat index to its place among the stored values.
+  const std::unordered_map<std::uint64_t, std::uint64_t>& sparse_positions() const {
+    return sparse_positions_;
+  }
 
  private:
   void index_strings();

@@ -156,6 +156,27 @@ Fact stack_fact(const Explanation& explanation) {
   return fact;
 }
 
+Fact traced_fact(std::span<const AttributeValue> steps) {
+  Fact fact{"Traced to"};
+  for (const AttributeValue& step : steps) {
+    const auto field = [&](std::string_view key) {
+      const auto* text = step.as<Map>() == nullptr
+                             ? nullptr
+                             : find<std::string_view>(step.as<Map>()->entries, key);
+      return text == nullptr ? "" : printable(*text);
+    };
+    if (field("node").empty()) {
+      fact.lines.push_back({{concat(field("file"), ": no counterpart was found")}});
+      continue;
+    }
+    fact.lines.push_back({{concat(field("file"), ": ", field("node"), ' ', field("op"),
+                                  field("name").empty() ? "" : concat(" \"", field("name"), '"'),
+                                  ", by ", field("found_by"))}});
+    if (!field("source").empty()) fact.lines.push_back({{concat("    ", field("source"))}});
+  }
+  return fact;
+}
+
 void add_node_facts(std::vector<Fact>& facts, const Model& model, const Node& node) {
   if (!node.subgraphs.empty()) facts.push_back({"Subgraphs"});
   for (const Subgraph& subgraph : node.subgraphs) {
@@ -165,6 +186,8 @@ void add_node_facts(std::vector<Fact>& facts, const Model& model, const Node& no
                  counted(graph.nodes.size(), "node"))},
          graph.nodes.empty() ? std::nullopt : std::optional<Subject>(graph.nodes[0])});
   }
+  if (const auto steps = list_items(node.metadata, keys::kTraced); !steps.empty())
+    facts.push_back(traced_fact(steps));
   if (!node.origins.empty()) facts.push_back({"Made from", {}, {{Ink::dim}, {}, {Ink::op}}});
   for (const Origin& origin : node.origins)
     facts.back().lines.push_back(
@@ -191,6 +214,13 @@ std::vector<Fact> facts_about(const Model& model, Subject subject) {
   facts.reserve(16);
   if (explanation.node != nullptr)
     facts.push_back(text_fact("Node", node_address(model, std::get<NodeId>(subject))));
+  if (explanation.node != nullptr && !change_of(*explanation.node).empty()) {
+    Fact& change = facts.emplace_back(Fact{"Change"});
+    for (const AttributeValue& line : list_items(explanation.node->metadata, keys::kChange)) {
+      if (const auto* text = line.as<std::string_view>())
+        change.lines.push_back({{printable(*text)}});
+    }
+  }
   facts.push_back(text_fact("Kind", printable(explanation.kind)));
   facts.push_back(text_fact("Name", printable(explanation.name)));
   facts.push_back(text_fact("Target", printable(explanation.target)));

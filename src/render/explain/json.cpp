@@ -133,6 +133,8 @@ void Writer::write_provenance(const Explanation& explanation) {
     json.field("name", origin.name);
     json.field("op", origin.op);
   });
+  json.key("traced").array(list_items(node.metadata, keys::kTraced),
+                           [&](const AttributeValue& step) { write_literal(step); });
   json.key("subgraphs").records(node.subgraphs, [&](const Subgraph& subgraph) {
     json.field("role", subgraph.name);
     json.field("name", model_[subgraph.graph].name);

@@ -9,10 +9,12 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diagram/changes.h"
 #include "diagram/epilogue.h"
 #include "diagram/placement.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
+#include "model/metadata_keys.h"
 #include "model/tensor_values.h"
 
 namespace irlens::render {
@@ -53,6 +55,7 @@ Colourings::Colourings(const Model& model, const std::vector<NodeData>& data) {
   for (const NodeData& series : data)
     add_measure(series.name, Summary::greatest, series.numbers,
                 [](double x) { return formatted("{:.4g}", x); });
+  if (diagram::is_merged(model)) add_changes(model);
   Numbers times;
   for (const Node& node : model.nodes()) times.push_back(node_time(node));
   add_measure("time", Summary::sum, std::move(times), time_text);
@@ -62,6 +65,18 @@ Colourings::Colourings(const Model& model, const std::vector<NodeData>& data) {
   add_measure("weight bytes", Summary::sum, weight_bytes(model), [](double x) {
     return human_bytes(static_cast<std::uint64_t>(std::min(x, 0x1p63)));
   });
+}
+
+void Colourings::add_changes(const Model& model) {
+  constexpr std::string_view kChanges[] = {"",        "retyped", "split", "fused",
+                                           "changed", "removed", "added"};
+  Colouring& colouring = colourings_.emplace_back(Colouring{"change", Summary::greatest});
+  for (const std::string_view change : kChanges)
+    colouring.classes.push_back({std::string(change.empty() ? "unchanged" : change),
+                                 colours_of({.tint = diagram::tint_of_change(change)})});
+  for (const Node& node : model.nodes())
+    colouring.numbers.emplace_back((std::ranges::find(kChanges, change_of(node)) - kChanges) %
+                                   std::ssize(kChanges));
 }
 
 void Colourings::add_operators(const Model& model) {

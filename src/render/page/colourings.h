@@ -46,6 +46,7 @@ class Colourings {
     std::function<std::string(double)> text;     ///< Set for a measure.
   };
 
+  void add_changes(const Model& model);
   void add_operators(const Model& model);
   void add_elements(const Model& model);
   void add_placement(const Model& model);

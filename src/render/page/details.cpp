@@ -125,6 +125,8 @@ Details model_details(const Model& model, const DrawOptions& options) {
         details.facts.push_back(text_fact(label, *text));
     }
   }
+  if (const auto* changes = find<std::string_view>(info.metadata, keys::kChange))
+    details.facts.push_back(text_fact("Changes", *changes));
   const auto unless_zero = [](std::uint64_t number, auto text) {
     return number == 0 ? "" : text(number);
   };

@@ -9,6 +9,7 @@
 #include "base/markup.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diagram/changes.h"
 #include "model/failure_site.h"
 #include "render/page/parts.h"
 
@@ -65,6 +66,7 @@ Chunk pack_manifest(const Model& model, const DrawOptions& options,
   JsonWriter json;
   json.object([&] {
     json.field("nodes", model.nodes().size());
+    json.field("isDiff", diagram::is_merged(model));
     json.field("whole", model_number(model));
     json.field("detailsPerChunk", kDetailsPerChunk);
     json.field("focus", site ? subject_number(model, *site) : model_number(model));

@@ -1,11 +1,11 @@
-#include "diagram/remarkable.h"
+#include "analysis/remarkable.h"
 
 #include <algorithm>
 
 #include "base/strings.h"
 #include "model/names.h"
 
-namespace irlens::diagram {
+namespace irlens {
 namespace {
 
 struct Usual {
@@ -38,15 +38,19 @@ constexpr std::string_view kNeverShown =
 }  // namespace
 
 bool is_remarkable(const Node& node, std::string_view name, std::string_view text) {
+  return kNeverShown.find(concat(' ', name, ' ')) == std::string_view::npos &&
+         !is_default(node, name, text);
+}
+
+bool is_default(const Node& node, std::string_view name, std::string_view text) {
   const std::string word = concat(' ', name, ' ');
-  if (kNeverShown.find(word) != std::string_view::npos || text == "none" || text == "null")
-    return false;
+  if (text == "none" || text == "null") return true;
   if (name == "alpha" || name == "beta") {
     const std::string_view op = bare_op(node.op);
-    return text != "1" || (op != "Gemm" && op != "add" && op != "sub" && op != "addmm");
+    return text == "1" && (op == "Gemm" || op == "add" || op == "sub" || op == "addmm");
   }
   if (text.starts_with('[')) text = text.substr(1, text.size() - 2);
-  return std::ranges::none_of(kUsual, [&](const Usual& usual) {
+  return std::ranges::any_of(kUsual, [&](const Usual& usual) {
     if (usual.names.find(word) == std::string_view::npos) return false;
     for (std::string_view rest = text; !rest.empty();) {
       if (take_until(rest, rest.find(',') == std::string_view::npos ? " " : ",") != usual.value)
@@ -56,4 +60,4 @@ bool is_remarkable(const Node& node, std::string_view name, std::string_view tex
   });
 }
 
-}  // namespace irlens::diagram
+}  // namespace irlens

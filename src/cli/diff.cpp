@@ -1,0 +1,89 @@
+#include "irlens/diff.h"
+
+#include <array>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "cli/commands.h"
+#include "cli/model_arguments.h"
+#include "cli/terminal.h"
+#include "irlens/draw.h"
+
+namespace irlens::cli {
+namespace {
+
+struct DiffCommand {
+  std::array<ModelArguments, 2> sources;
+  std::optional<std::string> second;
+  std::vector<std::string> profiles;
+  std::vector<std::string> etrecords;
+  std::string output;
+  PassOptions options;
+  bool nodes = false;
+
+  void compare(const Model& a, const Model& b) const {
+    const Diff found = diff(a, b, options.diff);
+    if (!output.empty()) {
+      for (const ModelArguments& source : sources) source.refuse_to_overwrite(output);
+      draw_to_file(merged(found), output,
+                   {.title = concat(sources[0].title(), " → ", sources[1].title())});
+    }
+    set_exit_code(found.is_same() ? 0 : 1);
+    print(options.json ? diff_json(found) : diff_text(found, nodes));
+  }
+
+  void list_passes() const {
+    if (!output.empty() || nodes || !profiles.empty() || !etrecords.empty())
+      fail("-o, --nodes, --profile and --etrecord go with two models, and not with a folder");
+    const PassReport report = diff_passes(sources[0].file, options);
+    set_exit_code(report.has_changes ? 1 : 0);
+    print(report.text);
+  }
+
+  void run() {
+    if (!second) return list_passes();
+    if (!options.op.empty()) fail("--op goes with a folder of passes");
+    if (sources[0].file == "-" && second == "-")
+      fail("only one model can come from standard input");
+    sources[0].reads_weights = options.diff.weights;
+    sources[1] = sources[0];
+    sources[1].file = *second;
+    for (const auto* files : {&profiles, &etrecords}) {
+      if (!files->empty() && files->size() != 2)
+        fail("give --profile or --etrecord twice, once for each model");
+      for (std::size_t side = 0; side < files->size(); ++side)
+        (files == &profiles ? sources[side].profile : sources[side].etrecord) = (*files)[side];
+    }
+    const Model a = sources[0].load();
+    const Model b = sources[1].load();
+    compare(a, b);
+    sources[0].report_warnings(a);
+    sources[1].report_warnings(b);
+  }
+};
+
+}  // namespace
+
+void declare_diff(Command program) {
+  Command command = program.subcommand(
+      "diff", "Tell what changed between two models, or in each of a folder's passes",
+      "irlens diff before.onnx after.onnx -o diff.html");
+  const auto diff = std::make_shared<DiffCommand>();
+  ModelArguments& first = diff->sources[0];
+  command.required("A", "", first.file, "The earlier model, or a folder of numbered snapshots");
+  command.optional("B", "", diff->second, "The later model");
+  command.flag("--weights", diff->options.diff.weights, "Compare the values of weights too");
+  command.flag("--nodes", diff->nodes, "List the nodes behind each change");
+  command.flag("--json", diff->options.json, "Write JSON");
+  command.option("-o,--output", "OUT", diff->output,
+                 "Also draw both as one graph: .html, .svg, .png or .dot");
+  command.option("--op", "GLOB", diff->options.op,
+                 "For a folder: the passes that introduced or removed it");
+  command.repeated("--profile", "FILE", 1, diff->profiles, "trtexec's times; once for each model");
+  command.repeated("--etrecord", "FILE", 1, diff->etrecords, "An ETRecord; once for each model");
+  first.declare_graph(command);
+  first.declare_reading(command);
+  command.on_run([diff] { diff->run(); });
+}
+
+}  // namespace irlens::cli

@@ -1,0 +1,61 @@
+#include "irlens/extract.h"
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "cli/commands.h"
+#include "cli/model_arguments.h"
+#include "cli/terminal.h"
+#include "extract/onnx_piece.h"
+
+namespace irlens::cli {
+namespace {
+
+struct Extract {
+  ModelArguments source;
+  std::string output;
+  bool weights = false;
+
+  void write(const Model& model, const Selection& selection) const {
+    const Extracted extracted = extract(model, output, {selection, weights});
+    for (const std::filesystem::path& file : extracted.files)
+      print(concat(printable(file.string()), '\n'));
+    for (const std::string& warning : extracted.warnings) complain(concat("warning: ", warning));
+  }
+
+  void run(const Model& model, const Selection& selection) {
+    source.refuse_to_overwrite(output);
+    source.refuse_to_overwrite(output + ".data");
+    try {
+      write(model, selection);
+    } catch (const UntypedBoundary& untyped) {
+      if (source.infer_shapes) throw;
+      source.infer_shapes = source.hide_warnings = true;
+      try {
+        source.with_model(std::bind_front(&Extract::write, this));
+      } catch (const Error& error) {
+        fail("{}, and inferring it failed: {}", untyped.what(), error.what());
+      }
+    }
+  }
+};
+
+}  // namespace
+
+void declare_extract(Command program) {
+  Command command =
+      program.subcommand("extract", "Cut out a piece: ONNX, a snapshot, payloads or weights",
+                         "irlens extract model.onnx --scope layers.0 -o layer.onnx");
+  const auto extract = std::make_shared<Extract>();
+  command.required("-o,--output", "OUT", extract->output,
+                   "Ends in .onnx or .json; or a folder, for a .pte's payloads");
+  command.flag("--weights", extract->weights,
+               "Write weights: into a folder as .npy files, or into the snapshot");
+  extract->source.declare(command);
+  command.on_run([extract] {
+    extract->source.reads_weights = extract->weights;
+    extract->source.with_model(std::bind_front(&Extract::run, extract));
+  });
+}
+
+}  // namespace irlens::cli

@@ -1,0 +1,157 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "diff/growth.h"
+#include "model/dataflow.h"
+
+namespace irlens::matching {
+namespace {
+
+using Tier = Growth::Tier;
+
+class GraphMatcher {
+ public:
+  GraphMatcher(Matching& matching, GraphId a, GraphId b)
+      : matching_(matching),
+        graphs_{a, b},
+        growth_(matching, a, b),
+        first_group_(static_cast<std::uint32_t>(matching.groups.size())) {}
+  void match(bool have_same_ports);
+
+ private:
+  std::span<const NodeId> nodes(int side) const {
+    return matching_.model(side)[graphs_[side]].nodes;
+  }
+  void follow_origins();
+  void start_at_ports();
+  /// `keys(side, node, add)` gives a node's keys. Without `in_order`, only those that are unique
+  /// count.
+  template <class Keys>
+  void propose_by(Tier tier, std::string_view found_by, int bonus, bool in_order, Keys keys);
+  void propose_leftovers();
+
+  Matching& matching_;
+  std::array<GraphId, 2> graphs_;
+  Growth growth_;
+  std::uint32_t first_group_;
+};
+
+template <class Keys>
+void GraphMatcher::propose_by(Tier tier, std::string_view found_by, int bonus, bool in_order,
+                              Keys keys) {
+  std::unordered_map<Hash, std::array<std::vector<NodeId>, 2>> buckets;
+  for (const int side : {0, 1}) {
+    for (const NodeId id : nodes(side)) {
+      if (matching_.is_free(side, id))
+        keys(side, id, [&](Hash key) { buckets[key][side].push_back(id); });
+    }
+  }
+  for (const auto& [key, lists] : buckets) {
+    if (!in_order && (lists[0].size() != 1 || lists[1].size() != 1)) continue;
+    for (std::size_t i = 0; i < std::min(lists[0].size(), lists[1].size()); ++i) {
+      const Kinship kinship =
+          kinship_of(matching_.sides[0][lists[0][i]], matching_.sides[1][lists[1][i]]);
+      if (kinship != Kinship::none || found_by == "origin")
+        growth_.propose(lists[0][i], lists[1][i], tier, found_by, bonus);
+    }
+  }
+}
+
+// Within one format, origins lead to a stage that neither model is.
+void GraphMatcher::follow_origins() {
+  const bool is_first_graph = matching_.graphs.size() == 1;
+  if (matching_.model(0).info().format == matching_.model(1).info().format || !is_first_graph)
+    return;
+  for (const int later : {1, 0}) {
+    const StoredOrigins origins(matching_.model(1 - later), matching_.model(later));
+    for (const NodeId id : nodes(later)) {
+      auto [sources, found_by] = origins.of(id);
+      std::erase_if(sources, [&](NodeId source) {
+        return matching_.model(1 - later)[source].graph != graphs_[1 - later];
+      });
+      if (sources.empty() || !matching_.is_free(later, id)) continue;
+      std::uint32_t group = kUnmatched;
+      for (const NodeId source : sources)
+        group = std::min(group, matching_.group_of(1 - later, source));
+      if (group == kUnmatched) group = matching_.add_group(found_by);
+      matching_.join(group, later, id);
+      for (const NodeId source : sources) {
+        if (matching_.is_free(1 - later, source)) matching_.join(group, 1 - later, source);
+      }
+    }
+  }
+  for (std::uint32_t group = first_group_; group < matching_.groups.size(); ++group)
+    growth_.propose_around(group);
+}
+
+void GraphMatcher::start_at_ports() {
+  for (const bool inputs : {true, false}) {
+    const std::vector<Port> a = ports_of(matching_.model(0), graphs_[0], inputs);
+    const std::vector<Port> b = ports_of(matching_.model(1), graphs_[1], inputs);
+    const std::vector<std::uint32_t> places = pair_ports(matching_, a, b);
+    for (std::size_t i = 0; inputs && i < a.size(); ++i) {
+      if (places[i] == kUnmatched) continue;
+      matching_.inputs[0][row(a[i].value)] = b[places[i]].value;
+      matching_.inputs[1][row(b[places[i]].value)] = a[i].value;
+    }
+    for (std::size_t i = 0; i < a.size(); ++i) {
+      if (places[i] == kUnmatched) continue;
+      if (inputs) growth_.propose_users({&a[i].value, 1}, {&b[places[i]].value, 1});
+      if (!inputs) growth_.propose_producers(a[i].value, b[places[i]].value, 7);
+    }
+  }
+}
+
+// For what no edge leads to from anything that is matched.
+void GraphMatcher::propose_leftovers() {
+  const auto features = [&](int side, NodeId id) -> const Features& {
+    return matching_.sides[side][id];
+  };
+  propose_by(Tier::open, "name", 0, false, [&](int side, NodeId id, auto add) {
+    const std::string_view name = matching_.model(side)[id].name;
+    const bool has_edges =
+        !matching_.model(side)[id].inputs.empty() || !matching_.model(side)[id].outputs.empty();
+    if (!is_generated_name(name) || !has_edges) add(std::hash<std::string_view>()(name));
+  });
+  propose_by(Tier::open, "neighbourhood", 0, false, [&](int side, NodeId id, auto add) {
+    const Features& own = features(side, id);
+    if (matching_.model(side)[id].kind != Node::Kind::constant)
+      add((own.above[1] * 31 + own.below[1]) * 31 + own.settings);
+  });
+  growth_.grow(Tier::open);
+  propose_by(Tier::open, "order", 0, true, [&](int side, NodeId id, auto add) {
+    const Node& node = matching_.model(side)[id];
+    const Hash name = node.op == "Unknown" ? std::hash<std::string_view>()(node.name) : 0;
+    add(features(side, id).above.back() * 31 + features(side, id).below.back() + name);
+  });
+  growth_.grow(Tier::open);
+}
+
+void GraphMatcher::match(bool have_same_ports) {
+  follow_origins();
+  if (have_same_ports) start_at_ports();
+  propose_by(Tier::sure, "weight", 0, false, [&](int side, NodeId id, auto add) {
+    if (matching_.sides[side][id].weight == 0) return;
+    for (const std::string& name : weight_names(matching_.sides[side], matching_.model(side)[id]))
+      add(std::hash<std::string>()(name));
+  });
+  propose_by(Tier::likely, "origin", 8, false, [&](int side, NodeId id, auto add) {
+    const Node& node = matching_.model(side)[id];
+    if (!node.origins.empty() && node.origins[0].stage != "fx" && node.origins[0].stage != "edge")
+      add(std::hash<std::string_view>()(node.origins[0].name));
+  });
+  growth_.grow(Tier::open);
+  propose_leftovers();
+  absorb_neighbours(matching_, growth_, first_group_);
+  const auto replaced = static_cast<std::uint32_t>(matching_.groups.size());
+  growth_.grow(Tier::replaced);
+  absorb_neighbours(matching_, growth_, replaced);
+}
+
+}  // namespace
+
+void match_graphs(Matching& matching, GraphId a, GraphId b, bool have_same_ports) {
+  GraphMatcher(matching, a, b).match(have_same_ports);
+}
+
+}  // namespace irlens::matching

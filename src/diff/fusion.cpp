@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "diff/growth.h"
+#include "model/dataflow.h"
+
+namespace irlens::matching {
+namespace {
+
+class Absorber {
+ public:
+  Absorber(Matching& matching, Growth& growth) : matching_(matching), growth_(growth) {}
+
+  /// Takes one more node into a group, on the side that has the many.
+  bool widen(std::uint32_t group, int side, bool downward);
+
+ private:
+  bool may_hold_several(const Group& group, int side) const;
+  bool is_inside(std::uint32_t group, int side, NodeId id) const {
+    return matching_.group_of(side, id) == group;
+  }
+  bool ends_in(std::uint32_t group, int side, NodeId id) const;
+  bool is_output(int side, NodeId id) const;
+  NodeId next_below(std::uint32_t group, int side) const;
+  NodeId next_above(std::uint32_t group, int side) const;
+
+  Matching& matching_;
+  Growth& growth_;
+};
+
+// A Conv that follows a deleted Relu has not taken that in, unless it shows in its settings.
+bool Absorber::may_hold_several(const Group& group, int side) const {
+  if (group.nodes[1 - side].size() != 1) return false;
+  const NodeId one = group.nodes[1 - side][0];
+  const NodeId first = group.nodes[side][0];
+  const Node& whole = matching_.model(1 - side)[one];
+  const Node& part = matching_.model(side)[first];
+  const Features& features = matching_.sides[1 - side][one];
+  if (!features.is_compound || whole.is_implied) return false;
+  if (features.op != matching_.sides[side][first].op) {
+    // Between two formats, the same operator has another name, and no more.
+    const bool is_renamed = matching_.model(0).info().format != matching_.model(1).info().format &&
+                            features.kind == matching_.sides[side][first].kind;
+    if (!is_renamed) return true;
+  }
+  const auto count_operands = [](const Node& node) {
+    return std::ranges::count_if(node.inputs,
+                                 [](const Operand& o) { return o.value != ValueId::none; });
+  };
+  return count_operands(whole) > count_operands(part) ||
+         (features.op == matching_.sides[side][first].op &&
+          whole.attributes.size() > part.attributes.size());
+}
+
+bool Absorber::is_output(int side, NodeId id) const {
+  const Model& model = matching_.model(side);
+  return std::ranges::any_of(model[model[id].graph].outputs,
+                             [&](const Port& port) { return model[port.value].producer == id; });
+}
+
+// Whether nothing but the group reads its results.
+bool Absorber::ends_in(std::uint32_t group, int side, NodeId id) const {
+  bool ends = true;
+  for_each_user(matching_.model(side), id,
+                [&](NodeId user) { ends = ends && is_inside(group, side, user); });
+  return ends && !is_output(side, id);
+}
+
+// A user of a result that the other side does not hand on.
+NodeId Absorber::next_below(std::uint32_t group, int side) const {
+  const Model& model = matching_.model(side);
+  for (const NodeId member : matching_.groups[group].nodes[side]) {
+    NodeId next = NodeId::none;
+    bool is_handed_on = false;
+    for_each_user(model, member, [&](NodeId user) {
+      if (is_inside(group, side, user)) return;
+      is_handed_on =
+          is_handed_on || !growth_.is_free(side, user) || (next != NodeId::none && next != user);
+      next = user;
+    });
+    if (next != NodeId::none && !is_handed_on && !is_output(side, member)) return next;
+  }
+  return NodeId::none;
+}
+
+NodeId Absorber::next_above(std::uint32_t group, int side) const {
+  const Model& model = matching_.model(side);
+  const std::vector<NodeId>& members = matching_.groups[group].nodes[side];
+  NodeId next = NodeId::none;
+  for (const NodeId member : members) {
+    for_each_producer(model, member, [&](NodeId producer) {
+      if (next != NodeId::none || !growth_.is_free(side, producer) ||
+          !ends_in(group, side, producer))
+        return;
+      const bool is_constant =
+          !model[producer].outputs.empty() &&
+          matching_.sides[side].tensor_behind(model[producer].outputs[0]) != TensorId::none;
+      if (!is_constant || members.size() > 1) next = producer;
+    });
+  }
+  return next;
+}
+
+bool Absorber::widen(std::uint32_t group, int side, bool downward) {
+  constexpr std::size_t kMostMembers = 4096;
+  const Group& known = matching_.groups[group];
+  if (known.nodes[side].size() >= kMostMembers || !may_hold_several(known, side)) return false;
+  const NodeId next = downward ? next_below(group, side) : next_above(group, side);
+  if (next == NodeId::none) return false;
+  matching_.join(group, side, next);
+  growth_.propose_around(group);
+  growth_.grow(Growth::Tier::open);
+  return true;
+}
+
+}  // namespace
+
+// Kernels mostly take in what follows them, so all get that chance first.
+void absorb_neighbours(Matching& matching, Growth& growth, std::uint32_t first_group) {
+  Absorber absorber(matching, growth);
+  for (const bool downward : {true, false}) {
+    for (std::uint32_t group = first_group; group < matching.groups.size(); ++group) {
+      for (const int side : {0, 1}) {
+        while (absorber.widen(group, side, true) ||
+               (!downward && absorber.widen(group, side, false))) {
+        }
+      }
+    }
+  }
+}
+
+}  // namespace irlens::matching

@@ -1,0 +1,169 @@
+#include "diff/growth.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/dataflow.h"
+
+namespace irlens::matching {
+namespace {
+
+constexpr std::size_t kMostCombinations = 64;
+constexpr std::size_t kMostSkipped = 3;
+
+}  // namespace
+
+void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, int bonus) {
+  if (!is_free(0, a) || !is_free(1, b)) return;
+  const Likeness likeness(matching_, a, b);
+  const auto is_constant = [&](int side, NodeId id) {
+    return matching_.model(side)[id].kind == Node::Kind::constant;
+  };
+  if (is_constant(0, a) != is_constant(1, b)) return;
+  if (likeness.kinship == Kinship::none && found_by == "structure") {
+    tier = Tier::replaced;
+    found_by = "position";
+  } else if (likeness.kinship == Kinship::kind) {
+    tier = std::max(tier, Tier::likely);
+  }
+  proposals_.push({tier, likeness.score + bonus, a, b, bonus, found_by});
+}
+
+// The unmatched nodes above a value, nearest first, along first operands.
+std::vector<NodeId> Growth::ancestry(int side, ValueId value) const {
+  const Model& model = matching_.model(side);
+  std::vector<NodeId> line;
+  while (value != ValueId::none && is_free(side, model[value].producer) &&
+         line.size() <= kMostSkipped) {
+    const Node& node = model[line.emplace_back(model[value].producer)];
+    const auto data = std::ranges::find_if(node.inputs, [&](const Operand& operand) {
+      return matching_.sides[side].tensor_behind(operand.value) == TensorId::none;
+    });
+    value = data == node.inputs.end() ? ValueId::none : data->value;
+  }
+  return line;
+}
+
+void Growth::propose_producers(ValueId a, ValueId b, int bonus) {
+  if (a == ValueId::none || b == ValueId::none) return;
+  const NodeId first = matching_.model(0)[a].producer;
+  const NodeId second = matching_.model(1)[b].producer;
+  if (!is_free(0, first) || !is_free(1, second)) return;
+  const Features& x = matching_.sides[0][first];
+  const Features& y = matching_.sides[1][second];
+  const bool is_plain =
+      x.above[2] == y.above[2] && x.below[1] == y.below[1] && x.settings == y.settings;
+  propose(first, second, is_plain ? Tier::sure : Tier::likely, "structure", bonus);
+  if (is_plain) return;
+  // Something may have been put in or taken out just above.
+  const std::vector<NodeId> older = ancestry(0, a);
+  const std::vector<NodeId> newer = ancestry(1, b);
+  for (std::size_t i = 0; i < older.size(); ++i) {
+    for (std::size_t k = i == 0 ? 1 : 0; k < newer.size(); ++k) {
+      const Kinship kinship =
+          kinship_of(matching_.sides[0][older[i]], matching_.sides[1][newer[k]]);
+      if (kinship != Kinship::none)
+        propose(older[i], newer[k], i == 0 || k == 0 ? Tier::likely : Tier::open, "structure",
+                bonus + 2 - static_cast<int>(i + k));
+    }
+  }
+}
+
+// Among many, only those that are alike all round are tried, in the order of their files.
+void Growth::propose_all(const Lists& lists, Tier tier, int bonus) {
+  if (lists[0].size() * lists[1].size() <= kMostCombinations) {
+    for (const NodeId a : lists[0]) {
+      for (const NodeId b : lists[1]) propose(a, b, tier, "structure", bonus);
+    }
+    return;
+  }
+  for (const std::size_t reach : {3, 1}) {
+    std::unordered_map<Hash, std::pair<std::size_t, std::vector<NodeId>>> alike;
+    const auto key = [&](int side, NodeId id) {
+      return matching_.sides[side][id].below[reach] * 31 + matching_.sides[side][id].above[reach];
+    };
+    for (const NodeId b : lists[1]) alike[key(1, b)].second.push_back(b);
+    for (const NodeId a : lists[0]) {
+      auto& [next, partners] = alike[key(0, a)];
+      if (next < partners.size()) propose(a, partners[next++], Tier::open, "structure", bonus);
+    }
+  }
+}
+
+void Growth::propose_users(std::span<const ValueId> a, std::span<const ValueId> b) {
+  Lists users;
+  for (const int side : {0, 1}) {
+    for (const ValueId value : side == 0 ? a : b) {
+      if (value == ValueId::none) continue;
+      std::ranges::copy_if(matching_.model(side).users(value), std::back_inserter(users[side]),
+                           [&](NodeId user) { return is_free(side, user); });
+    }
+  }
+  propose_all(users, users[0].size() * users[1].size() == 1 ? Tier::likely : Tier::open, 0);
+}
+
+// A value has one producer and any number of users, so growing upward is the surer way.
+void Growth::propose_around(std::uint32_t number) {
+  const Group& group = matching_.groups[number];
+  std::array<std::vector<ValueId>, 2> operands;
+  std::array<std::vector<ValueId>, 2> results;
+  Lists producers;
+  for (const int side : {0, 1}) {
+    const Model& model = matching_.model(side);
+    for (const NodeId id : group.nodes[side]) {
+      for_each_input(model[id], [&](ValueId value) {
+        if (model[value].producer != NodeId::none &&
+            matching_.group_of(side, model[value].producer) == number)
+          return;
+        operands[side].push_back(value);
+        if (is_free(side, model[value].producer)) producers[side].push_back(model[value].producer);
+      });
+      results[side].insert(results[side].end(), model[id].outputs.begin(), model[id].outputs.end());
+    }
+  }
+  const bool is_simple = group.nodes[0].size() == 1 && group.nodes[1].size() == 1;
+  const bool is_plain = is_simple && matching_.sides[0][group.nodes[0][0]].above[2] ==
+                                         matching_.sides[1][group.nodes[1][0]].above[2];
+  for (std::size_t i = 0; i < std::min(operands[0].size(), operands[1].size()); ++i)
+    propose_producers(operands[0][i], operands[1][i], 3);
+  if (!is_plain && producers[0].size() * producers[1].size() > (operands[0].size() == 1 ? 1 : 0))
+    propose_all(producers, Tier::likely, -2);
+  if (is_simple && results[0].size() == results[1].size()) {
+    for (std::size_t i = 0; i < results[0].size(); ++i)
+      propose_users({&results[0][i], 1}, {&results[1][i], 1});
+  } else {
+    propose_users(results[0], results[1]);
+  }
+}
+
+void Growth::grow(Tier last) {
+  while (!proposals_.empty() && proposals_.top().tier <= last) {
+    Proposal best = proposals_.top();
+    proposals_.pop();
+    if (!is_free(0, best.a) || !is_free(1, best.b)) continue;
+    const Likeness likeness(matching_, best.a, best.b);
+    if (likeness.score + best.bonus < best.score ||
+        (best.tier == Tier::sure && likeness.conflicts > 0)) {
+      best.score = likeness.score + best.bonus;
+      if (likeness.conflicts > 0) best.tier = std::max(best.tier, Tier::likely);
+      proposals_.push(best);
+      continue;
+    }
+    // A neighbour in common does not outweigh others that rule it out.
+    const int shared = likeness.shared_operands + likeness.shared_users;
+    if (best.tier == Tier::replaced ? likeness.conflicts > 0
+                                    : likeness.conflicts > shared && best.score < 16)
+      continue;
+    if (likeness.conflicts > 0 && best.tier < Tier::open && best.found_by == "structure") {
+      best.tier = Tier::open;
+      proposals_.push(best);
+      continue;
+    }
+    const std::uint32_t group = matching_.add_group(best.found_by);
+    matching_.join(group, 0, best.a);
+    matching_.join(group, 1, best.b);
+    propose_around(group);
+  }
+}
+
+}  // namespace irlens::matching

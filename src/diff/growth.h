@@ -1,0 +1,61 @@
+#pragma once
+
+#include <queue>
+#include <tuple>
+
+#include "diff/likeness.h"
+
+namespace irlens::matching {
+
+/// Matches two graphs outward from what is sure, the best evidence first. So the nodes around an
+/// edit are decided last, when all others are taken.
+class Growth {
+ public:
+  /// Each tier waits until those before it have nothing left.
+  enum class Tier : std::uint8_t { sure, likely, open, replaced };
+
+  Growth(Matching& matching, GraphId a, GraphId b) : matching_(matching), graphs_{a, b} {}
+
+  /// `bonus` is for evidence that Likeness does not see.
+  void propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, int bonus = 0);
+  /// For two values that stand in the same place.
+  void propose_producers(ValueId a, ValueId b, int bonus);
+  void propose_users(std::span<const ValueId> a, std::span<const ValueId> b);
+  void propose_around(std::uint32_t group);
+  /// Takes proposals up to this tier, and all that follow from them.
+  void grow(Tier last);
+
+  bool is_free(int side, NodeId id) const {
+    return matching_.is_free(side, id) && matching_.model(side)[id].graph == graphs_[side];
+  }
+
+ private:
+  struct Proposal {
+    Tier tier;
+    int score;
+    NodeId a;
+    NodeId b;
+    int bonus;
+    std::string_view found_by;
+
+    // Ties go to the nodes that stand nearest in their files.
+    auto rank() const {
+      const auto distance = std::max(row(a), row(b)) - std::min(row(a), row(b));
+      return std::tuple(-static_cast<int>(tier), score, ~distance, ~row(a), ~row(b));
+    }
+    bool operator<(const Proposal& other) const { return rank() < other.rank(); }
+  };
+  using Lists = std::array<std::vector<NodeId>, 2>;
+
+  void propose_all(const Lists& lists, Tier tier, int bonus);
+  std::vector<NodeId> ancestry(int side, ValueId value) const;
+
+  Matching& matching_;
+  std::array<GraphId, 2> graphs_;
+  std::priority_queue<Proposal> proposals_;
+};
+
+/// Widens pairs into fusions and splits, by taking in the unmatched nodes around them.
+void absorb_neighbours(Matching& matching, Growth& growth, std::uint32_t first_group);
+
+}  // namespace irlens::matching

@@ -1,0 +1,81 @@
+#include <cmath>
+
+#include "analysis/timing.h"
+#include "base/json_writer.h"
+#include "diff/wording.h"
+#include "model/names.h"
+
+namespace irlens {
+namespace {
+
+// Indexed by Difference::Kind.
+constexpr std::string_view kKinds[] = {"operator", "attribute", "operand",   "constant",
+                                       "weight",   "type",      "placement", "port"};
+
+void write_differences(JsonWriter& json, const std::vector<Difference>& differences) {
+  json.array(differences, [&](const Difference& difference) {
+    json.object([&] {
+      json.field("kind", kKinds[row(difference.kind)]);
+      json.field("name", difference.name);
+      json.field("a", difference.a);
+      json.field("b", difference.b);
+      if (difference.largest)
+        json.field("largest",
+                   std::isfinite(*difference.largest) ? difference.largest : std::nullopt);
+    });
+  });
+}
+
+void write_graph(JsonWriter& json, const Diff& diff, const GraphDiff& graph) {
+  const auto write_indices = [&](std::string_view key, const Model& model,
+                                 const std::vector<NodeId>& nodes) {
+    json.key(key).array(nodes, [&](NodeId id) { json.value(model[id].index); });
+  };
+  json.key("pairs").records(graph.pairs, [&](const Pair& pair) {
+    write_indices("a", *diff.a, pair.a);
+    write_indices("b", *diff.b, pair.b);
+    json.field("change", to_string(pair.change));
+    json.field("found_by", pair.found_by);
+    if (!pair.differences.empty()) write_differences(json.key("differences"), pair.differences);
+    if (pair.is_propagated) json.field("propagated", true);
+    const std::array times{total_time(*diff.a, pair.a), total_time(*diff.b, pair.b)};
+    if (times[0] || times[1])
+      json.key("time_ms").array(times, [&](std::optional<double> time) { json.value(time); });
+  });
+  write_indices("removed", *diff.a, graph.removed);
+  write_indices("added", *diff.b, graph.added);
+  write_differences(json.key("ports"), graph.ports);
+}
+
+void write_name(JsonWriter& json, const Model& model, GraphId id) {
+  if (id == GraphId::none) {
+    json.null();
+    return;
+  }
+  json.object([&] {
+    json.field("name", model[id].name);
+    json.field("parent", model[id].parent == NodeId::none
+                             ? std::nullopt
+                             : std::optional(node_address(model, model[id].parent)));
+  });
+}
+
+}  // namespace
+
+std::string diff_json(const Diff& diff) {
+  JsonWriter json;
+  json.object([&] {
+    json.field("same", diff.is_same());
+    json.key("summary").array(summary_lines(diff, false),
+                              [&](const std::string& line) { json.value(line); });
+    write_graph(json, diff, diff.graphs[0]);
+    json.key("graphs").records(std::span(diff.graphs).subspan(1), [&](const GraphDiff& graph) {
+      write_name(json.key("graph_a"), *diff.a, graph.a);
+      write_name(json.key("graph_b"), *diff.b, graph.b);
+      write_graph(json, diff, graph);
+    });
+  });
+  return json.finish();
+}
+
+}  // namespace irlens

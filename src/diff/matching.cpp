@@ -1,0 +1,177 @@
+#include "diff/matching.h"
+
+#include <algorithm>
+#include <set>
+
+#include "model/dataflow.h"
+#include "model/entry_graphs.h"
+#include "model/metadata_keys.h"
+#include "model/names.h"
+
+namespace irlens::matching {
+namespace {
+
+using GraphPair = std::array<GraphId, 2>;
+
+// By name, and then those that are left in order.
+template <class Name>
+std::vector<std::uint32_t> pair_up(std::size_t count_a, std::size_t count_b, Name name) {
+  std::multimap<std::string_view, std::uint32_t> named;
+  for (std::uint32_t b = 0; b < count_b; ++b) {
+    if (!name(1, b).empty()) named.emplace(name(1, b), b);
+  }
+  std::vector<std::uint32_t> places(count_a, kUnmatched);
+  std::vector<bool> is_taken(count_b);
+  for (std::uint32_t a = 0; a < count_a; ++a) {
+    const auto found = named.lower_bound(name(0, a));
+    if (found == named.end() || found->first != name(0, a)) continue;
+    is_taken[places[a] = found->second] = true;
+    named.erase(found);
+  }
+  std::uint32_t next = 0;
+  for (std::uint32_t& place : places) {
+    while (next < count_b && is_taken[next]) ++next;
+    if (place == kUnmatched && next < count_b) place = next++;
+  }
+  return places;
+}
+
+void add_pairs(std::vector<GraphPair>& pairs, const std::array<std::vector<Subgraph>, 2>& lists) {
+  const auto places = pair_up(lists[0].size(), lists[1].size(),
+                              [&](int side, std::size_t i) { return lists[side][i].name; });
+  for (std::size_t a = 0; a < places.size(); ++a) {
+    if (places[a] != kUnmatched) pairs.push_back({lists[0][a].graph, lists[1][places[a]].graph});
+  }
+}
+
+std::vector<GraphPair> entry_pairs(const Model& a, const Model& b) {
+  std::array<std::vector<Subgraph>, 2> entries;
+  for (const int side : {0, 1}) {
+    const Model& model = side == 0 ? a : b;
+    entries[side].push_back({model[model.main_graph()].name, model.main_graph()});
+    for (const GraphId id : model.entry_graphs()) {
+      if (id != model.main_graph()) entries[side].push_back({model[id].name, id});
+    }
+  }
+  std::vector<GraphPair> pairs;
+  add_pairs(pairs, entries);
+  return pairs;
+}
+
+}  // namespace
+
+Matching::Matching(const Model& a, const Model& b) : sides{Side(a), Side(b)} {
+  for (const int side : {0, 1}) {
+    groups_of[side].assign(model(side).nodes().size(), kUnmatched);
+    inputs[side].assign(model(side).values().size(), ValueId::none);
+  }
+}
+
+std::uint32_t Matching::add_group(std::string_view found_by) {
+  groups.push_back({{}, found_by});
+  return static_cast<std::uint32_t>(groups.size() - 1);
+}
+
+void Matching::join(std::uint32_t group, int side, NodeId id) {
+  groups[group].nodes[side].push_back(id);
+  groups_of[side][row(id)] = group;
+}
+
+std::uint64_t Matching::source_of(int side, ValueId id) const {
+  if (id == ValueId::none) return kUnmatched;
+  if (const NodeId producer = model(side)[id].producer; producer != NodeId::none)
+    return group_of(side, producer);
+  const ValueId partner = inputs[side][row(id)];
+  return partner == ValueId::none ? kUnmatched
+                                  : (std::uint64_t{1} << 32U) + row(side == 0 ? id : partner);
+}
+
+// Only ONNX and TensorRT bind by name, and only in their outermost graphs.
+std::vector<std::uint32_t> pair_ports(const Matching& matching, const std::vector<Port>& a,
+                                      const std::vector<Port>& b) {
+  return pair_up(a.size(), b.size(), [&](int side, std::size_t i) {
+    const Model& model = matching.model(side);
+    const Value& value = model[(side == 0 ? a : b)[i].value];
+    const bool binds_by_name =
+        (model.info().format == "onnx" || model.info().format.starts_with("tensorrt")) &&
+        model[value.graph].role == Graph::Role::entry;
+    return binds_by_name ? value.name : std::string_view();
+  });
+}
+
+Matching match_models(const Model& a, const Model& b) {
+  Matching matching(a, b);
+  std::array<std::set<GraphId>, 2> paired;
+  std::vector<GraphPair> pending = entry_pairs(a, b);
+  for (std::size_t next = 0; next < pending.size(); ++next) {
+    const auto [first, second] = pending[next];
+    if (paired[0].contains(first) || paired[1].contains(second)) continue;
+    paired[0].insert(first);
+    paired[1].insert(second);
+    matching.graphs.push_back({first, second});
+    const std::size_t known = matching.groups.size();
+    match_graphs(matching, first, second);
+    for (const Group& group : std::span(matching.groups).subspan(known)) {
+      std::array<std::vector<Subgraph>, 2> inner;
+      for (const int side : {0, 1}) {
+        for (const NodeId id : group.nodes[side])
+          std::ranges::copy(matching.model(side)[id].subgraphs, std::back_inserter(inner[side]));
+      }
+      add_pairs(pending, inner);
+    }
+  }
+  // Those inside a node that is new or gone need no mention of their own.
+  for (const int side : {0, 1}) {
+    const Model& model = matching.model(side);
+    const std::vector<bool> in_view = graphs_in_view(model);
+    for (const GraphId id : graph_ids(model)) {
+      const NodeId parent = model[id].parent;
+      const bool is_told = model[id].role == Graph::Role::function ||
+                           (parent != NodeId::none && matching.is_free(side, parent));
+      if (in_view[row(id)] && !is_told && !paired[side].contains(id))
+        matching.graphs.push_back(side == 0 ? GraphPair{id, GraphId::none}
+                                            : GraphPair{GraphId::none, id});
+    }
+  }
+  return matching;
+}
+
+StoredOrigins::StoredOrigins(const Model& earlier, const Model& later)
+    : earlier_(earlier), later_(later) {
+  // An ETRecord holds several stages, of which the first is the one that handles refer to.
+  const bool is_record = earlier.info().format == "etrecord";
+  const std::vector<bool> in_view = graphs_in_view(earlier);
+  for (const NodeId id : node_ids(earlier)) {
+    const Node& node = earlier[id];
+    if (is_record ? node.graph != earlier.main_graph() : !in_view[row(node.graph)]) continue;
+    if (!node.name.empty()) by_name_.emplace(node.name, id);
+    if (const auto* handle = find<std::int64_t>(node.metadata, keys::kDebugHandle))
+      by_handle_.emplace(*handle, id);
+  }
+}
+
+// Names repeat from one export to the next, so an origin counts only if its operator agrees.
+StoredOrigins::Found StoredOrigins::of(NodeId later) const {
+  const Node& node = later_[later];
+  Found found{{}, "origin"};
+  for (const Origin& origin : node.origins) {
+    if (by_name_.count(origin.name) != 1) continue;
+    const Node& named = earlier_[by_name_.find(origin.name)->second];
+    const bool is_elsewhere = node.scope != ScopeId::none && named.scope != ScopeId::none &&
+                              node.origins.size() == 1 && origin.stage != "onnx" &&
+                              !later_[node.scope].path.ends_with(earlier_[named.scope].path);
+    if ((origin.op.empty() || bare_op(origin.op) == bare_op(named.op)) && !is_elsewhere)
+      found.nodes.push_back(by_name_.find(origin.name)->second);
+  }
+  const auto* handle = find<std::int64_t>(node.metadata, keys::kDebugHandle);
+  if (found.nodes.empty() && handle != nullptr) {
+    found.found_by = "debug handle";
+    for (auto [at, end] = by_handle_.equal_range(*handle); at != end; ++at)
+      found.nodes.push_back(at->second);
+  }
+  std::ranges::sort(found.nodes);
+  found.nodes.erase(std::ranges::unique(found.nodes).begin(), found.nodes.end());
+  return found;
+}
+
+}  // namespace irlens::matching

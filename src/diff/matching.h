@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "diff/features.h"
+
+// Sides are numbered 0 for the first model and 1 for the second.
+namespace irlens::matching {
+
+constexpr std::uint32_t kUnmatched = UINT32_MAX;
+
+/// Nodes of both models that do the same.
+struct Group {
+  std::array<std::vector<NodeId>, 2> nodes;
+  std::string_view found_by;
+};
+
+/// What is known so far about which nodes and ports belong together.
+struct Matching {
+  Matching(const Model& a, const Model& b);
+
+  const Model& model(int side) const { return sides[side].model; }
+  std::uint32_t group_of(int side, NodeId id) const { return groups_of[side][row(id)]; }
+  bool is_free(int side, NodeId id) const {
+    return id != NodeId::none && group_of(side, id) == kUnmatched;
+  }
+  std::uint32_t add_group(std::string_view found_by);
+  void join(std::uint32_t group, int side, NodeId id);
+
+  /// The same number on both sides for values from one group or one input, or kUnmatched.
+  std::uint64_t source_of(int side, ValueId id) const;
+
+  std::array<Side, 2> sides;
+  std::vector<Group> groups;
+  std::array<std::vector<std::uint32_t>, 2> groups_of;  ///< By node.
+  std::array<std::vector<ValueId>, 2> inputs;           ///< By value: the other side's input.
+  std::vector<std::array<GraphId, 2>> graphs;           ///< One of the two may be `none`.
+};
+
+/// For each port of the first list, its place in the second, or kUnmatched: by name where names
+/// mean something, and else in order.
+std::vector<std::uint32_t> pair_ports(const Matching& matching, const std::vector<Port>& a,
+                                      const std::vector<Port>& b);
+
+/// Matches the nodes of two graphs, and not yet those inside them.
+void match_graphs(Matching& matching, GraphId a, GraphId b, bool have_same_ports = true);
+
+/// Pairs all graphs, from the outside in, and matches their nodes.
+Matching match_models(const Model& a, const Model& b);
+
+/// For each node of the second model, the nodes of the first that it says it was made from.
+class StoredOrigins {
+ public:
+  StoredOrigins(const Model& earlier, const Model& later);
+
+  struct Found {
+    std::vector<NodeId> nodes;
+    std::string_view found_by;
+  };
+  Found of(NodeId later) const;
+
+ private:
+  const Model& earlier_;
+  const Model& later_;
+  std::unordered_multimap<std::string_view, NodeId> by_name_;
+  std::multimap<std::int64_t, NodeId> by_handle_;
+};
+
+}  // namespace irlens::matching

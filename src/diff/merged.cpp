@@ -1,0 +1,182 @@
+#include <algorithm>
+#include <map>
+
+#include "analysis/value_text.h"
+#include "base/strings.h"
+#include "diff/wording.h"
+#include "model/builder.h"
+#include "model/dataflow.h"
+#include "model/metadata_keys.h"
+
+namespace irlens {
+namespace {
+
+constexpr std::size_t kLeastStretch = 4;
+
+// What comes from the first model is copied as text, so that the result needs only the second.
+class Merger {
+ public:
+  explicit Merger(const Diff& diff)
+      : diff_(diff), a_(*diff.a), builder_(*diff.b), partners_(a_.nodes().size(), NodeId::none) {}
+  Model merge() &&;
+
+ private:
+  void mark(NodeId id, std::string_view change, const std::vector<std::string>& lines);
+  ValueId value_for(ValueId id, const GraphDiff& graph);
+  void add_removed(NodeId id, const GraphDiff& graph);
+  Type copy(const Type& type);
+
+  const Diff& diff_;
+  const Model& a_;
+  Builder builder_;
+  std::vector<NodeId> partners_;
+  std::map<ValueId, ValueId> values_;
+};
+
+Type Merger::copy(const Type& type) {
+  std::vector<Dim> dims(type.dims.begin(), type.dims.end());
+  for (Dim& dim : dims) dim.symbol = builder_.copy(dim.symbol);
+  std::vector<Type> children;
+  for (const Type& child : type.children) children.push_back(copy(child));
+  return {type.kind,           type.element,           type.ranked, builder_.copy(type.spelling),
+          builder_.copy(dims), builder_.copy(children)};
+}
+
+void Merger::mark(NodeId id, std::string_view change, const std::vector<std::string>& lines) {
+  std::vector<AttributeValue> items{change};
+  for (const std::string& line : lines) items.emplace_back(builder_.copy(line));
+  builder_.extend(builder_[id].metadata, keys::kChange, List{builder_.copy(items)});
+}
+
+ValueId Merger::value_for(ValueId id, const GraphDiff& graph) {
+  if (id == ValueId::none) return id;
+  const auto [known, is_new] = values_.try_emplace(id);
+  if (!is_new) return known->second;
+  const Value& value = a_[id];
+  if (value.producer != NodeId::none && partners_[row(value.producer)] != NodeId::none) {
+    const auto own = a_[value.producer].outputs;
+    const auto results = builder_[partners_[row(value.producer)]].outputs;
+    const auto place = static_cast<std::size_t>(std::ranges::find(own, id) - own.begin());
+    if (place < results.size() && results[place] != ValueId::none)
+      return known->second = results[place];
+  }
+  for (const Port& port : builder_[graph.b].inputs) {
+    if (value.kind == Value::Kind::input && builder_[port.value].name == value.name)
+      return known->second = port.value;
+  }
+  const bool is_removed =
+      value.producer != NodeId::none && std::ranges::binary_search(graph.removed, value.producer);
+  Value copied{.name = builder_.copy(value.name),
+               .type = copy(value.type),
+               .kind = value.kind,
+               .graph = graph.b};
+  if (value.kind == Value::Kind::result && !is_removed)
+    copied.kind = value.tensor == TensorId::none ? Value::Kind::input : Value::Kind::weight;
+  if (value.tensor != TensorId::none)
+    copied.tensor = builder_.add(Tensor{copy(a_[value.tensor].type)},
+                                 TensorData::absent("it is the first model's"));
+  return known->second = builder_.add(copied);
+}
+
+void Merger::add_removed(NodeId id, const GraphDiff& graph) {
+  const Node& node = a_[id];
+  std::vector<Operand> operands;
+  for (const Operand& operand : node.inputs)
+    operands.push_back({value_for(operand.value, graph), builder_.copy(operand.name)});
+  std::vector<ValueId> results;
+  for (const ValueId result : node.outputs) results.push_back(value_for(result, graph));
+  std::vector<Attribute> attributes;
+  for (const Attribute& entry : node.attributes) {
+    std::string text;
+    append_value(text, a_, entry.value, {});
+    attributes.push_back({builder_.copy(entry.name), Verbatim{builder_.copy(text)}});
+  }
+  const NodeId added = builder_.add(Node{.name = builder_.copy(node.name),
+                                         .op = builder_.copy(node.op),
+                                         .domain = builder_.copy(node.domain),
+                                         .graph = graph.b,
+                                         .index = node.index,
+                                         .inputs = builder_.copy(operands),
+                                         .outputs = builder_.copy(results),
+                                         .attributes = builder_.copy(attributes)});
+  mark(added, "removed", {});
+  for_each_user(a_, id, [&](NodeId user) {
+    if (partners_[row(user)] == NodeId::none || a_[user].graph != node.graph ||
+        results[0] == ValueId::none)
+      return;
+    Node& reader = builder_[partners_[row(user)]];
+    std::vector<Operand> more(reader.inputs.begin(), reader.inputs.end());
+    more.push_back({results[0], "before"});
+    reader.inputs = builder_.copy(more);
+  });
+}
+
+Model Merger::merge() && {
+  for (const GraphDiff& graph : diff_.graphs) {
+    for (const Pair& pair : graph.pairs) {
+      for (const NodeId id : pair.a) partners_[row(id)] = pair.b.back();
+      if (pair.change == Pair::Change::same) continue;
+      for (const NodeId id : pair.b)
+        mark(id, pair.is_propagated ? "retyped" : to_string(pair.change),
+             change_lines(diff_, pair));
+    }
+  }
+  for (const GraphDiff& graph : diff_.graphs) {
+    if (graph.b == GraphId::none) continue;
+    for (const NodeId id : graph.added) mark(id, "added", {});
+    for (const NodeId id : graph.removed) add_removed(id, graph);
+    for (GraphId id = graph.b; !graph.is_same() && id != GraphId::none;) {
+      builder_.extend(builder_[id].metadata, keys::kChange, true);
+      id =
+          builder_[id].parent == NodeId::none ? GraphId::none : builder_[builder_[id].parent].graph;
+    }
+  }
+  builder_.extend(builder_.info().metadata, keys::kChange, builder_.copy(diff_text(diff_)));
+  return std::move(builder_).finish();
+}
+
+// Each stretch between changes becomes a module, in place of the real ones, so that it folds.
+Model with_stretches(const Model& model) {
+  std::vector<bool> is_near(model.nodes().size());
+  for (const NodeId id : node_ids(model)) {
+    const auto holds_change = [&](const Subgraph& inner) {
+      return find<bool>(model[inner.graph].metadata, keys::kChange) != nullptr;
+    };
+    const std::string_view change = change_of(model[id]);
+    if ((change.empty() || change == "retyped") &&
+        std::ranges::none_of(model[id].subgraphs, holds_change))
+      continue;
+    is_near[row(id)] = true;
+    for_each_producer(model, id, [&](NodeId near) { is_near[row(near)] = true; });
+    for_each_user(model, id, [&](NodeId near) { is_near[row(near)] = true; });
+  }
+  Builder builder(model);
+  std::vector<std::vector<NodeId>> stretches(model.graphs().size());
+  const auto close = [&](std::vector<NodeId>& stretch) {
+    if (stretch.size() >= kLeastStretch) {
+      const auto is_retyped = [&](NodeId id) { return !change_of(model[id]).empty(); };
+      const ScopeId scope =
+          builder.scope(ScopeId::root,
+                        concat(std::ranges::any_of(stretch, is_retyped) ? "new types" : "unchanged",
+                               " from #", model[stretch[0]].index, " on"));
+      for (const NodeId id : stretch) builder[id].scope = scope;
+    }
+    stretch.clear();
+  };
+  for (const NodeId id : dependency_order(model)) {
+    if (model[id].scope != ScopeId::none && model[id].scope != ScopeId::root)
+      builder.extend(builder[id].metadata, "module", model[model[id].scope].path);
+    builder[id].scope = ScopeId::root;
+    if (model[id].kind == Node::Kind::constant) continue;
+    std::vector<NodeId>& stretch = stretches[row(model[id].graph)];
+    is_near[row(id)] ? close(stretch) : stretch.push_back(id);
+  }
+  std::ranges::for_each(stretches, close);
+  return std::move(builder).finish();
+}
+
+}  // namespace
+
+Model merged(const Diff& diff) { return with_stretches(Merger(diff).merge()); }
+
+}  // namespace irlens

@@ -1,0 +1,269 @@
+#include "diff/wording.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "analysis/effective_scopes.h"
+#include "analysis/timing.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "model/dataflow.h"
+#include "model/names.h"
+#include "model/source_lines.h"
+
+namespace irlens {
+namespace {
+
+using Kind = Difference::Kind;
+
+constexpr std::size_t kValueLimit = 70;
+
+struct Mention {
+  const Model* model = nullptr;
+  NodeId node = NodeId::none;
+  std::string details;
+};
+
+// The module's path with `*` for its numbers, and the first of those.
+std::pair<std::string, std::string> split_path(std::string_view path) {
+  std::string pattern;
+  std::string number;
+  while (!path.empty()) {
+    const std::string_view part = take_until(path, ".");
+    const bool is_number = parse_number<unsigned>(part).has_value();
+    if (is_number && number.empty()) number = part;
+    append(pattern, pattern.empty() ? "" : ".", is_number ? "*" : part);
+  }
+  return {pattern, number};
+}
+
+class Summary {
+ public:
+  explicit Summary(const Diff& diff)
+      : diff_(diff), scopes_{effective_scopes(*diff.a), effective_scopes(*diff.b)} {}
+  void add(const GraphDiff& graph);
+  std::vector<std::string> lines(bool nodes);
+
+ private:
+  void add(const Pair& pair, const std::string& where);
+  void add(std::string sentence, Mention mention);
+  std::string place_of(const std::vector<Mention>& mentions) const;
+  void add_times(std::vector<std::string>& lines, bool nodes) const;
+
+  const Diff& diff_;
+  std::array<std::vector<ScopeId>, 2> scopes_;
+  std::vector<std::string> ports_;
+  std::vector<std::pair<std::string, std::vector<Mention>>> sentences_;
+  std::map<std::string, std::size_t> places_;
+  std::vector<Mention> propagated_;
+  std::vector<Mention> weights_;
+  double largest_ = 0;
+};
+
+void Summary::add(std::string sentence, Mention mention) {
+  const auto [place, is_new] = places_.emplace(sentence, sentences_.size());
+  if (is_new) sentences_.emplace_back(std::move(sentence), std::vector<Mention>());
+  sentences_[place->second].second.push_back(std::move(mention));
+}
+
+void Summary::add(const Pair& pair, const std::string& where) {
+  const Model& b = *diff_.b;
+  const Mention mention{&b, pair.b[0], join(change_lines(diff_, pair), "; ")};
+  const std::string before = operators_text(*diff_.a, pair.a);
+  const std::string after = operators_text(b, pair.b);
+  // A constant's users tell of its change.
+  if (b[pair.b[0]].kind == Node::Kind::constant && pair.change == Pair::Change::changed &&
+      std::ranges::any_of(b[pair.b[0]].outputs, [&](ValueId id) { return !b.users(id).empty(); }) &&
+      std::ranges::none_of(pair.differences,
+                           [](const Difference& d) { return d.kind == Kind::op; }))
+    return;
+  std::vector<std::string> own;
+  bool is_replaced = false;
+  for (const Difference& difference : pair.differences) {
+    if (difference.kind == Kind::weight) {
+      if (!(difference.largest <= largest_)) largest_ = difference.largest.value_or(0);
+      weights_.push_back({&b, pair.b[0], to_string(difference)});
+    } else if (difference.kind == Kind::op) {
+      is_replaced = true;
+    } else if (difference.kind == Kind::operand) {
+      own.push_back(concat(difference.name, " rewired"));
+    } else {
+      own.push_back(to_string(difference));
+    }
+  }
+  if (pair.change != Pair::Change::changed) {
+    add(concat(before, ' ', to_string(pair.change), " into ", after, where), mention);
+  } else if (pair.is_propagated) {
+    propagated_.push_back(mention);
+  } else if (is_replaced) {
+    const Difference& op = pair.differences[0];
+    add(concat(before == after ? op.a : before, " replaced by ", before == after ? op.b : after,
+               where),
+        mention);
+  } else if (!own.empty()) {
+    add(concat(after, where, ": ", join(own, "; ")), mention);
+  }
+}
+
+void Summary::add(const GraphDiff& graph) {
+  if (graph.a == GraphId::none || graph.b == GraphId::none) {
+    const bool is_new = graph.a == GraphId::none;
+    const Graph& only = is_new ? (*diff_.b)[graph.b] : (*diff_.a)[graph.a];
+    ports_.push_back(concat("graph ", in_quotes(only.name), is_new ? " added" : " removed",
+                            ", with ", counted(only.nodes.size(), "node")));
+    return;
+  }
+  const Graph& own = (*diff_.b)[graph.b];
+  const std::string where = own.parent != NodeId::none
+                                ? concat(" inside ", printable((*diff_.b)[own.parent].op))
+                            : &graph == diff_.graphs.data() ? ""
+                                                            : concat(" of ", printable(own.name));
+  std::vector<std::string> retyped;
+  for (const Difference& port : graph.ports)
+    (port.kind == Kind::type ? retyped : ports_).push_back(to_string(port) + where);
+  if (!retyped.empty())
+    ports_.push_back(concat(
+        retyped[0],
+        retyped.size() > 1 ? concat(", and the types of ", retyped.size() - 1, " more") : ""));
+  for (const Pair& pair : graph.pairs) {
+    if (pair.change != Pair::Change::same) add(pair, where);
+  }
+  for (const NodeId id : graph.removed)
+    add(concat(printable((*diff_.a)[id].op), " removed", where), {diff_.a, id});
+  for (const NodeId id : graph.added)
+    add(concat(printable((*diff_.b)[id].op), " added", where), {diff_.b, id});
+}
+
+std::string Summary::place_of(const std::vector<Mention>& mentions) const {
+  const Mention& first = mentions[0];
+  if (mentions.size() == 1) {
+    const Node& node = (*first.model)[first.node];
+    const Frame* frame = source_frame(*first.model, node);
+    return printable(concat(" (", node_address(*first.model, first.node),
+                            node.name.empty() ? "" : " ", shortened(node.name, kValueLimit),
+                            frame == nullptr ? "" : concat(", ", file_and_line(*frame)), ')'));
+  }
+  std::set<std::string> patterns;
+  std::set<std::string> numbers;
+  for (const auto& [model, node, details] : mentions) {
+    auto [pattern, number] =
+        split_path((*model)[scopes_[model == diff_.b ? 1 : 0][row(node)]].path);
+    patterns.insert(pattern.substr(0, pattern.find('*')));
+    numbers.insert(std::move(number));
+  }
+  if (patterns.size() > 1 || numbers.contains("") || numbers.size() < 2) return {};
+  std::string_view stem = *patterns.begin();
+  stem.remove_suffix(stem.empty() ? 0 : 1);
+  stem.remove_prefix(stem.rfind('.') + 1);
+  return printable(concat(", in ", numbers.size(), ' ',
+                          stem.ends_with('s')
+                              ? std::string(stem)
+                              : concat(stem.empty() ? "" : concat(stem, ' '), "blocks")));
+}
+
+void Summary::add_times(std::vector<std::string>& lines, bool nodes) const {
+  constexpr std::size_t kMostLayers = 10;
+  const double before = Timing(*diff_.a, {}).whole_ms;
+  const double after = Timing(*diff_.b, {}).whole_ms;
+  if (before == 0 || after == 0) return;
+  lines.push_back(concat("time ", time_text(before), " → ", time_text(after),
+                         ", which is no change in itself:"));
+  std::multimap<double, std::string> layers;
+  for (const GraphDiff& graph : diff_.graphs) {
+    for (const Pair& pair : graph.pairs) {
+      const double older = total_time(*diff_.a, pair.a).value_or(0);
+      const double newer = total_time(*diff_.b, pair.b).value_or(0);
+      if (older != newer)
+        layers.emplace(-std::abs(older - newer),
+                       concat("    ", time_text(older), " → ", time_text(newer), "  ",
+                              describe(*diff_.b, pair.b[0])));
+    }
+  }
+  for (std::size_t count = 0; const auto& [change, line] : layers) {
+    if (nodes || count++ < kMostLayers) lines.push_back(line);
+  }
+}
+
+std::vector<std::string> Summary::lines(bool nodes) {
+  std::vector<std::string> lines = ports_;
+  const auto say = [&](std::string line, const std::vector<Mention>& mentions) {
+    if (mentions.empty()) return;
+    lines.push_back(std::move(line));
+    for (const auto& [model, node, details] :
+         nodes ? std::span(mentions) : std::span<const Mention>())
+      lines.push_back(concat("    ", describe(*model, node), details.empty() ? "" : ": ", details));
+  };
+  std::ranges::stable_sort(sentences_, std::greater(),
+                           [](const auto& entry) { return entry.second.size(); });
+  for (const auto& [sentence, mentions] : sentences_)
+    say(concat(mentions.size() > 1 ? concat(with_commas(mentions.size()), "× ") : "", sentence,
+               place_of(mentions)),
+        mentions);
+  say(concat("new types pass on through ", counted(propagated_.size(), "more node")), propagated_);
+  say(formatted("the values of {} differ, by up to {:.6g}", counted(weights_.size(), "weight"),
+                largest_),
+      weights_);
+  add_times(lines, nodes);
+  return lines;
+}
+
+}  // namespace
+
+std::string_view to_string(Pair::Change change) {
+  constexpr std::string_view kNames[] = {"same", "changed", "fused", "split"};
+  return kNames[row(change)];
+}
+
+std::string to_string(const Difference& difference) {
+  if (difference.largest)
+    return formatted("{} differs by up to {:.6g}", difference.name, *difference.largest);
+  const auto brief = [](const std::string& text) {
+    return text.empty() ? "none" : shortened(text, kValueLimit);
+  };
+  return concat(difference.name, ' ', brief(difference.a), " → ", brief(difference.b));
+}
+
+std::string operators_text(const Model& model, const std::vector<NodeId>& nodes) {
+  constexpr std::size_t kMostNamed = 10;
+  std::vector<std::string> names;
+  for (const NodeId id : nodes) {
+    if (model[id].kind != Node::Kind::constant || nodes.size() == 1)
+      names.push_back(printable(model[id].op));
+  }
+  return names.size() > kMostNamed || names.empty() ? counted(nodes.size(), "operator")
+                                                    : join(names, " + ");
+}
+
+std::vector<std::string> change_lines(const Diff& diff, const Pair& pair) {
+  std::vector<std::string> lines;
+  if (pair.change != Pair::Change::changed)
+    lines.push_back(concat("from ", operators_text(*diff.a, pair.a)));
+  for (const Difference& difference : pair.differences) lines.push_back(to_string(difference));
+  return lines;
+}
+
+std::vector<std::string> summary_lines(const Diff& diff, bool nodes) {
+  Summary summary(diff);
+  for (const GraphDiff& graph : diff.graphs) summary.add(graph);
+  return summary.lines(nodes);
+}
+
+std::string diff_text(const Diff& diff, bool nodes) {
+  constexpr std::size_t kMostLines = 60;
+  std::vector<std::string> lines = summary_lines(diff, nodes);
+  if (lines.size() > kMostLines && !nodes) {
+    const std::size_t left_out = lines.size() - kMostLines;
+    lines.resize(kMostLines);
+    lines.push_back(concat("and ", counted(left_out, "more line"), "; see --nodes"));
+  }
+  if (diff.is_same())
+    lines.insert(lines.begin(), diff.options.weights
+                                    ? "the same"
+                                    : "the same; --weights also compares the values of weights");
+  return join(lines, "\n") + '\n';
+}
+
+}  // namespace irlens

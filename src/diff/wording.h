@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "irlens/diff.h"
+
+namespace irlens {
+
+std::string_view to_string(Pair::Change change);
+
+/// `strides [1, 1] → [2, 2]`
+std::string to_string(const Difference& difference);
+
+/// `Conv + Relu`, or for many `12 operators`. Constants are left out.
+std::string operators_text(const Model& model, const std::vector<NodeId>& nodes);
+
+/// What became of a pair, a line for each difference.
+std::vector<std::string> change_lines(const Diff& diff, const Pair& pair);
+
+/// Each kind of change once, the commonest first.
+std::vector<std::string> summary_lines(const Diff& diff, bool nodes);
+
+}  // namespace irlens
