@@ -51,7 +51,7 @@ void GraphMatcher::propose_by(Tier tier, std::string_view found_by, int bonus, b
     for (std::size_t i = 0; i < std::min(lists[0].size(), lists[1].size()); ++i) {
       const Kinship kinship =
           kinship_of(matching_.sides[0][lists[0][i]], matching_.sides[1][lists[1][i]]);
-      if (kinship != Kinship::none || found_by == "origin")
+      if (kinship != Kinship::none)
         growth_.propose(lists[0][i], lists[1][i], tier, found_by, bonus);
     }
   }
@@ -135,10 +135,17 @@ void GraphMatcher::match(bool have_same_ports) {
     for (const std::string& name : weight_names(matching_.sides[side], matching_.model(side)[id]))
       add(std::hash<std::string>()(name));
   });
-  propose_by(Tier::likely, "origin", 8, false, [&](int side, NodeId id, auto add) {
+  propose_by(Tier::sure, "origin", 30, false, [&](int side, NodeId id, auto add) {
     const Node& node = matching_.model(side)[id];
     if (!node.origins.empty() && node.origins[0].stage != "fx" && node.origins[0].stage != "edge")
       add(std::hash<std::string_view>()(node.origins[0].name));
+    else if (matching_.model(side).info().format.starts_with("tensorrt") && !node.is_implied)
+      add(std::hash<std::string_view>()(node.name));
+  });
+  growth_.grow(Tier::sure);
+  propose_by(Tier::likely, "weight", 0, false, [&](int side, NodeId id, auto add) {
+    const Features& own = matching_.sides[side][id];
+    if (own.numbered_weight != 0) add(own.numbered_weight * 31 + own.settings);
   });
   growth_.grow(Tier::open);
   propose_leftovers();
@@ -146,6 +153,15 @@ void GraphMatcher::match(bool have_same_ports) {
   const auto replaced = static_cast<std::uint32_t>(matching_.groups.size());
   growth_.grow(Tier::replaced);
   absorb_neighbours(matching_, growth_, replaced);
+  // An edit leaves the constants that it no longer reads.
+  propose_by(Tier::open, "order", 0, true, [&](int side, NodeId id, auto add) {
+    const Node& node = matching_.model(side)[id];
+    const Features& own = matching_.sides[side][id];
+    if (node.outputs.size() == 1 &&
+        matching_.sides[side].tensor_behind(node.outputs[0]) != TensorId::none)
+      add(own.above.back() * 31 + own.numbered_weight);
+  });
+  growth_.grow(Tier::open);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/remarkable.h"
 #include "analysis/value_text.h"
 #include "analysis/weight_summary.h"
 #include "base/fail.h"
@@ -34,9 +33,9 @@ bool types_differ(const Type& a, const Type& b, bool is_port = false) {
   });
 }
 
-std::string text_of(const Model& model, const AttributeValue& value, bool compact = false) {
+std::string text_of(const Model& model, const AttributeValue& value) {
   std::string text;
-  append_value(text, model, value, {.max_items = SIZE_MAX, .compact = compact});
+  append_value(text, model, value, {.max_items = SIZE_MAX});
   return text;
 }
 
@@ -120,8 +119,7 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
     if (!is_compared(a, entry)) continue;
     const AttributeValue* other = named(b, entry.name);
     if (other == nullptr) {
-      if (!is_default(a, entry.name, text_of(a_, entry.value, true)))
-        add(Kind::attribute, entry.name, text_of(a_, entry.value), {});
+      if (!is_assumed(a_, a, entry)) add(Kind::attribute, entry.name, text_of(a_, entry.value), {});
     } else if (entry.value.as<TensorId>() != nullptr && other->as<TensorId>() != nullptr) {
       compare_tensors(entry.name, *entry.value.as<TensorId>(), *other->as<TensorId>());
     } else if (auto before = without_names(a_, a, entry),
@@ -131,8 +129,7 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
     }
   }
   for (const Attribute& entry : b.attributes) {
-    if (is_compared(b, entry) && named(a, entry.name) == nullptr &&
-        !is_default(b, entry.name, text_of(b_, entry.value, true)))
+    if (is_compared(b, entry) && named(a, entry.name) == nullptr && !is_assumed(b_, b, entry))
       add(Kind::attribute, entry.name, {}, text_of(b_, entry.value));
   }
 }
@@ -206,16 +203,33 @@ void Comparison::compare_values(std::string_view name, ValueId a, ValueId b) {
   }
 }
 
+// By role where both have the same ones, since TensorRT puts weights after any number of inputs.
+std::vector<std::array<Operand, 2>> aligned_operands(const Node& a, const Node& b, bool by_role) {
+  std::vector<std::array<Operand, 2>> pairs;
+  for (const Operand& operand : a.inputs) pairs.push_back({operand, Operand()});
+  std::size_t next = 0;
+  for (const Operand& operand : b.inputs) {
+    std::size_t place = next;
+    while (by_role && place < a.inputs.size() && a.inputs[place].name != operand.name) ++place;
+    if (place >= a.inputs.size()) {
+      pairs.push_back({Operand(), operand});
+    } else {
+      pairs[place][1] = operand;
+      next = place + 1;
+    }
+  }
+  return pairs;
+}
+
 void Comparison::compare_operands(NodeId a, NodeId b) {
   const std::size_t before = differences.size();
-  const std::size_t count = std::max(a_[a].inputs.size(), b_[b].inputs.size());
-  const auto operand = [](const Node& node, std::size_t i) {
-    return i < node.inputs.size() ? node.inputs[i] : Operand();
-  };
+  const auto operands =
+      aligned_operands(a_[a], b_[b], a_.info().format == b_.info().format && a_[a].op == b_[b].op);
+  const std::size_t count = operands.size();
   const auto compare = [&](bool is_swapped) {
     for (std::size_t i = 0; i < count; ++i) {
-      const Operand first = operand(a_[a], i);
-      const Operand second = operand(b_[b], is_swapped ? 1 - i : i);
+      const Operand first = operands[i][0];
+      const Operand second = operands[is_swapped ? 1 - i : i][1];
       const std::string_view name = first.name.empty() ? second.name : first.name;
       compare_values(name.empty() ? concat("operand ", i) : std::string(name), first.value,
                      second.value);

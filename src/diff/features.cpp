@@ -6,6 +6,8 @@
 #include <unordered_map>
 
 #include "analysis/operator_names.h"
+#include "analysis/remarkable.h"
+#include "analysis/value_text.h"
 #include "base/overloaded.h"
 #include "base/strings.h"
 #include "model/dataflow.h"
@@ -90,11 +92,16 @@ void describe_node(const Side& side, const Node& node, Features& features) {
     const TensorId tensor = side.tensor_behind(operand.value);
     features.settings =
         mix(features.settings, tensor == TensorId::none ? 0 : hash_of(model, tensor));
+    if (tensor != TensorId::none && model[operand.value].kind == Value::Kind::weight &&
+        features.numbered_weight == 0)
+      features.numbered_weight = hash_of(model[operand.value].name);
   }
   for (const ValueId result : node.outputs) {
     if (result != ValueId::none && model[result].type.known())
       features.types = mix(features.types, hash_of(model[result].type));
   }
+  if (!node.outputs.empty() && node.outputs[0] != ValueId::none)
+    features.size = model[node.outputs[0]].type.element_count().value_or(0);
   if (const std::vector<std::string> names = weight_names(side, node); !names.empty())
     features.weight = hash_of(names[0]);
   if (node.scope != ScopeId::none && node.scope != ScopeId::root) {
@@ -204,6 +211,14 @@ bool is_setting(const Model& model, TensorId id) {
   return is_at_hand(model, id) && model[id].sparse_values == TensorId::none &&
          (type.element == ElementType::int64 || type.element == ElementType::int32 ||
           type.element_count() <= kMostFactors);
+}
+
+bool is_assumed(const Model& model, const Node& node, const Attribute& attribute) {
+  if (attribute.name == "kernel_shape" && node.op.find("Conv") != std::string_view::npos)
+    return true;
+  std::string text;
+  append_value(text, model, attribute.value, {.compact = true});
+  return is_default(node, attribute.name, text);
 }
 
 bool is_generated_name(std::string_view name) {

@@ -26,6 +26,8 @@ struct Features {
   Hash settings = 0;         ///< Attributes and small constants.
   Hash types = 0;            ///< 0 where they are not stated.
   Hash weight = 0;           ///< The name of its first weight, unless that is generated.
+  Hash numbered_weight = 0;  ///< The same for a generated name, which may shift between exports.
+  std::uint64_t size = 0;    ///< The elements of its first result, or 0.
   Hash place = 0;            ///< Its module and source line, or 0.
   Reach above{};
   Reach below{};
@@ -46,6 +48,9 @@ struct Side {
 
 /// Whether its values are settings, such as axes and factors, and not something trained.
 bool is_setting(const Model& model, TensorId id);
+
+/// Whether a node without this attribute does the same.
+bool is_assumed(const Model& model, const Node& node, const Attribute& attribute);
 
 /// The names of a node's weights, spelled alike for all stages. Generated ones are left out.
 std::vector<std::string> weight_names(const Side& side, const Node& node);

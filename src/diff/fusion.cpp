@@ -46,9 +46,13 @@ bool Absorber::may_hold_several(const Group& group, int side) const {
     return std::ranges::count_if(node.inputs,
                                  [](const Operand& o) { return o.value != ValueId::none; });
   };
+  const auto is_new_setting = [&](const Attribute& entry) {
+    return std::ranges::count(part.attributes, entry.name, &Attribute::name) == 0 &&
+           !is_assumed(matching_.model(1 - side), whole, entry);
+  };
   return count_operands(whole) > count_operands(part) ||
          (features.op == matching_.sides[side][first].op &&
-          whole.attributes.size() > part.attributes.size());
+          std::ranges::any_of(whole.attributes, is_new_setting));
 }
 
 bool Absorber::is_output(int side, NodeId id) const {

@@ -11,6 +11,12 @@ namespace {
 constexpr std::size_t kMostCombinations = 64;
 constexpr std::size_t kMostSkipped = 3;
 
+// Nothing was edited near either of them.
+bool are_alike_all_round(const Features& a, const Features& b) {
+  return a.above[2] == b.above[2] && a.below[2] == b.below[2] && a.settings == b.settings &&
+         a.weight == b.weight && (a.place == b.place || a.place == 0 || b.place == 0);
+}
+
 }  // namespace
 
 void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, int bonus) {
@@ -21,7 +27,11 @@ void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, i
   };
   if (is_constant(0, a) != is_constant(1, b)) return;
   if (likeness.kinship == Kinship::none && found_by == "structure") {
-    tier = Tier::replaced;
+    const std::uint64_t sizes[] = {matching_.sides[0][a].size, matching_.sides[1][b].size};
+    if (sizes[0] != sizes[1] && sizes[0] != 0 && sizes[1] != 0) return;
+    // With the same neighbours on both sides, it hardly matters what stands between them.
+    tier =
+        likeness.shared_operands > 0 && likeness.shared_users > 0 ? Tier::likely : Tier::replaced;
     found_by = "position";
   } else if (likeness.kinship == Kinship::kind) {
     tier = std::max(tier, Tier::likely);
@@ -49,10 +59,7 @@ void Growth::propose_producers(ValueId a, ValueId b, int bonus) {
   const NodeId first = matching_.model(0)[a].producer;
   const NodeId second = matching_.model(1)[b].producer;
   if (!is_free(0, first) || !is_free(1, second)) return;
-  const Features& x = matching_.sides[0][first];
-  const Features& y = matching_.sides[1][second];
-  const bool is_plain =
-      x.above[2] == y.above[2] && x.below[1] == y.below[1] && x.settings == y.settings;
+  const bool is_plain = are_alike_all_round(matching_.sides[0][first], matching_.sides[1][second]);
   propose(first, second, is_plain ? Tier::sure : Tier::likely, "structure", bonus);
   if (is_plain) return;
   // Something may have been put in or taken out just above.
@@ -63,17 +70,33 @@ void Growth::propose_producers(ValueId a, ValueId b, int bonus) {
       const Kinship kinship =
           kinship_of(matching_.sides[0][older[i]], matching_.sides[1][newer[k]]);
       if (kinship != Kinship::none)
-        propose(older[i], newer[k], i == 0 || k == 0 ? Tier::likely : Tier::open, "structure",
-                bonus + 2 - static_cast<int>(i + k));
+        propose(older[i], newer[k], Tier::likely, "structure", bonus - static_cast<int>(i + k));
     }
   }
 }
 
-// Among many, only those that are alike all round are tried, in the order of their files.
-void Growth::propose_all(const Lists& lists, Tier tier, int bonus) {
-  if (lists[0].size() * lists[1].size() <= kMostCombinations) {
-    for (const NodeId a : lists[0]) {
-      for (const NodeId b : lists[1]) propose(a, b, tier, "structure", bonus);
+// Two that are each other's only best choice go first. Among many, only those that are alike all
+// round are tried, in the order of their files.
+void Growth::propose_all(const Lists& lists, int bonus) {
+  const std::size_t width = lists[1].size();
+  if (const std::size_t count = lists[0].size() * width; count <= kMostCombinations) {
+    std::array<int, kMostCombinations> scores{};
+    for (std::size_t i = 0; i < count && count > 1; ++i)
+      scores[i] = Likeness(matching_, lists[0][i / width], lists[1][i % width]).score;
+    for (std::size_t i = 0; i < count; ++i) {
+      bool is_best = true;
+      for (std::size_t k = 0; k < count; ++k) {
+        if (k != i && (k / width == i / width || k % width == i % width) && scores[k] >= scores[i])
+          is_best = false;
+      }
+      const NodeId a = lists[0][i / width];
+      const NodeId b = lists[1][i % width];
+      const bool is_plain = are_alike_all_round(matching_.sides[0][a], matching_.sides[1][b]);
+      propose(a, b,
+              !is_best   ? Tier::open
+              : is_plain ? Tier::sure
+                         : Tier::likely,
+              "structure", bonus);
     }
     return;
   }
@@ -99,7 +122,7 @@ void Growth::propose_users(std::span<const ValueId> a, std::span<const ValueId> 
                            [&](NodeId user) { return is_free(side, user); });
     }
   }
-  propose_all(users, users[0].size() * users[1].size() == 1 ? Tier::likely : Tier::open, 0);
+  propose_all(users, 0);
 }
 
 // A value has one producer and any number of users, so growing upward is the surer way.
@@ -127,7 +150,7 @@ void Growth::propose_around(std::uint32_t number) {
   for (std::size_t i = 0; i < std::min(operands[0].size(), operands[1].size()); ++i)
     propose_producers(operands[0][i], operands[1][i], 3);
   if (!is_plain && producers[0].size() * producers[1].size() > (operands[0].size() == 1 ? 1 : 0))
-    propose_all(producers, Tier::likely, -2);
+    propose_all(producers, -1);
   if (is_simple && results[0].size() == results[1].size()) {
     for (std::size_t i = 0; i < results[0].size(); ++i)
       propose_users({&results[0][i], 1}, {&results[1][i], 1});
@@ -142,23 +165,18 @@ void Growth::grow(Tier last) {
     proposals_.pop();
     if (!is_free(0, best.a) || !is_free(1, best.b)) continue;
     const Likeness likeness(matching_, best.a, best.b);
-    if (likeness.score + best.bonus < best.score ||
-        (best.tier == Tier::sure && likeness.conflicts > 0)) {
+    const bool is_in_doubt = likeness.conflicts > 0 && best.found_by == "structure";
+    if (likeness.score + best.bonus < best.score || (best.tier == Tier::sure && is_in_doubt)) {
       best.score = likeness.score + best.bonus;
-      if (likeness.conflicts > 0) best.tier = std::max(best.tier, Tier::likely);
+      if (is_in_doubt) best.tier = std::max(best.tier, Tier::likely);
       proposals_.push(best);
       continue;
     }
     // A neighbour in common does not outweigh others that rule it out.
     const int shared = likeness.shared_operands + likeness.shared_users;
-    if (best.tier == Tier::replaced ? likeness.conflicts > 0
+    if (best.found_by == "position" ? likeness.conflicts > 0
                                     : likeness.conflicts > shared && best.score < 16)
       continue;
-    if (likeness.conflicts > 0 && best.tier < Tier::open && best.found_by == "structure") {
-      best.tier = Tier::open;
-      proposals_.push(best);
-      continue;
-    }
     const std::uint32_t group = matching_.add_group(best.found_by);
     matching_.join(group, 0, best.a);
     matching_.join(group, 1, best.b);

@@ -47,7 +47,7 @@ class Growth {
   };
   using Lists = std::array<std::vector<NodeId>, 2>;
 
-  void propose_all(const Lists& lists, Tier tier, int bonus);
+  void propose_all(const Lists& lists, int bonus);
   std::vector<NodeId> ancestry(int side, ValueId value) const;
 
   Matching& matching_;

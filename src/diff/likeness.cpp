@@ -16,11 +16,42 @@ int weigh(Hash a, Hash b, int if_same, int if_different) {
 
 int score_of(const Features& a, const Features& b) {
   int score = (a.settings == b.settings ? 3 : 0) + weigh(a.types, b.types, 2, -1) +
-              weigh(a.weight, b.weight, 12, -4) + weigh(a.place, b.place, 3, -2);
+              weigh(a.weight, b.weight, 12, -4) +
+              weigh(a.numbered_weight, b.numbered_weight, 6, -1) + weigh(a.place, b.place, 6, -6);
   for (std::size_t i = 0; i < a.above.size(); ++i)
     score += (a.above[i] == b.above[i] ? 2 : 0) + (a.below[i] == b.below[i] ? 2 : 0);
   return score;
 }
+
+template <class T>
+std::span<const T> some_of(std::span<const T> items) {
+  return items.first(std::min(items.size(), kMostNeighbours));
+}
+
+// Of a node's matched users: how many have a partner that reads the other node, and how many not.
+struct Users {
+  Users(const Matching& matching, int side, const Node& node, const Node& other) {
+    const auto reads_other = [&](NodeId partner) {
+      return std::ranges::any_of(some_of(other.outputs), [&](ValueId result) {
+        return result != ValueId::none &&
+               std::ranges::binary_search(matching.model(1 - side).users(result), partner);
+      });
+    };
+    for (const ValueId result : some_of(node.outputs)) {
+      if (result == ValueId::none) continue;
+      for (const NodeId user : some_of(matching.model(side).users(result))) {
+        if (matching.is_free(side, user)) continue;
+        ++(std::ranges::any_of(matching.groups[matching.group_of(side, user)].nodes[1 - side],
+                               reads_other)
+               ? shared
+               : own);
+      }
+    }
+  }
+
+  int shared = 0;
+  int own = 0;
+};
 
 class Neighbours {
  public:
@@ -54,31 +85,24 @@ Kinship kinship_of(const Features& a, const Features& b) {
 Likeness::Likeness(const Matching& matching, NodeId a, NodeId b)
     : kinship(kinship_of(matching.sides[0][a], matching.sides[1][b])) {
   std::array<Neighbours, 2> operands;
-  std::array<Neighbours, 2> users;
   const std::array<const Node*, 2> nodes{&matching.model(0)[a], &matching.model(1)[b]};
   for (const int side : {0, 1}) {
-    const Model& model = matching.model(side);
-    for (const Operand& operand :
-         nodes[side]->inputs.first(std::min(nodes[side]->inputs.size(), kMostNeighbours)))
+    for (const Operand& operand : some_of(nodes[side]->inputs))
       operands[side].add(matching.source_of(side, operand.value));
-    for (const ValueId result :
-         nodes[side]->outputs.first(std::min(nodes[side]->outputs.size(), kMostNeighbours))) {
-      const auto readers =
-          result == ValueId::none ? std::span<const NodeId>() : model.users(result);
-      for (const NodeId user : readers.first(std::min(readers.size(), kMostNeighbours)))
-        users[side].add(matching.group_of(side, user));
-    }
   }
+  const std::array users{Users(matching, 0, *nodes[0], *nodes[1]),
+                         Users(matching, 1, *nodes[1], *nodes[0])};
   shared_operands = operands[0].shared_with(operands[1]);
-  shared_users = users[0].shared_with(users[1]);
+  shared_users = std::max(users[0].shared, users[1].shared);
   conflicts = std::min(operands[0].size(), operands[1].size()) - shared_operands +
-              std::min(users[0].size(), users[1].size()) - shared_users;
-  const int unshared = operands[0].size() + operands[1].size() + users[0].size() + users[1].size() -
-                       2 * (shared_operands + shared_users);
+              std::min(users[0].own, users[1].own);
+  const int unshared =
+      operands[0].size() + operands[1].size() - 2 * shared_operands + users[0].own + users[1].own;
 
   constexpr int kByKinship[] = {0, 2, 6, 8};
   score = kByKinship[row(kinship)] + score_of(matching.sides[0][a], matching.sides[1][b]) +
-          4 * std::min(shared_operands + shared_users, 4) - std::min(unshared + conflicts, 8) +
+          4 * std::min(shared_operands + shared_users, 4) - std::min(unshared, 8) -
+          4 * std::min(conflicts, 3) +
           (nodes[0]->inputs.size() == nodes[1]->inputs.size() ? 1 : 0) +
           (!nodes[0]->name.empty() && nodes[0]->name == nodes[1]->name ? 1 : 0);
 }

@@ -126,8 +126,16 @@ Matching match_models(const Model& a, const Model& b) {
     const std::vector<bool> in_view = graphs_in_view(model);
     for (const GraphId id : graph_ids(model)) {
       const NodeId parent = model[id].parent;
-      const bool is_told = model[id].role == Graph::Role::function ||
-                           (parent != NodeId::none && matching.is_free(side, parent));
+      const auto has_graphs = [&](NodeId partner) {
+        return !matching.model(1 - side)[partner].subgraphs.empty();
+      };
+      const bool is_told =
+          model[id].role == Graph::Role::function ||
+          (parent != NodeId::none &&
+           (matching.is_free(side, parent) ||
+            (model[id].role == Graph::Role::payload &&
+             std::ranges::none_of(matching.groups[matching.group_of(side, parent)].nodes[1 - side],
+                                  has_graphs))));
       if (in_view[row(id)] && !is_told && !paired[side].contains(id))
         matching.graphs.push_back(side == 0 ? GraphPair{id, GraphId::none}
                                             : GraphPair{GraphId::none, id});

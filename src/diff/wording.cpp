@@ -40,6 +40,19 @@ std::pair<std::string, std::string> split_path(std::string_view path) {
   return {pattern, number};
 }
 
+// Without what differs from node to node, so that alike changes share a line.
+std::string gist_of(const Difference& difference) {
+  if (difference.name.starts_with("Tactic")) return "another tactic";
+  const auto shape = [](std::string_view type) {
+    return type.substr(std::min(type.find('['), type.size()));
+  };
+  const auto element = [](std::string_view type) { return type.substr(0, type.find('[')); };
+  const bool is_type = difference.kind == Kind::type || difference.kind == Kind::constant;
+  if (is_type && !shape(difference.a).empty() && shape(difference.a) == shape(difference.b))
+    return concat(difference.name, ' ', element(difference.a), " → ", element(difference.b));
+  return to_string(difference);
+}
+
 class Summary {
  public:
   explicit Summary(const Diff& diff)
@@ -50,6 +63,7 @@ class Summary {
  private:
   void add(const Pair& pair, const std::string& where);
   void add(std::string sentence, Mention mention);
+  void add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where);
   std::string place_of(const std::vector<Mention>& mentions) const;
   void add_times(std::vector<std::string>& lines, bool nodes) const;
 
@@ -57,6 +71,7 @@ class Summary {
   std::array<std::vector<ScopeId>, 2> scopes_;
   std::vector<std::string> ports_;
   std::vector<std::pair<std::string, std::vector<Mention>>> sentences_;
+  std::vector<std::pair<std::string, std::vector<Mention>>> modules_;
   std::map<std::string, std::size_t> places_;
   std::vector<Mention> propagated_;
   std::vector<Mention> weights_;
@@ -90,8 +105,8 @@ void Summary::add(const Pair& pair, const std::string& where) {
       is_replaced = true;
     } else if (difference.kind == Kind::operand) {
       own.push_back(concat(difference.name, " rewired"));
-    } else {
-      own.push_back(to_string(difference));
+    } else if (std::string gist = gist_of(difference); std::ranges::count(own, gist) == 0) {
+      own.push_back(std::move(gist));
     }
   }
   if (pair.change != Pair::Change::changed) {
@@ -108,6 +123,41 @@ void Summary::add(const Pair& pair, const std::string& where) {
   }
 }
 
+// A numbered module of which nothing has a partner is told as one.
+void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where) {
+  const Model& model = is_added ? *diff_.b : *diff_.a;
+  const std::vector<NodeId>& nodes = is_added ? graph.added : graph.removed;
+  if (nodes.empty()) return;
+  std::vector<ScopeId> blocks(model.scopes().size(), ScopeId::none);
+  for (const ScopeId id : scope_ids(model)) {
+    const ScopeId outer = id == ScopeId::root ? ScopeId::none : blocks[row(model[id].parent)];
+    blocks[row(id)] =
+        outer == ScopeId::none && !split_path(model[id].name).second.empty() ? id : outer;
+  }
+  const auto block_of = [&](NodeId id) { return blocks[row(scopes_[is_added ? 1 : 0][row(id)])]; };
+  std::map<ScopeId, std::size_t> sizes;
+  for (const NodeId id : nodes) ++sizes[block_of(id)];
+  std::erase_if(sizes,
+                [](const auto& entry) { return entry.first == ScopeId::none || entry.second < 3; });
+  for (const Pair& pair : graph.pairs) {
+    for (const NodeId id : is_added ? pair.b : pair.a) {
+      if (model[id].kind != Node::Kind::constant) sizes.erase(block_of(id));
+    }
+  }
+  const std::string verb = concat(is_added ? " added" : " removed", where);
+  std::vector<std::string> names;
+  std::vector<Mention> inside;
+  for (const auto& [block, size] : sizes) names.push_back(printable(scope_label(model, block)));
+  for (const NodeId id : nodes) {
+    sizes.contains(block_of(id)) ? inside.push_back({&model, id})
+                                 : add(printable(model[id].op) + verb, {&model, id});
+  }
+  if (!inside.empty())
+    modules_.emplace_back(
+        concat(join_some(names, 2), verb, ", with ", counted(inside.size(), "node")),
+        std::move(inside));
+}
+
 void Summary::add(const GraphDiff& graph) {
   if (graph.a == GraphId::none || graph.b == GraphId::none) {
     const bool is_new = graph.a == GraphId::none;
@@ -121,20 +171,25 @@ void Summary::add(const GraphDiff& graph) {
                                 ? concat(" inside ", printable((*diff_.b)[own.parent].op))
                             : &graph == diff_.graphs.data() ? ""
                                                             : concat(" of ", printable(own.name));
-  std::vector<std::string> retyped;
-  for (const Difference& port : graph.ports)
-    (port.kind == Kind::type ? retyped : ports_).push_back(to_string(port) + where);
-  if (!retyped.empty())
-    ports_.push_back(concat(
-        retyped[0],
-        retyped.size() > 1 ? concat(", and the types of ", retyped.size() - 1, " more") : ""));
+  // Every layer may have its own cached keys, so past a few only the first of a kind is spelled
+  // out.
+  std::map<std::string, std::vector<std::string>> ports;
+  for (const Difference& port : graph.ports) {
+    const std::string_view what = port.a.empty() ? "added" : port.b.empty() ? "removed" : "changed";
+    ports[concat(port.name.substr(0, port.name.find(' ')), "s ", what)].push_back(to_string(port) +
+                                                                                  where);
+  }
+  for (const auto& [what, lines] : ports) {
+    constexpr std::size_t kMostPorts = 3;
+    if (lines.size() > kMostPorts)
+      ports_.push_back(concat(lines.size(), ' ', what, ", such as ", lines[0]));
+    if (lines.size() <= kMostPorts) ports_.insert(ports_.end(), lines.begin(), lines.end());
+  }
   for (const Pair& pair : graph.pairs) {
     if (pair.change != Pair::Change::same) add(pair, where);
   }
-  for (const NodeId id : graph.removed)
-    add(concat(printable((*diff_.a)[id].op), " removed", where), {diff_.a, id});
-  for (const NodeId id : graph.added)
-    add(concat(printable((*diff_.b)[id].op), " added", where), {diff_.b, id});
+  add_unmatched(graph, false, where);
+  add_unmatched(graph, true, where);
 }
 
 std::string Summary::place_of(const std::vector<Mention>& mentions) const {
@@ -196,6 +251,7 @@ std::vector<std::string> Summary::lines(bool nodes) {
          nodes ? std::span(mentions) : std::span<const Mention>())
       lines.push_back(concat("    ", describe(*model, node), details.empty() ? "" : ": ", details));
   };
+  for (const auto& [sentence, mentions] : modules_) say(sentence, mentions);
   std::ranges::stable_sort(sentences_, std::greater(),
                            [](const auto& entry) { return entry.second.size(); });
   for (const auto& [sentence, mentions] : sentences_)

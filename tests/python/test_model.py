@@ -194,3 +194,15 @@ def test_the_stub_names_what_the_extension_has():
     for item in stub:
         if isinstance(item, ast.ClassDef) and not item.bases:
             assert names(item.body) == public(vars(getattr(irlens._native, item.name))), item.name
+
+
+def test_diff_and_extract_are_the_commands(tmp_path):
+    before, after = FIXTURES / "executorch/traced.pte", FIXTURES / "executorch/xnnpack.pte"
+    found = irlens.diff(before, after)
+    gc.collect()
+    assert (found.same, irlens.diff(before, before).same) == (False, True)
+    assert str(found) == output("diff", before, after, code=1)
+    assert found.json == json.loads(output("diff", "--json", before, after, code=1))
+    (piece,) = irlens.load(EXAMPLE).extract(tmp_path / "a.onnx", around=9)
+    run("extract", EXAMPLE, "--around", 9, "-o", tmp_path / "b.onnx")
+    assert piece.read_bytes() == (tmp_path / "b.onnx").read_bytes()

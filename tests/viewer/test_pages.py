@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import irlens
 import models
+import onnx
 import pytest
 from harness import EXAMPLE, FIXTURES, error, files_under, output, run, stats
 from onnx.helper import make_node
@@ -134,3 +135,20 @@ def test_data_that_does_not_fit_is_refused(save, tmp_path, data, message):
 
 def test_options_for_a_page_go_with_no_other_picture(tmp_path):
     assert ".html" in error("draw", EXAMPLE, "--weights", "-o", tmp_path / "a.svg")
+
+
+def test_a_diff_steps_from_change_to_change(visit, save, tmp_path):
+    other = onnx.load(EXAMPLE)
+    changed = [node for node in other.graph.node if node.op_type == "Softmax"]
+    for node in changed:
+        node.op_type = "Hardmax"
+    run("diff", EXAMPLE, save(other), "-o", tmp_path / "diff.html", code=1)
+    page = visit((tmp_path / "diff.html").as_uri())
+    expect(page.tab.locator("#count")).to_have_text(str(len(changed)))
+    assert any(title.startswith("unchanged") for title in page.titles())
+    for node in changed:
+        page.press("n")
+        expect(page.tab.locator("#details p")).to_contain_text(node.name)
+    expect(page.fact("Change").last).to_have_text("operator Softmax → Hardmax")
+    page.press("0")
+    assert page.legend().keys() == {"unchanged", "changed"}
