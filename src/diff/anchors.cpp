@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "diff/growth.h"
@@ -102,8 +103,18 @@ void GraphMatcher::start_at_ports() {
   }
 }
 
-// For what no edge leads to from anything that is matched.
 void GraphMatcher::propose_leftovers() {
+  // Where a value had too many users to try all, few are left now.
+  std::set<std::uint32_t> above;
+  for (const NodeId id : nodes(0)) {
+    if (matching_.is_free(0, id))
+      for_each_producer(matching_.model(0), id,
+                        [&](NodeId producer) { above.insert(matching_.group_of(0, producer)); });
+  }
+  above.erase(kUnmatched);
+  for (const std::uint32_t group : above) growth_.propose_around(group);
+  growth_.grow(Tier::open);
+
   const auto features = [&](int side, NodeId id) -> const Features& {
     return matching_.sides[side][id];
   };
@@ -143,7 +154,7 @@ void GraphMatcher::match(bool have_same_ports) {
       add(std::hash<std::string_view>()(node.name));
   });
   growth_.grow(Tier::sure);
-  propose_by(Tier::likely, "weight", 0, false, [&](int side, NodeId id, auto add) {
+  propose_by(Tier::likely, "weight", 12, false, [&](int side, NodeId id, auto add) {
     const Features& own = matching_.sides[side][id];
     if (own.numbered_weight != 0) add(own.numbered_weight * 31 + own.settings);
   });

@@ -223,8 +223,9 @@ std::vector<std::array<Operand, 2>> aligned_operands(const Node& a, const Node& 
 
 void Comparison::compare_operands(NodeId a, NodeId b) {
   const std::size_t before = differences.size();
-  const auto operands =
-      aligned_operands(a_[a], b_[b], a_.info().format == b_.info().format && a_[a].op == b_[b].op);
+  const auto operands = aligned_operands(
+      a_[a], b_[b],
+      a_.info().format == b_.info().format && qualified_op(a_[a]) == qualified_op(b_[b]));
   const std::size_t count = operands.size();
   const auto compare = [&](bool is_swapped) {
     for (std::size_t i = 0; i < count; ++i) {

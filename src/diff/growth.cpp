@@ -23,7 +23,8 @@ void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, i
   if (!is_free(0, a) || !is_free(1, b)) return;
   const Likeness likeness(matching_, a, b);
   const auto is_constant = [&](int side, NodeId id) {
-    return matching_.model(side)[id].kind == Node::Kind::constant;
+    const auto results = matching_.model(side)[id].outputs;
+    return results.size() == 1 && matching_.sides[side].tensor_behind(results[0]) != TensorId::none;
   };
   if (is_constant(0, a) != is_constant(1, b)) return;
   if (likeness.kinship == Kinship::none && found_by == "structure") {
@@ -65,12 +66,17 @@ void Growth::propose_producers(ValueId a, ValueId b, int bonus) {
   // Something may have been put in or taken out just above.
   const std::vector<NodeId> older = ancestry(0, a);
   const std::vector<NodeId> newer = ancestry(1, b);
+  const auto are_kin = [&](std::size_t i, std::size_t k) {
+    return kinship_of(matching_.sides[0][older[i]], matching_.sides[1][newer[k]]) != Kinship::none;
+  };
+  std::array<std::array<bool, kMostSkipped + 1>, 2> has_nearer_kin{};
   for (std::size_t i = 0; i < older.size(); ++i) {
-    for (std::size_t k = i == 0 ? 1 : 0; k < newer.size(); ++k) {
-      const Kinship kinship =
-          kinship_of(matching_.sides[0][older[i]], matching_.sides[1][newer[k]]);
-      if (kinship != Kinship::none)
-        propose(older[i], newer[k], Tier::likely, "structure", bonus - static_cast<int>(i + k));
+    for (std::size_t k = 0; k < newer.size(); ++k) {
+      if (!are_kin(i, k) || has_nearer_kin[0][i] || has_nearer_kin[1][k]) continue;
+      has_nearer_kin[0][i] = has_nearer_kin[1][k] = true;
+      if (i + k > 0 && (i == 0 || k == 0 || !are_kin(0, 0)))
+        propose(older[i], newer[k], Tier::likely, "structure",
+                bonus - static_cast<int>(std::min(i, k) * 2 + 1));
     }
   }
 }
@@ -133,7 +139,9 @@ void Growth::propose_around(std::uint32_t number) {
   Lists producers;
   for (const int side : {0, 1}) {
     const Model& model = matching_.model(side);
-    for (const NodeId id : group.nodes[side]) {
+    std::vector<NodeId> members = group.nodes[side];
+    std::ranges::sort(members);
+    for (const NodeId id : members) {
       for_each_input(model[id], [&](ValueId value) {
         if (model[value].producer != NodeId::none &&
             matching_.group_of(side, model[value].producer) == number)
@@ -147,8 +155,14 @@ void Growth::propose_around(std::uint32_t number) {
   const bool is_simple = group.nodes[0].size() == 1 && group.nodes[1].size() == 1;
   const bool is_plain = is_simple && matching_.sides[0][group.nodes[0][0]].above[2] ==
                                          matching_.sides[1][group.nodes[1][0]].above[2];
-  for (std::size_t i = 0; i < std::min(operands[0].size(), operands[1].size()); ++i)
-    propose_producers(operands[0][i], operands[1][i], 3);
+  // A fusion has the operands of its first part in front.
+  const bool is_shifted =
+      operands[0].size() != operands[1].size() &&
+      matching_.sides[0][group.nodes[0][0]].op != matching_.sides[1][group.nodes[1][0]].op;
+  for (std::size_t i = 0; i < std::min(operands[0].size(), operands[1].size()); ++i) {
+    propose_producers(operands[0][i], operands[1][i], is_shifted ? 1 : 3);
+    if (is_shifted) propose_producers(operands[0].rbegin()[i], operands[1].rbegin()[i], 2);
+  }
   if (!is_plain && producers[0].size() * producers[1].size() > (operands[0].size() == 1 ? 1 : 0))
     propose_all(producers, -1);
   if (is_simple && results[0].size() == results[1].size()) {

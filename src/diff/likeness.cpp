@@ -53,6 +53,24 @@ struct Users {
   int own = 0;
 };
 
+// Where first operands lead within a few steps. In a model of alike layers, that tells the layer.
+Hash matched_ancestor(const Matching& matching, int side, const Node* node) {
+  constexpr int kMostSteps = 6;
+  const auto is_data = [&](const Operand& operand) {
+    return operand.value != ValueId::none &&
+           matching.sides[side].tensor_behind(operand.value) == TensorId::none;
+  };
+  for (int step = 0; step < kMostSteps; ++step) {
+    const auto first = std::ranges::find_if(node->inputs, is_data);
+    if (first == node->inputs.end()) break;
+    const NodeId producer = matching.model(side)[first->value].producer;
+    if (!matching.is_free(side, producer))
+      return step == 0 ? 0 : matching.source_of(side, first->value) + 1;
+    node = &matching.model(side)[producer];
+  }
+  return 0;
+}
+
 class Neighbours {
  public:
   void add(std::uint64_t source) {
@@ -101,6 +119,8 @@ Likeness::Likeness(const Matching& matching, NodeId a, NodeId b)
 
   constexpr int kByKinship[] = {0, 2, 6, 8};
   score = kByKinship[row(kinship)] + score_of(matching.sides[0][a], matching.sides[1][b]) +
+          weigh(matched_ancestor(matching, 0, nodes[0]), matched_ancestor(matching, 1, nodes[1]), 3,
+                -8) +
           4 * std::min(shared_operands + shared_users, 4) - std::min(unshared, 8) -
           4 * std::min(conflicts, 3) +
           (nodes[0]->inputs.size() == nodes[1]->inputs.size() ? 1 : 0) +
