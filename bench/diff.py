@@ -20,7 +20,9 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--crowded", action="store_true", help="let edits touch one another")
     options = parser.parse_args()
-    print_heading("Model", "Nodes", "Paired rightly", "Worst run", "Added exactly", "Time", "Of reading both")
+    print_heading(
+        "Model", "Nodes", "Paired rightly", "Worst run", "Added exactly", "Time", "Of reading both"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         bench, changed = Bench(Path(scratch), 120), Path(scratch, "edited.onnx")
         for path in options.models:
@@ -39,8 +41,13 @@ def main() -> None:
             script = '"$1" "$2" --ignore-external-data && "$1" "$3" --ignore-external-data'
             reading = bench.must_time(["sh", "-c", script, "sh", IRLENS, path, changed])
             print_row(
-                path.stem, f"{len(model.graph.node):,}", f"{sum(shares) / len(shares):.2%}", f"{min(shares):.2%}",
-                f"{exact} of {len(shares)}", duration(seconds), f"{seconds / reading:.1f}×",
+                path.stem,
+                f"{len(model.graph.node):,}",
+                f"{sum(shares) / len(shares):.2%}",
+                f"{min(shares):.2%}",
+                f"{exact} of {len(shares)}",
+                duration(seconds),
+                f"{seconds / reading:.1f}×",
             )
 
 

@@ -98,7 +98,9 @@ class Editor:
         return True
 
     def shuffle(self) -> None:
-        waiting = {node: sum(name in self.producers for name in node.proto.input) for node in self.nodes}
+        waiting = {
+            node: sum(name in self.producers for name in node.proto.input) for node in self.nodes
+        }
         ready, self.nodes = [node for node in self.nodes if not waiting[node]], []
         while ready:
             place = self.chance.randrange(len(ready))
@@ -111,21 +113,36 @@ class Editor:
 
     def finish(self) -> onnx.ModelProto:
         """With random names for all nodes and inner values, and without any node's metadata."""
-        names = {old: f"{self.chance.getrandbits(64):x}" for old in self.producers if old and old not in self.outputs}
+        names = {
+            old: f"{self.chance.getrandbits(64):x}"
+            for old in self.producers
+            if old and old not in self.outputs
+        }
         result = onnx.ModelProto()
         result.CopyFrom(self.model)
         del result.graph.node[:]
         for node in self.nodes:
             old = node.proto
-            inputs, outputs = ([names.get(name, name) for name in part] for part in (old.input, old.output))
+            inputs, outputs = (
+                [names.get(name, name) for name in part] for part in (old.input, old.output)
+            )
             name = f"{self.chance.getrandbits(64):x}"
-            result.graph.node.add(op_type=old.op_type, domain=old.domain, name=name, input=inputs, output=outputs, attribute=old.attribute)
+            result.graph.node.add(
+                op_type=old.op_type,
+                domain=old.domain,
+                name=name,
+                input=inputs,
+                output=outputs,
+                attribute=old.attribute,
+            )
         for value in result.graph.value_info:
             value.name = names.get(value.name, value.name)
         return result
 
 
-def edited(model: onnx.ModelProto, seed: int, count: int, shuffle: bool, spacing: bool = True) -> tuple[onnx.ModelProto, list[list[int]]]:
+def edited(
+    model: onnx.ModelProto, seed: int, count: int, shuffle: bool, spacing: bool = True
+) -> tuple[onnx.ModelProto, list[list[int]]]:
     """The new model, and for each of its nodes the indices that it had."""
     editor = Editor(model, random.Random(seed), spacing)
     for number in range(count):

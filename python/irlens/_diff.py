@@ -55,10 +55,20 @@ def diff(a: object, b: object, *, weights: bool = False) -> Diff:
 
 
 @overload
-def diff_passes(folder: str | os.PathLike[str], *, op: str = ..., weights: bool = ..., json: Literal[False] = ...) -> str: ...
+def diff_passes(
+    folder: str | os.PathLike[str],
+    *,
+    op: str = ...,
+    weights: bool = ...,
+    json: Literal[False] = ...,
+) -> str: ...
 @overload
-def diff_passes(folder: str | os.PathLike[str], *, op: str = ..., weights: bool = ..., json: Literal[True]) -> dict[str, Any]: ...
-def diff_passes(folder: str | os.PathLike[str], *, op: str = "", weights: bool = False, json: bool = False) -> str | dict[str, Any]:
+def diff_passes(
+    folder: str | os.PathLike[str], *, op: str = ..., weights: bool = ..., json: Literal[True]
+) -> dict[str, Any]: ...
+def diff_passes(
+    folder: str | os.PathLike[str], *, op: str = "", weights: bool = False, json: bool = False
+) -> str | dict[str, Any]:
     """What each recorded pass did, or with `op` which ones introduced or removed that operator."""
     text = _native.diff_passes(Path(folder), op, weights, json)
     return dict(loads(text)) if json else Text(text)

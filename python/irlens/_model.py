@@ -247,7 +247,13 @@ class Model:
             _native.update_expectations(self._native, options)
         return run_check(self._native, options)
 
-    def extract(self, output: str | os.PathLike[str], *, weights: bool = False, **selection: Unpack[Selection]) -> list[Path]:
+    def extract(
+        self,
+        output: str | os.PathLike[str],
+        *,
+        weights: bool = False,
+        **selection: Unpack[Selection],
+    ) -> list[Path]:
         """Writes a .onnx or .json file, or payloads or .npy files into a folder, and lists them."""
         model, query = self._select(selection)
         files, notes = _native.extract(model, self._output(output), query, weights)

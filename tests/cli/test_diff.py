@@ -11,7 +11,19 @@ import onnx
 import onnxruntime
 import pytest
 from edits import edited, score
-from harness import CORPUS, EXAMPLE, FIXTURES, IRLENS, MODELS, ROOT, TORCHSCRIPT, error, files_under, output, run
+from harness import (
+    CORPUS,
+    EXAMPLE,
+    FIXTURES,
+    IRLENS,
+    MODELS,
+    ROOT,
+    TORCHSCRIPT,
+    error,
+    files_under,
+    output,
+    run,
+)
 from onnx.helper import make_node
 from test_tensorrt import engine, layer, tensor, timings
 
@@ -32,7 +44,10 @@ def chain(*ops, **options):
     nodes = []
     for place, op in enumerate(ops):
         name, more, attributes = (op, [], {}) if isinstance(op, str) else op
-        source, result = f"v{place - 1}" if place else "x", "y" if place == len(ops) - 1 else f"v{place}"
+        source, result = (
+            f"v{place - 1}" if place else "x",
+            "y" if place == len(ops) - 1 else f"v{place}",
+        )
         nodes.append(make_node(name, [source, *more], [result], **attributes))
     return models.model(nodes, **options)
 
@@ -43,10 +58,21 @@ def test_new_names_and_a_new_order_are_no_change(path, save):
     assert score(report(path, save(other), BARE, code=0), origins) == (0, True)
 
 
-@pytest.mark.parametrize("path", [*sorted(FIXTURES.glob("[elpt]*/*.*[e2a]")), FIXTURES / "hard_cases.onnx", FIXTURES / "lazy/steps.txt", *CORPUS, *files_under("IRLENS_CORPUS", "tensorrt/*.graph.json")])
+@pytest.mark.parametrize(
+    "path",
+    [
+        *sorted(FIXTURES.glob("[elpt]*/*.*[e2a]")),
+        FIXTURES / "hard_cases.onnx",
+        FIXTURES / "lazy/steps.txt",
+        *CORPUS,
+        *files_under("IRLENS_CORPUS", "tensorrt/*.graph.json"),
+    ],
+)
 def test_a_model_is_the_same_as_its_snapshot(path, save):
     stored = save(output("show", "--json", path, BARE).encode())
-    done = subprocess.run([IRLENS, "diff", path, stored, BARE], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [IRLENS, "diff", path, stored, BARE], capture_output=True, text=True, check=False
+    )
     assert done.stdout.startswith("the same") or "no difference shows, but" in done.stderr
 
 
@@ -70,8 +96,16 @@ def test_known_edits_are_found(path, save):
         (["Neg", "Erf", "Exp", "Abs"], ["Neg", "Gelu", "Abs"], "Erf + Exp fused into Gelu (#1)"),
         (["Neg", "Gelu", "Abs"], ["Neg", "Erf", "Exp", "Abs"], "Gelu split into Erf + Exp (#1)"),
         (["Conv", "Relu", "Abs"], ["Conv", "Abs"], "Relu removed (#1)"),
-        ([("Elu", [], {"alpha": 0.5})], [("Elu", [], {"alpha": 0.25})], "Elu: alpha 0.5 → 0.25 (#0)"),
-        (["Neg", "Exp", ("Sub", ["x"], {})], ["Neg", "Exp", ("Sub", ["v0"], {})], "Sub: B rewired (#2)"),
+        (
+            [("Elu", [], {"alpha": 0.5})],
+            [("Elu", [], {"alpha": 0.25})],
+            "Elu: alpha 0.5 → 0.25 (#0)",
+        ),
+        (
+            ["Neg", "Exp", ("Sub", ["x"], {})],
+            ["Neg", "Exp", ("Sub", ["v0"], {})],
+            "Sub: B rewired (#2)",
+        ),
     ],
 )
 def test_each_kind_of_change_in_words(save, before, after, said):
@@ -80,23 +114,35 @@ def test_each_kind_of_change_in_words(save, before, after, said):
 
 @pytest.mark.parametrize(("op", "code"), [("Add", 0), ("Sub", 1)])
 def test_swapped_operands_matter_where_order_does(save, op, code):
-    a, b = (models.model([make_node("Neg", ["x"], ["n"]), make_node(op, order, ["y"])]) for order in ("xn", "nx"))
+    a, b = (
+        models.model([make_node("Neg", ["x"], ["n"]), make_node(op, order, ["y"])])
+        for order in ("xn", "nx")
+    )
     assert report(save(a), save(b), code=code)["same"] == (code == 0)
 
 
 def test_a_default_that_is_spelled_out_is_no_change(save):
     assert report(save(chain("Conv")), save(chain(("Conv", [], {"group": 1}))), code=0)["same"]
-    assert changes(save(chain("Conv")), save(chain(("Conv", [], {"group": 2})))) == ["Conv: group none → 2 (#0)"]
+    assert changes(save(chain("Conv")), save(chain(("Conv", [], {"group": 2})))) == [
+        "Conv: group none → 2 (#0)"
+    ]
 
 
 def test_which_result_is_read_matters(save):
-    a, b = (models.model([make_node("Split", ["x"], ["p", "q"]), make_node("Neg", [n], ["y"])]) for n in "pq")
+    a, b = (
+        models.model([make_node("Split", ["x"], ["p", "q"]), make_node("Neg", [n], ["y"])])
+        for n in "pq"
+    )
     assert changes(save(a), save(b)) == ["Neg: operand 0 rewired (#1)"]
 
 
 def test_a_shape_that_only_propagates_is_said_once(save):
     def sized(size):
-        model = chain(*["Relu", "Neg"] * 10, inputs=[models.value("x", [size])], outputs=[models.value("y", [size])])
+        model = chain(
+            *["Relu", "Neg"] * 10,
+            inputs=[models.value("x", [size])],
+            outputs=[models.value("y", [size])],
+        )
         return save(onnx.shape_inference.infer_shapes(model))
 
     assert changes(sized(2), sized(3)) == [
@@ -130,7 +176,9 @@ def test_whole_layers_are_said_as_such(save):
 
 def test_weights_are_compared_when_asked_for(save):
     values = np.arange(100.0)
-    a, b = (save(models.holding(models.weight("w", w))) for w in (values, values + (values == 7) / 4))
+    a, b = (
+        save(models.holding(models.weight("w", w))) for w in (values, values + (values == 7) / 4)
+    )
     assert output("diff", a, b).startswith("the same; --weights")
     assert changes(a, b, "--weights") == ["the values of 1 weight differ, by up to 0.25"]
     assert report(a, b, "--weights")["pairs"][0]["differences"][0]["largest"] == 0.25
@@ -161,14 +209,18 @@ def test_a_change_inside_a_function(save):
 def test_lowering_reads_as_fusion_into_delegates():
     found = report(PROGRAMS / "traced.pte", XNNPACK := PROGRAMS / "xnnpack.pte")
     assert [(pair["a"], pair["b"], pair["change"]) for pair in found["pairs"]] == [
-        ([0, 1, 2], [0], "fused"), ([3], [1], "same"), ([4, 5, 6, 7], [2], "fused")
+        ([0, 1, 2], [0], "fused"),
+        ([3], [1], "same"),
+        ([4, 5, 6, 7], [2], "fused"),
     ]
     assert 'graph "again" removed' in output("diff", PROGRAMS / "methods.pte", XNNPACK, code=1)
 
 
 def optimized(path, folder, level):
     options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = getattr(onnxruntime.GraphOptimizationLevel, f"ORT_ENABLE_{level}")
+    options.graph_optimization_level = getattr(
+        onnxruntime.GraphOptimizationLevel, f"ORT_ENABLE_{level}"
+    )
     options.optimized_model_filepath = str(folder / f"{level}.onnx")
     options.log_severity_level = 3
     onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
@@ -176,7 +228,9 @@ def optimized(path, folder, level):
 
 
 def convolutions(count):
-    weights = [models.weight(f"conv{i}.weight", np.full((16, 16, 3, 3), i + 1)) for i in range(count)]
+    weights = [
+        models.weight(f"conv{i}.weight", np.full((16, 16, 3, 3), i + 1)) for i in range(count)
+    ]
     ops = [op for w in weights for op in (("Conv", [w.name], {"pads": [1] * 4}), "Relu")]
     ports = [[models.value(name, (1, 16, 8, 8))] for name in "xy"]
     model = chain(*ops, inputs=ports[0], outputs=ports[1], weights=weights)
@@ -188,7 +242,9 @@ def convolutions(count):
 def test_onnx_runtimes_fusions(save, tmp_path, level):
     path = save(convolutions(5))
     found = report(path, optimized(path, tmp_path, level))
-    assert [(pair["a"], pair["change"]) for pair in found["pairs"]] == [([i, i + 1], "fused") for i in range(0, 10, 2)]
+    assert [(pair["a"], pair["change"]) for pair in found["pairs"]] == [
+        ([i, i + 1], "fused") for i in range(0, 10, 2)
+    ]
     assert found["summary"][0].startswith("5× Conv + Relu fused into ")
 
 
@@ -196,7 +252,18 @@ def test_onnx_runtimes_fusions(save, tmp_path, level):
 def test_resnet_is_one_line_and_leads_back_to_its_source(path):
     exported = path.with_name("resnet18_dynamo.onnx")
     assert changes(exported, path) == ["9× Conv + Relu fused into FusedConv"]
-    told = json.loads(output("explain", "--json", path, 2, "--from", exported, "--from", path.with_name("resnet18.pt2")))
+    told = json.loads(
+        output(
+            "explain",
+            "--json",
+            path,
+            2,
+            "--from",
+            exported,
+            "--from",
+            path.with_name("resnet18.pt2"),
+        )
+    )
     assert told["source"]["code"] == "out = self.conv1(x)"
 
 
@@ -208,22 +275,47 @@ def test_engines_differ_in_tactic_and_precision_and_not_in_time(save):
     said = changes(built("a", "Float"), built("b", "Half"), *times)
     assert "kgen: another tactic; type float32 → float16 (#0 c)" in said
     assert said[-1].split() == ["2.0000", "ms", "→", "0.5000", "ms", "#0", "kgen", '"c"']
-    assert report(built("a", "Half"), built("a", "Half"), *times, code=0)["pairs"][0]["time_ms"] == [2, 0.5]
+    assert report(built("a", "Half"), built("a", "Half"), *times, code=0)["pairs"][0][
+        "time_ms"
+    ] == [2, 0.5]
 
 
 def test_the_drawing_has_both_graphs_and_folds_the_rest(save, tmp_path):
-    a, b = chain("Sin", "Cos", "Tan", *["Relu", "Neg"] * 10, "Abs"), chain("Sin", "Tan", *["Relu", "Neg"] * 10, "Exp", "Abs")
+    a, b = (
+        chain("Sin", "Cos", "Tan", *["Relu", "Neg"] * 10, "Abs"),
+        chain("Sin", "Tan", *["Relu", "Neg"] * 10, "Exp", "Abs"),
+    )
     run("diff", save(a), save(b), "-o", tmp_path / "a.json", code=1)
-    texts = [box["comment"].strip().split("\n") for box in json.loads((tmp_path / "a.json").read_text())["objects"]]
-    assert sorted((text[0], text[-1]) for text in texts if text[-1] in ("added", "removed")) == [("Cos", "removed"), ("Exp", "added")]
+    texts = [
+        box["comment"].strip().split("\n")
+        for box in json.loads((tmp_path / "a.json").read_text())["objects"]
+    ]
+    assert sorted((text[0], text[-1]) for text in texts if text[-1] in ("added", "removed")) == [
+        ("Cos", "removed"),
+        ("Exp", "added"),
+    ]
     assert any(text[0].startswith("unchanged") and "19 operators" in text for text in texts)
 
 
 def test_a_folder_of_passes(save, tmp_path):
-    for name, ops in {"2_start": ["Neg"], "9_idle": ["Neg"], "10_wrap": ["Neg", "Cast"], "11_clean": ["Neg"]}.items():
+    for name, ops in {
+        "2_start": ["Neg"],
+        "9_idle": ["Neg"],
+        "10_wrap": ["Neg", "Cast"],
+        "11_clean": ["Neg"],
+    }.items():
         save(chain(*ops), f"{name}.onnx")
-    assert changes(tmp_path) == ["10_wrap", "    Cast added (#1)", "11_clean", "    Cast removed (#1)", "2 of 3 passes changed the graph"]
-    assert changes(tmp_path, "--op", "cast")[:2] == ["10_wrap", "    introduced 1× cast, which leaves 1"]
+    assert changes(tmp_path) == [
+        "10_wrap",
+        "    Cast added (#1)",
+        "11_clean",
+        "    Cast removed (#1)",
+        "2 of 3 passes changed the graph",
+    ]
+    assert changes(tmp_path, "--op", "cast")[:2] == [
+        "10_wrap",
+        "    introduced 1× cast, which leaves 1",
+    ]
     assert [step["count"] for step in report(tmp_path, "--op", "cast")["passes"]] == [0, 0, 1, 0]
     assert "no snapshot has" in error("diff", tmp_path, "--op", "csat")
 
@@ -234,9 +326,14 @@ def test_a_cut_off_file_is_never_called_the_same(save):
 
 
 def test_the_manuals_git_difftool(save, tmp_path):
-    commands = [line for line in (ROOT / "docs/diff.md").read_text().splitlines() if line.startswith("git ")]
+    commands = [
+        line for line in (ROOT / "docs/diff.md").read_text().splitlines() if line.startswith("git ")
+    ]
     commit = "git add model.onnx && git -c user.name=a -c user.email=a@example.org commit -qm a"
     os.rename(save(chain("Relu")), tmp_path / "model.onnx")
     script = f"git init -q && {commit} && cp {save(chain('Relu', 'Neg'))} model.onnx && {commit} && {' && '.join(commands)}"
     paths = {"PATH": f"{Path(IRLENS).parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
-    assert subprocess.check_output(script, shell=True, cwd=tmp_path, env=paths, text=True) == "Neg added (#1)\n"
+    assert (
+        subprocess.check_output(script, shell=True, cwd=tmp_path, env=paths, text=True)
+        == "Neg added (#1)\n"
+    )

@@ -27,7 +27,9 @@ def results(model, feeds):
 def assert_computes_as_the_whole(path, whole, feeds):
     onnx.checker.check_model(path, full_check=True)
     piece = onnx.load(path).graph
-    whole.graph.output.extend(onnx.ValueInfoProto(name=name) for node in whole.graph.node for name in node.output)
+    whole.graph.output.extend(
+        onnx.ValueInfoProto(name=name) for node in whole.graph.node for name in node.output
+    )
     values = feeds | results(whole.SerializeToString(), feeds)
     found = results(path, values)
     assert found.keys() == {port.name for port in piece.output} != set()
@@ -40,7 +42,9 @@ def image():
     return np.random.default_rng(0).random((1, 3, 32, 32), np.float32)
 
 
-@pytest.mark.parametrize("selection", ["", "--node 10..30", "--around 20 --radius 2", "--op MatMul", "--between 8 25"])
+@pytest.mark.parametrize(
+    "selection", ["", "--node 10..30", "--around 20 --radius 2", "--op MatMul", "--between 8 25"]
+)
 def test_a_piece_computes_what_it_did_in_the_whole(selection, tmp_path):
     (path,) = extracted(EXAMPLE, *selection.split(), "-o", tmp_path / "piece.onnx")
     whole = onnx.load(EXAMPLE)
@@ -55,7 +59,9 @@ def test_types_are_inferred_and_constants_come_along(tmp_path):
     piece = onnx.load(path).graph
     assert {node.op_type for node in piece.node} == {"Reshape", "Constant"}
     assert all(port.type.tensor_type.elem_type for port in (*piece.input, *piece.output))
-    assert "does not state" in error("extract", TORCHSCRIPT, "--op", "Reshape", "-o", path, env={"PATH": ""})
+    assert "does not state" in error(
+        "extract", TORCHSCRIPT, "--op", "Reshape", "-o", path, env={"PATH": ""}
+    )
 
 
 def test_captured_values_and_functions(save, tmp_path):
@@ -65,15 +71,22 @@ def test_captured_values_and_functions(save, tmp_path):
     whole.graph.output[0].name, whole.ir_version = "z", 10
     whole = onnx.shape_inference.infer_shapes(whole)
     (path,) = extracted(save(whole), "--node", "1..2", "-o", tmp_path / "piece.onnx")
-    piece = assert_computes_as_the_whole(path, whole, {"x": np.float32([1, -2]), "c": np.array(True)})
-    assert ({port.name for port in piece.input}, [w.name for w in piece.initializer]) == ({"r", "c"}, ["w"])
+    piece = assert_computes_as_the_whole(
+        path, whole, {"x": np.float32([1, -2]), "c": np.array(True)}
+    )
+    assert ({port.name for port in piece.input}, [w.name for w in piece.initializer]) == (
+        {"r", "c"},
+        ["w"],
+    )
 
 
 def test_external_weights_get_a_file_of_their_own(tmp_path):
     source = tmp_path / "in/model.onnx"
     source.parent.mkdir()
     onnx.save(onnx.load(EXAMPLE), source, save_as_external_data=True, location="piece.onnx.data")
-    assert "is read with the model" in error("extract", source, "-o", source.with_name("piece.onnx"))
+    assert "is read with the model" in error(
+        "extract", source, "-o", source.with_name("piece.onnx")
+    )
     path, data = extracted(source, "--node", "0..20", "-o", tmp_path / "piece.onnx")
     assert data.stat().st_size < source.with_name("piece.onnx.data").stat().st_size / 2
     source.with_name("piece.onnx.data").unlink()
@@ -119,7 +132,11 @@ def test_names_never_leave_the_folder_or_meet(save, tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "name", "message"),
-    [(PROGRAMS / "tosa.pte", "a.onnx", "only an ONNX file"), (EXAMPLE, "folder", "--weights"), (EXAMPLE, "a.npy", "cannot tell")],
+    [
+        (PROGRAMS / "tosa.pte", "a.onnx", "only an ONNX file"),
+        (EXAMPLE, "folder", "--weights"),
+        (EXAMPLE, "a.npy", "cannot tell"),
+    ],
 )
 def test_what_cannot_be_written_is_said(source, name, message, tmp_path):
     assert message in error("extract", source, "-o", tmp_path / name)

@@ -25,18 +25,29 @@ def test_a_stripped_model_borrows_all_its_modules_and_lines(save):
     path = save(other)
     assert stats(path)["by_module"] == []
     by_name = lambda rows: {row["name"]: row["nodes"] for row in rows}  # noqa: E731
-    assert by_name(stats(path, "--from", EXAMPLE)["by_module"]) == by_name(stats(EXAMPLE)["by_module"])
+    assert by_name(stats(path, "--from", EXAMPLE)["by_module"]) == by_name(
+        stats(EXAMPLE)["by_module"]
+    )
     for index in range(0, len(origins), 9):
-        assert told(path, index, "--from", EXAMPLE)["stack"] == told(EXAMPLE, origins[index][0])["stack"]
+        assert (
+            told(path, index, "--from", EXAMPLE)["stack"]
+            == told(EXAMPLE, origins[index][0])["stack"]
+        )
 
 
 def test_a_layer_leads_to_its_onnx_nodes(save):
     nodes = onnx.load(EXAMPLE).graph.node[5:7]
-    path = save(engine(layer("k", ["x"], ["y"], Metadata="\x1f".join(f"[ONNX Layer: {n.name}]" for n in nodes))))
+    path = save(
+        engine(
+            layer("k", ["x"], ["y"], Metadata="\x1f".join(f"[ONNX Layer: {n.name}]" for n in nodes))
+        )
+    )
     assert steps(path, 0, "--from", EXAMPLE) == [(node.op_type, "origin") for node in nodes]
 
 
-@pytest.mark.parametrize(("node", "code"), [(9, "self.conv(x)"), (12, "self.pool("), (16, "self.head(")])
+@pytest.mark.parametrize(
+    ("node", "code"), [(9, "self.conv(x)"), (12, "self.pool("), (16, "self.head(")]
+)
 def test_a_tosa_operator_leads_to_its_line_with_and_without_debug_information(save, node, code):
     stored = json.loads(output("show", "--json", PROGRAMS / "tosa.pte"))
     address = f"#0/payload/{node}"
@@ -56,13 +67,25 @@ def test_a_debug_handle_leads_into_an_etrecord():
 
 def test_stages_chain_and_a_dead_end_is_said():
     program = PROGRAMS / "classifier.pte"
-    text = lines("explain", program, 2, "--from", PROGRAMS / "classifier.etrecord", "--from", CLASSIFIER)
-    assert any(line.startswith("Traced to classifier.etrecord: #2 aten.relu.default") for line in text)
+    text = lines(
+        "explain", program, 2, "--from", PROGRAMS / "classifier.etrecord", "--from", CLASSIFIER
+    )
+    assert any(
+        line.startswith("Traced to classifier.etrecord: #2 aten.relu.default") for line in text
+    )
     assert any(line.startswith("classifier.pt2: #2 aten.relu.default") for line in text)
     stranger = lines("explain", program, 2, "--from", FIXTURES / "pt2/choice.pt2")
     assert "Traced to choice.pt2: no counterpart was found" in stranger
 
 
 def test_check_borrows_source_lines():
-    report = output("check", PROGRAMS / "classifier.pte", "--forbid", "aten.relu.*", "--from", CLASSIFIER, code=1)
+    report = output(
+        "check",
+        PROGRAMS / "classifier.pte",
+        "--forbid",
+        "aten.relu.*",
+        "--from",
+        CLASSIFIER,
+        code=1,
+    )
     assert "from networks.py:15" in report

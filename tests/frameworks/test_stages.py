@@ -38,8 +38,14 @@ def test_a_fused_convolution_leads_back_to_its_line(tmp_path):
 
 
 def test_a_tosa_operator_without_debug_information_leads_to_its_line():
-    model = irlens.load(lower("tosa").to_executorch().buffer).traced(irlens.load(export("classifier")))
-    modules = [node.module for node in model.graphs[1].nodes if node.op in ("CONV2D", "CLAMP", "MAX_POOL2D")]
+    model = irlens.load(lower("tosa").to_executorch().buffer).traced(
+        irlens.load(export("classifier"))
+    )
+    modules = [
+        node.module
+        for node in model.graphs[1].nodes
+        if node.op in ("CONV2D", "CLAMP", "MAX_POOL2D")
+    ]
     assert modules == ["stem", "block.conv", "block.relu", "pool", "head"]
 
 
