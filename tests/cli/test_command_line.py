@@ -128,7 +128,7 @@ def test_unreadable_input_names_the_file_and_the_cause(save, content, cause):
         (["show", EXAMPLE, "--around", "3", "--radius", "-1"], "not a whole number"),
         (["show", EXAMPLE, "--between", "3"], "--between"),
         (["draw", EXAMPLE], "--output is required"),
-        (["draw", EXAMPLE, "-o", "x.pdf"], "end its name in .svg"),
+        (["draw", EXAMPLE, "-o", "x.pdf"], "end its name in .html"),
         (["draw", EXAMPLE, "-o", "nowhere/x.svg"], "cannot write nowhere/x.svg"),
         (["draw", EXAMPLE, "-o", "x.svg", "--flat", "--depth", "1"], "contradict"),
         (["inspect"], "see `irlens inspect --help`"),
