@@ -44,6 +44,10 @@ target_precompile_headers(irlens PRIVATE
   <algorithm> <complex> <filesystem> <functional> <map> <memory> <memory_resource> <optional> <set>
   <span> <string> <unordered_map> <variant> <vector>)
 
+# FlexBuffers would otherwise need FlatBuffers' library, for conversions that are never used.
+set_source_files_properties(src/formats/tflite/operators.cpp PROPERTIES
+  COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
+
 add_executable(irlens_command ${command_sources})
 set_target_properties(irlens_command PROPERTIES OUTPUT_NAME irlens)
 target_compile_definitions(irlens_command PRIVATE IRLENS_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,6 @@ foreach(schema ${schemas})
   add_custom_command(
     OUTPUT ${irlens_schema_headers}/${name}_generated.h
     COMMAND ${IRLENS_FLATC} --cpp --scoped-enums --reflect-names -o ${irlens_schema_headers} ${schema}
-    DEPENDS ${schema})
+    DEPENDS ${schemas})
 endforeach()
 add_custom_target(irlens_schemas DEPENDS ${headers})

@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/metadata_keys.h"
 #include "model/source_lines.h"
@@ -107,7 +108,12 @@ void Survey::add_call(NodeId id) {
   has_source = has_source || add_edge_origins(id);
 
   std::set<ValueId> operands;
-  for (const Operand& operand : node.inputs) operands.insert(operand.value);
+  for (const Operand& operand : node.inputs) {
+    const auto* role = operand.value == ValueId::none
+                           ? nullptr
+                           : find<std::string_view>(model_[operand.value].metadata, keys::kRole);
+    if (role == nullptr || *role != keys::kPayloadRole) operands.insert(operand.value);
+  }
   const Delegation::Call call{
       {.calls = 1,
        .operators = has_source ? std::optional(found_.delegated.count() - delegated) : std::nullopt,
@@ -181,7 +187,12 @@ void Delegation::Partitions::add(const Partitions& other) {
 }
 
 Delegation::Delegation(const Model& model, const Selection& selection) {
-  for (const GraphId id : model.entry_graphs()) Survey(model, selection, *this).add_program(id);
+  Survey survey(model, selection, *this);
+  for (const GraphId id : model.entry_graphs()) survey.add_program(id);
+  const std::vector<bool> in_view = graphs_in_view(model);
+  for (const GraphId id : graph_ids(model)) {
+    if (in_view[row(id)] && is_shared_body(model[id])) survey.add_program(id);
+  }
 }
 
 bool is_executorch(const Model& model) {
@@ -202,7 +213,8 @@ bool is_partitioned(const Model& model) {
 
 bool runs_a_kernel(const Node& node) {
   const bool is_branch_or_loop = node.op.starts_with("higher_order.") && !node.subgraphs.empty();
-  return !node.is_implied && node.kind != Node::Kind::constant && !is_branch_or_loop;
+  return !node.is_implied && node.kind != Node::Kind::constant && !is_branch_or_loop &&
+         node.op != "getitem";
 }
 
 std::string rejection_reason(const Node& node) {

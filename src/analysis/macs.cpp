@@ -5,8 +5,10 @@
 
 #include "base/arithmetic.h"
 #include "base/strings.h"
+#include "model/entry_graphs.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
+#include "model/storage.h"
 
 namespace irlens {
 namespace {
@@ -130,16 +132,66 @@ Count convolution(const Type& image, const Type& kernel, Count channels) {
   return checked_product(image.element_count(), *weights / channels.value_or(1));
 }
 
-bool is_transposed(const Shapes& shapes, const Node& node) {
+bool is_transposed(const Model& model, const Shapes& shapes, const Node& node) {
+  // In TorchScript it is an operand.
+  if (const auto operand = std::ranges::find(node.inputs, "transposed", &Operand::name);
+      operand != node.inputs.end() && operand->value != ValueId::none) {
+    const TensorId tensor = model[operand->value].tensor;
+    return tensor != TensorId::none && is_at_hand(model, tensor) &&
+           Storage::data(model, tensor).resident == "\1";
+  }
   const bool* flag = find<bool>(node.attributes, "transposed");
   return flag != nullptr ? *flag : shapes.is_set("transposed");
 }
 
-// The operators of PyTorch, TOSA, XNNPACK and TensorRT.
+// HLO names the axes: `b01f_01io->b01f`. It writes a transposed one as a dilated input, whose gaps
+// are not counted.
+Count labelled_convolution(const Shapes& shapes, const Node& node, std::string_view labels) {
+  const std::string_view image = take_until(labels, "_");
+  const auto axis = [](std::string_view letters, char letter) {
+    return static_cast<std::ptrdiff_t>(std::min(letters.find(letter), letters.size()));
+  };
+  const auto* window = find<Verbatim>(node.attributes, "window");
+  if (window != nullptr && window->text.find("lhs_dilate") != std::string_view::npos)
+    return convolution(shapes.input(0), shapes.input(1), extent(shapes.input(0), axis(image, 'f')));
+  return convolution(shapes.output(), shapes.input(1),
+                     extent(shapes.input(1), axis(take_until(labels, "-"), 'o')));
+}
+
+Count contraction(const Shapes& shapes, const Node& node) {
+  Count count = shapes.output().element_count();
+  if (node.op.find_first_of(".:") != std::string_view::npos)
+    return shapes.input(0).element_count();  // PyTorch's.
+  for (const std::string_view name : {"lhs_contracting_dims", "lhs_contracting_dimensions"}) {
+    for (const AttributeValue& item : list_items(node.attributes, name)) {
+      const auto* axis = item.as<std::int64_t>();
+      count =
+          checked_product(count, axis != nullptr ? extent(shapes.input(0), *axis) : std::nullopt);
+    }
+  }
+  return count;
+}
+
+// The operators of all other formats.
 Count outside_onnx(const Model& model, const Shapes& shapes, const Node& node) {
   const std::string_view op = bare_op(node.op);
   const Type& output = shapes.output();
-  if (op.starts_with("conv_transpose") || (op == "convolution" && is_transposed(shapes, node))) {
+  if (const auto* labels = find<Verbatim>(node.attributes, "dim_labels"))
+    return labelled_convolution(shapes, node, labels->text);
+  if (op == "dot" || op == "STABLEHLO_DOT_GENERAL") return contraction(shapes, node);
+  if (op == "TRANSPOSE_CONV")
+    return convolution(shapes.input(2), shapes.input(1), extent(shapes.input(2), -1));
+  if (op == "CONV_3D") return convolution(output, shapes.input(1), extent(output, -1));
+  if (op == "BATCH_MATMUL") {
+    const bool* is_turned = find<bool>(node.attributes, "adj_x");
+    return checked_product(output.element_count(),
+                           extent(shapes.input(0), is_turned != nullptr && *is_turned ? -2 : -1));
+  }
+  // TFLite flattens the input as the weights require.
+  if (op == "FULLY_CONNECTED")
+    return checked_product(output.element_count(), extent(shapes.input(1), -1));
+  if (op.starts_with("conv_transpose") ||
+      (op.ends_with("convolution") && is_transposed(model, shapes, node))) {
     return convolution(shapes.input(0), shapes.input(1));
   }
   if (op == "MATRIX_MULTIPLY") {
@@ -149,17 +201,17 @@ Count outside_onnx(const Model& model, const Shapes& shapes, const Node& node) {
   }
   if (op == "CONVOLUTION")
     return convolution(output, shapes.input("kernel", 1), shapes.integer("num_output_maps"));
-  if (is_among(op,
-               {"convolution", "conv1d", "conv2d", "conv3d", "CONV2D", "CONV3D", "XNNConv2d"})) {
+  if (is_among(op, {"convolution", "_convolution", "CONV_2D", "conv1d", "conv2d", "conv3d",
+                    "CONV2D", "CONV3D", "XNNConv2d"})) {
     return convolution(output, shapes.input(1));
   }
-  if (is_among(op, {"DEPTHWISE_CONV2D", "XNNDepthwiseConv2d"}))
+  if (is_among(op, {"DEPTHWISE_CONV2D", "DEPTHWISE_CONV_2D", "XNNDepthwiseConv2d"}))
     return convolution(output, shapes.input(1), extent(output, -1));
   if (is_among(op, {"TRANSPOSE_CONV2D", "XNNConvTranspose2d"})) {
     return convolution(shapes.input(0), shapes.input(1), extent(shapes.input(0), -1));
   }
-  if (is_among(op, {"linear", "mm", "bmm", "matmul", "MATMUL", "FULLY_CONNECTED",
-                    "XNNFullyConnected", "XNNBatchMatrixMultiply"})) {
+  if (is_among(op, {"linear", "mm", "bmm", "matmul", "MATMUL", "XNNFullyConnected",
+                    "XNNBatchMatrixMultiply"})) {
     return checked_product(output.element_count(), extent(shapes.input(0), -1));
   }
   // XLA puts the bias last, so the factors are told by their shapes.
@@ -185,9 +237,10 @@ Count multiply_accumulates(const Model& model, const Node& node, OperatorKind ki
   };
   // Whatever a function, a delegate or one of TensorRT's opaque layers does is not counted.
   if (kind == OperatorKind::delegate ||
-      is_one_of({"Myelin", "kgen", "fusion", "PluginV2", "PluginV3", keys::kUnknownOp}) ||
+      (node.subgraphs.empty() && is_one_of({"Myelin", "kgen", "fusion", "PluginV2", "PluginV3",
+                                            "custom-call", "call_module", keys::kUnknownOp})) ||
       std::ranges::any_of(node.subgraphs, [&](Subgraph s) {
-        return model[s.graph].role == Graph::Role::function;
+        return model[s.graph].role == Graph::Role::function && !is_shared_body(model[s.graph]);
       })) {
     return std::nullopt;
   }

@@ -18,12 +18,12 @@ struct Family {
 constexpr Family kFamilies[] = {
     {"other", "", ""},
     {"convolution", " correlation ", "conv"},
-    {"matmul", " einsum linear lstm gru rnn bmm addmm baddbmm ",
-     "matmul gemm fullyconnected matrixmultiply"},
+    {"matmul", " einsum linear lstm gru rnn bmm addmm baddbmm dot dotgeneral svdf ",
+     "matmul gemm fullyconnected matrixmultiply sequencelstm sequencernn"},
     {"attention", " rotaryembedding ", "attention sdpa"},
     {"activation",
      " tanh erf softplus softsign hardmax clip shrink mish clamp hardtanh threshold activation "
-     "table ",
+     "table logistic ",
      "elu softmax sigmoid swish silu"},
     {"normalization", " lrn dropout ", "norm"},
     {"reduction",
@@ -34,42 +34,54 @@ constexpr Family kFamilies[] = {
      "cosh asinh acosh atanh floor ceil round sign min max sum mean and or xor not equal less "
      "greater lessorequal greaterorequal where isnan isinf bitshift qlinearadd qlinearmul "
      "rsqrt rsub square squareroot reciprocalsquareroot multiply subtract negate ceiling minimum "
-     "maximum eq ne lt le gt ge greaterequal intdiv floordivide remainder maskedfill scale ",
+     "maximum eq ne lt le gt ge greaterequal intdiv floordivide remainder maskedfill scale divide "
+     "truediv floordiv power exponential compare sine cosine iadd imul squareddifference addn "
+     "notequal lessequal ",
      "bitwise logical elementwise pointwise"},
     {"layout",
      " reshape transpose flatten squeeze unsqueeze expand tile identity depthtospace "
      "spacetodepth resize upsample col2im view etview permute t asstrided alias clone copy "
-     "contiguous detach repeat reverse flip shuffle noop ",
-     "upsample staticre statictranspose"},
+     "contiguous detach repeat reverse flip shuffle noop broadcast broadcastindim broadcastto "
+     "bitcast expanddims ",
+     "upsample resize staticre statictranspose"},
     {"indexing",
      " concat split slice pad compress onehot trilu nonzero unique gridsample "
      "cat stack select index indexput indexselect embedding splitwithsizes unbind chunk tril triu "
-     "constantpadnd padding etcopyindex ",
+     "constantpadnd padding etcopyindex concatenation pack unpack splitv stridedslice dynamicslice "
+     "dynamicupdateslice padv2 mirrorpad embeddinglookup ",
      "gather scatter sequence optional concatenate staticslice constantpad"},
     {"shape",
      " shape size range constant constantofshape eyelike const constshape symsize arange full "
-     "fulllike zeros ones scalartensor devicedata state getitem alloc ",
+     "fulllike zeros ones scalartensor devicedata state getitem alloc iota parameter tuple "
+     "gettupleelement getattr listconstruct listunpack tupleconstruct tupleunpack numtotensor "
+     "fill ",
      "random"},
     {"conversion", " cast castlike to todimorder typeas convert convertelementtype rescale ",
      "quantize reformat"},
-    {"control flow", " if loop scan sequencemap cond condif whileloop mapimpl ", ""},
+    {"control flow",
+     " if loop scan sequencemap cond condif whileloop mapimpl while conditional case call "
+     "callonce ",
+     ""},
     {"delegate", "", ""},
 };
 static_assert(std::size(kFamilies) == row(OperatorKind::delegate) + 1);
 
 constexpr std::string_view kCommutative =
-    " add mul sum mean min max and or xor equal bitwiseand bitwiseor bitwisexor ";
+    " add mul multiply minimum maximum sum mean min max and or xor equal bitwiseand bitwiseor "
+    "bitwisexor ";
 
 OperatorTraits classify(std::string_view op) {
   op = bare_op(op);
   if (op.ends_with("_copy")) op.remove_suffix(5);
-  if (op.starts_with("XNN")) op.remove_prefix(3);
+  for (const std::string_view prefix : {"XNN", "STABLEHLO_"}) {
+    if (op.starts_with(prefix)) op.remove_prefix(prefix.size());
+  }
   // Backends name their variants like `quantized_linear`, and ONNX's QuantizeLinear is none.
   const std::string words = concat('_', op, '_');
   if (words.find("_linear_") != std::string::npos || words.find("_mm_") != std::string::npos)
     return {OperatorKind::matmul};
   std::string name = concat(' ', lowercase(op), ' ');
-  std::erase(name, '_');
+  std::erase_if(name, [](char c) { return c == '_' || c == '-'; });
   const auto listed_in = [&](std::string_view names) {
     return names.find(name) != std::string_view::npos;
   };

@@ -20,20 +20,24 @@ constexpr Usual kUsual[] = {
      "output_zp PrePadding PostPadding BlendFactor StreamId HasSparseWeights HasDynamicFilter "
      "HasDynamicBias HasResidual storage_offset "},
     {"1",
-     " dilations group saturate stash_type strides dilation groups stride Stride Dilation Groups "},
+     " dilations group saturate stash_type strides dilation groups stride Stride Dilation Groups "
+     "stride_w stride_h stride_d dilation_w_factor dilation_h_factor dilation_d_factor "
+     "depth_multiplier "},
     {"-1", " ConvXAsActInputIdx BiasAsActInputIdx ResAsActInputIdx "},
     {"false",
      " transposed ceil_mode non_blocking implicit local_bound input_unsigned output_unsigned "
-     "pin_memory "},
+     "pin_memory keep_num_dims asymmetric_quantize_inputs adj_x adj_y "},
     {"NOTSET", " auto_pad "},
     {"PROPAGATE", " nan_mode "},
-    {"NONE", " Activation "},
+    {"NONE", " Activation fused_activation_function "},
+    {"DEFAULT", " weights_format "},
+    {"FLOAT32", " quantized_bias_type "},
 };
 
 // Bookkeeping, and what the box or its edges show already.
 constexpr std::string_view kNeverShown =
     " momentum NodeType ROOT num_outputs xla_shape tensor_ids group_channels ParameterType "
-    "PaddingMode HasBias HasReLU OutMaps TacticValue AverageCountExcludesPadding ";
+    "PaddingMode HasBias HasReLU OutMaps TacticValue AverageCountExcludesPadding pot_scale_int16 ";
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include "check/checks.h"
 #include "check/operator_pattern.h"
 #include "model/dataflow.h"
+#include "model/entry_graphs.h"
 #include "model/names.h"
 
 namespace irlens::checks {
@@ -193,7 +194,7 @@ void check_operators(Findings& findings, const Model& model, const Delegation& d
     GraphId outermost = model[id].graph;
     while (model[outermost].parent != NodeId::none)
       outermost = model[model[outermost].parent].graph;
-    if (model[outermost].role == Graph::Role::function)
+    if (model[outermost].role == Graph::Role::function && !is_shared_body(model[outermost]))
       others.add(model[id].domain, model[id].op, id);
   }
   for (const Delegation::Call& call : delegation.calls)

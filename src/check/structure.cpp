@@ -54,7 +54,8 @@ std::vector<NodeId> dead_nodes(const Model& model) {
   std::vector<NodeId> dead;
   for (const NodeId id : node_ids(model)) {
     const std::size_t graph = row(model[id].graph);
-    if (!is_live[row(id)] && !model[id].is_implied && (in_program[graph] || in_function[graph]))
+    if (!is_live[row(id)] && !model[id].is_implied && !restates_input(model, model[id]) &&
+        (in_program[graph] || in_function[graph]))
       dead.push_back(id);
   }
   return dead;

@@ -10,6 +10,7 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "formats/scanner.h"
 #include "formats/text.h"
 
 namespace irlens::checks {

@@ -28,6 +28,15 @@ constexpr std::size_t kOverviewSize = 30;
 // Past this many boxes, subgraphs stay closed unless the user asks.
 constexpr std::size_t kCrowdedPicture = 200;
 
+// The body of a reduction, which one word describes.
+bool only_combines_scalars(const Graph& graph, const Node& only) {
+  return graph.role != Graph::Role::branch && graph.inputs.size() == 2 && graph.nodes.size() == 3 &&
+         only.inputs.size() == 2 && only.attributes.empty() &&
+         std::ranges::all_of(graph.inputs, [](const Port& port) {
+           return port.type.ranked && port.type.dims.empty();
+         });
+}
+
 class DiagramBuilder {
  public:
   DiagramBuilder(const Model& model, const DrawOptions& options, std::vector<bool> hidden = {});
@@ -102,6 +111,8 @@ bool DiagramBuilder::has_box(NodeId id) const {
   if (!options_.selection.shows(id) || canvas_.hides(id)) return false;
   const Node& node = model_[id];
   if (node.outputs.size() != 1 || node.outputs[0] == ValueId::none) return true;
+  if (restates_input(model_, node))
+    return options_.selection.is_focus(id) && !options_.selection.is_everything();
   const ValueId value = node.outputs[0];
   if (canvas_.labeller.constant_behind(value) == ValueId::none) return true;
   return is_output_[row(value)] || options_.selection.is_focus(id) ||
@@ -130,6 +141,12 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
   const auto leave_closed = [&](std::string note) {
     diagram_.boxes[owner_box].rows.push_back({label_text(subgraph.name), std::move(note)});
   };
+  if (const auto boxed = boxed_nodes_[row(subgraph.graph)];
+      !options_.flat && options_.selection.is_everything() && boxed.size() == 1 &&
+      only_combines_scalars(graph, model_[boxed[0]])) {
+    leave_closed(label_text(model_[boxed[0]].op));
+    return;
+  }
   const std::size_t size = std::min(boxed_nodes_[row(subgraph.graph)].size(), kLargeGraph);
   const bool has_room = is_merged_   ? find<bool>(graph.metadata, keys::kChange) != nullptr
                         : site.depth ? *site.depth > 0

@@ -38,6 +38,7 @@ class Wiring {
   }
   bool is_in(Index repeat, NodeId id) const;
   NodeId drawn_node(NodeId id) const;
+  ValueId drawn_input(ValueId id) const;
   bool is_between_blocks(NodeId from, NodeId to) const;
   std::vector<std::vector<ValueId>> families(const std::vector<ValueId>& values,
                                              bool by_producer) const;
@@ -161,13 +162,22 @@ Index Wiring::add_net(ValueId id, Index source) {
   return canvas_.nets[row(id)] = diagram_.add(std::move(net));
 }
 
+// A node that only restates an input has no box, and its result stands for that input.
+ValueId Wiring::drawn_input(ValueId id) const {
+  const auto users = model_.users(id);
+  const bool is_restated =
+      users.size() == 1 && !is_seated(users[0]) && restates_input(model_, model_[users[0]]);
+  return is_restated ? model_[users[0]].outputs[0] : id;
+}
+
 void Wiring::add_inputs() {
   std::vector<ValueId> inputs;
   for (const Port& port : model_[job_.graph].inputs) {
+    const ValueId id = drawn_input(port.value);
     const bool is_needed =
         canvas_.options.selection.is_everything() ||
-        std::ranges::any_of(model_.users(port.value), [&](NodeId n) { return is_seated(n); });
-    if (is_needed && !is_constant(port.value)) inputs.push_back(port.value);
+        std::ranges::any_of(model_.users(id), [&](NodeId n) { return is_seated(n); });
+    if (is_needed && !is_constant(id)) inputs.push_back(id);
   }
   for (const auto& family : families(inputs, false)) {
     const Index net = add_net(family.front(), add_terminal(Shape::input, family));

@@ -101,7 +101,7 @@ std::vector<File> payload_files(const Model& model, const Selection& selection) 
   }
   if (files.empty())
     fail(
-        "there is no payload of a .pte to write; give --weights for .npy files, or a name that "
+        "there is no delegate's payload to write; give --weights for .npy files, or a name that "
         "ends in .onnx or .json");
   return files;
 }

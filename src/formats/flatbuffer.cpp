@@ -24,6 +24,7 @@ struct Field {
   const flatbuffers::Table& table;
   flatbuffers::voffset_t slot;
   bool is_vector;
+  std::int64_t otherwise;
 
   template <class Stored>
   const flatbuffers::Vector<Stored>* vector() const {
@@ -31,9 +32,16 @@ struct Field {
   }
   template <class Stored, class Shown>
   AttributeValue read() const {
-    if (!is_vector) return static_cast<Shown>(table.GetField<Stored>(slot, 0));
-    return list_of(builder, items(vector<Stored>()),
-                   [](Stored x) { return static_cast<Shown>(x); });
+    if (!is_vector)
+      return static_cast<Shown>(table.GetField<Stored>(slot, static_cast<Stored>(otherwise)));
+    const auto& stored = items(vector<Stored>());
+    if constexpr (std::same_as<Stored, std::int64_t>) {
+      std::vector<std::int64_t> numbers(stored.size());
+      for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = wide_item(stored, i);
+      return integer_list(builder, numbers);
+    } else {
+      return list_of(builder, stored, [](Stored x) { return static_cast<Shown>(x); });
+    }
   }
 };
 
@@ -41,6 +49,10 @@ AttributeValue field_value(const Field& field, flatbuffers::ElementaryType type)
   switch (type) {
     case flatbuffers::ET_BOOL:
       return field.read<std::uint8_t, bool>();
+    case flatbuffers::ET_CHAR:
+      return field.read<std::int8_t, std::int64_t>();
+    case flatbuffers::ET_LONG:
+      return field.read<std::int64_t, std::int64_t>();
     case flatbuffers::ET_SHORT:
       return field.read<std::int16_t, std::int64_t>();
     case flatbuffers::ET_INT:
@@ -57,6 +69,15 @@ AttributeValue field_value(const Field& field, flatbuffers::ElementaryType type)
     default:
       return {};
   }
+}
+
+AttributeValue with_names(Builder& builder, const TypeTable& type, const AttributeValue& value) {
+  if (const List* list = value.as<List>())
+    return list_of(builder, list->items,
+                   [&](const AttributeValue& item) { return with_names(builder, type, item); });
+  const auto* number = value.as<std::int64_t>();
+  const std::string_view name = number != nullptr ? member_name(type, *number) : "";
+  return name.empty() ? value : Verbatim{name};
 }
 
 }  // namespace
@@ -86,17 +107,16 @@ std::vector<Attribute> union_fields(Builder& builder, const TypeTable& union_typ
   std::vector<Attribute> fields;
   for (std::size_t i = 0; i < type.num_elems; ++i) {
     const flatbuffers::TypeCode code = type.type_codes[i];
+    std::string_view otherwise = type.names[i];
+    const std::string_view name = take_until(otherwise, "_or_");
     const Field field{builder, *static_cast<const flatbuffers::Table*>(table),
                       flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(i)),
-                      code.is_repeating != 0};
+                      code.is_repeating != 0, parse_number<std::int64_t>(otherwise).value_or(0)};
     AttributeValue value =
         field_value(field, static_cast<flatbuffers::ElementaryType>(code.base_type));
-    if (const auto* number = value.as<std::int64_t>();
-        number != nullptr && code.sequence_ref >= 0) {
-      const std::string_view name = member_name(*type.type_refs[code.sequence_ref](), *number);
-      if (!name.empty()) value = Verbatim{name};
-    }
-    fields.push_back({type.names[i], value});
+    if (code.sequence_ref >= 0)
+      value = with_names(builder, *type.type_refs[code.sequence_ref](), value);
+    fields.push_back({name, value});
   }
   return fields;
 }

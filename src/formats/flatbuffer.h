@@ -3,6 +3,7 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 #include <vector>
 
@@ -36,6 +37,13 @@ const T* item(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, std::in
   return vector->Get(static_cast<flatbuffers::uoffset_t>(index));
 }
 
+/// The verifier does not see to it that 64-bit items are aligned.
+inline std::int64_t wide_item(const flatbuffers::Vector<std::int64_t>& vector, std::size_t index) {
+  std::int64_t number = 0;
+  std::memcpy(&number, vector.Data() + (index * sizeof number), sizeof number);
+  return number;
+}
+
 /// For strings and vectors of bytes.
 template <class Byte>
 std::string_view bytes_of(const flatbuffers::Vector<Byte>* vector) {
@@ -47,7 +55,8 @@ std::string_view bytes_of(const flatbuffers::Vector<Byte>* vector) {
 std::string_view member_name(const flatbuffers::TypeTable& type, std::int64_t number);
 
 /// The fields of a verified table in a union. Vectors of bytes come as strings. The schema must
-/// give no field a default, and no table in the union a table as a field.
+/// give no table in the union a table as a field. Reflection does not tell a field's default, so
+/// its name must: `stride_or_1`.
 std::vector<Attribute> union_fields(Builder& builder, const flatbuffers::TypeTable& union_type,
                                     std::int64_t tag, const void* table);
 

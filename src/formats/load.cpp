@@ -5,6 +5,8 @@
 #include "formats/bundle/reader.h"
 #include "formats/executorch/etrecord.h"
 #include "formats/executorch/reader.h"
+#include "formats/fx/reader.h"
+#include "formats/hlo/reader.h"
 #include "formats/input.h"
 #include "formats/json.h"
 #include "formats/lazy/reader.h"
@@ -13,7 +15,9 @@
 #include "formats/tensorrt/plan.h"
 #include "formats/tensorrt/reader.h"
 #include "formats/text.h"
+#include "formats/tflite/reader.h"
 #include "formats/torch_export/reader.h"
+#include "formats/torchscript/reader.h"
 #include "formats/tosa/reader.h"
 #include "formats/unsupported.h"
 #include "formats/zip.h"
@@ -44,6 +48,7 @@ constexpr Format<std::string_view, const Input&> kFormatsWithMagic[] = {
     {executorch::is_program, executorch::read_program},
     {executorch::is_data_file, executorch::read_data_file},
     {tosa::recognises, tosa::read},
+    {tflite::recognises, tflite::read},
     {ZipArchive::recognises, read_zip},
 };
 
@@ -56,6 +61,9 @@ constexpr Format<const Json&> kJsonFormats[] = {
 
 constexpr Format<std::string_view> kTextFormats[] = {
     {lazy::recognises, lazy::read},
+    {hlo::recognises, hlo::read},
+    {fx::recognises, fx::read},
+    {torchscript::recognises, torchscript::read},
     {tosa::recognises_bare_keys, tosa::read_bare_keys},
     {tensorrt::recognises_lines, tensorrt::read_lines},
 };
@@ -97,7 +105,7 @@ Builder read_any_format(const Input& input) {
   }
   if (starts_like_json(bytes)) return read_json(input);
   if (is_text(bytes)) {
-    const std::string text = to_utf8(bytes);
+    const std::string text = without_colours(to_utf8(bytes));
     for (const auto& format : kTextFormats) {
       if (format.recognises(text)) return format.read(text);
     }

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "formats/scanner.h"
 
 namespace irlens {
 
@@ -30,44 +31,19 @@ bool is_text(std::string_view bytes) {
   return !start.empty() && std::ranges::none_of(start, [](unsigned char c) { return c < '\t'; });
 }
 
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    std::string_view& line = lines.emplace_back(take_until(text, "\n"));
-    while (line.ends_with('\r')) line.remove_suffix(1);
-  }
-  return lines;
-}
-
-std::size_t find_outside_brackets(std::string_view text, std::string_view wanted) {
-  constexpr std::string_view kOpening = "([{";
-  constexpr std::string_view kClosing = ")]}";
-  std::size_t kind = 0;
-  std::size_t depth = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (depth > 0) {
-      if (text[i] == kOpening[kind]) ++depth;
-      if (text[i] == kClosing[kind]) --depth;
-    } else if (text[i] == wanted.front() && text.substr(i).starts_with(wanted)) {
-      return i;
-    } else if (text[i] == '(' || text[i] == '[' || text[i] == '{') {
-      kind = kOpening.find(text[i]);
-      depth = 1;
+std::string without_colours(std::string text) {
+  if (text.find('\x1b') == std::string::npos) return text;
+  std::string plain;
+  for (std::string_view rest = text; !rest.empty();) {
+    plain += take_until(rest, "\x1b[");
+    const std::size_t end = rest.find_first_not_of("0123456789;");
+    if (end != std::string_view::npos && rest[end] == 'm') {
+      rest.remove_prefix(end + 1);
+    } else if (!rest.empty()) {
+      plain += "\x1b[";
     }
   }
-  return std::string_view::npos;
-}
-
-std::string_view take_item(std::string_view& text, std::string_view separator) {
-  const std::string_view item = text.substr(0, find_outside_brackets(text, separator));
-  text.remove_prefix(std::min(text.size(), item.size() + separator.size()));
-  return item;
-}
-
-bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
+  return plain;
 }
 
 }  // namespace irlens

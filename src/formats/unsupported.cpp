@@ -1,9 +1,11 @@
 #include "formats/unsupported.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/strings.h"
 #include "formats/file_range.h"
+#include "formats/scanner.h"
 #include "formats/text.h"
 
 namespace irlens {
@@ -24,6 +26,13 @@ constexpr std::string_view kPickle =
     "export it to ONNX";
 constexpr std::string_view kTextOnnx =
     "this is ONNX in a text form; convert it with onnx.save(onnx.load(path), \"model.onnx\")";
+
+constexpr std::string_view kMlir =
+    "this is MLIR, which is not supported; irlens reads the stages beside it, such as HLO text, "
+    "TOSA flatbuffers and TFLite";
+
+constexpr std::string_view kMarksOfMlir[] = {"func.func ", "\"func.func\"", "module @",
+                                             "module attributes {", "func @"};
 
 constexpr std::string_view kJsonKeys[] = {
     "\"Layers\":", "\"regions\":", "\"graph_module\":", "\"irlens_snapshot\":"};
@@ -51,8 +60,32 @@ constexpr Signature kSignatures[] = {
     {8, "ED00",
      "this is an ExecuTorch ETDump, which holds a run's events and no graph; open the .pte or its "
      "ETRecord"},
-    {4, "TFL3", "this is a TFLite model, which irlens cannot read"},
+    {0, "ML\xefR", kMlir},
 };
+
+bool heads_fx_table(std::string_view line) {
+  return std::ranges::all_of(
+      std::array{"opcode ", " name ", " target ", " args ", " kwargs"},
+      [line](std::string_view column) { return line.find(column) != std::string_view::npos; });
+}
+
+std::string_view why_unsupported_text(std::string_view text) {
+  const auto holds = [text](std::string_view mark) {
+    return text.find(mark) != std::string_view::npos;
+  };
+  if (std::ranges::any_of(kJsonKeys, holds))
+    return "this holds a model's JSON with other text before it; cut off all that surrounds the "
+           "JSON";
+  if (std::ranges::any_of(kMarksOfMlir, holds) || (holds("module {") && holds("tensor<")))
+    return kMlir;
+  if (std::ranges::any_of(lines_of(text), heads_fx_table))
+    return "this is the table of FX's print_tabular(), which is not supported, since it does not "
+           "tell values from strings; use print(graph) or print_readable()";
+  if (holds("def forward("))
+    return "this is a model's Python source, which irlens never runs; export the model, and save "
+           "or print the result";
+  return {};
+}
 
 }  // namespace
 
@@ -64,14 +97,12 @@ std::string why_unsupported(std::string_view bytes) {
       return std::string(signature.advice);
     }
   }
-  if (is_text(bytes) && std::ranges::any_of(kJsonKeys, [&](std::string_view key) {
-        return bytes.find(key) != std::string_view::npos;
-      })) {
-    return "this holds a model's JSON with other text before it; cut off all that surrounds the "
-           "JSON";
-  }
+  if (const std::string_view advice = is_text(bytes) ? why_unsupported_text(to_utf8(bytes)) : "";
+      !advice.empty())
+    return std::string(advice);
   return "this is not a format that irlens knows; it reads ONNX, torch.export, ExecuTorch, TOSA, "
-         "lazy-tensor IR, TensorRT layer JSON and its own snapshots";
+         "TFLite, TensorRT layer JSON, its own snapshots, and the text of FX, TorchScript, HLO and "
+         "lazy-tensor IR";
 }
 
 std::string why_unsupported(const ZipArchive& archive) {

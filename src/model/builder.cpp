@@ -46,8 +46,8 @@ void Builder::extend(Attributes& attributes, std::string_view name, const Attrib
   attributes = copy(longer);
 }
 
-void Builder::attach(std::string_view role, GraphId graph) {
-  Node& parent = (*this)[model_[graph].parent];
+void Builder::attach(NodeId caller, std::string_view role, GraphId graph) {
+  Node& parent = (*this)[caller];
   std::vector<Subgraph> subgraphs(parent.subgraphs.begin(), parent.subgraphs.end());
   subgraphs.push_back({copy(role), graph});
   parent.subgraphs = copy(subgraphs);

@@ -59,7 +59,8 @@ class Builder {
   /// Adds one to a list that has been copied already. The name is not copied.
   void extend(Attributes& attributes, std::string_view name, const AttributeValue& value);
   /// Lists a graph among those of its parent.
-  void attach(std::string_view role, GraphId graph);
+  void attach(std::string_view role, GraphId graph) { attach(model_[graph].parent, role, graph); }
+  void attach(NodeId caller, std::string_view role, GraphId graph);
 
   /// Makes room for this many more.
   void reserve(std::size_t nodes, std::size_t values);

@@ -37,6 +37,15 @@ std::vector<ValueId> constant_sources(const Model& model) {
   return sources;
 }
 
+bool restates_input(const Model& model, const Node& node) {
+  if (node.kind != Node::Kind::alias || node.inputs.size() != 1 || node.outputs.size() != 1)
+    return false;
+  const ValueId input = node.inputs[0].value;
+  return input != ValueId::none && node.outputs[0] != ValueId::none &&
+         model[input].kind == Value::Kind::input && model[input].graph == node.graph &&
+         model.users(input).size() == 1 && model[input].name == model[node.outputs[0]].name;
+}
+
 std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs) {
   std::vector<Port> ports;
   for (const Port& port : inputs ? model[graph].inputs : model[graph].outputs) {

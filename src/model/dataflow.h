@@ -63,6 +63,9 @@ std::vector<NodeId> dependency_order(const Model& model, const CycleHandler& on_
 /// For each value, the weight or constant that it is or merely renames, or else `none`.
 std::vector<ValueId> constant_sources(const Model& model);
 
+/// Whether the node only declares an input of its graph, as HLO's `parameter` does.
+bool restates_input(const Model& model, const Node& node);
+
 /// A graph's inputs without its weights, or its outputs.
 std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs);
 

@@ -114,4 +114,21 @@ double decode_float(ElementType element, std::uint64_t bits) {
   }
 }
 
+std::uint64_t encode_float(ElementType element, double number) {
+  if (element == ElementType::float64) return std::bit_cast<std::uint64_t>(number);
+  const std::uint64_t sign = std::uint64_t{1} << (traits(element).bits - 1);
+  if (std::isnan(number)) return std::isnan(decode_float(element, sign)) ? sign : sign - 1;
+  // Positive patterns rise with their numbers, and any NaN comes last.
+  const double size = std::abs(number);
+  std::uint64_t below = 0;
+  for (std::uint64_t step = sign / 2; step > 0; step /= 2) {
+    if (decode_float(element, below + step) <= size) below += step;
+  }
+  const bool rounds_up = below + 1 < sign && decode_float(element, below + 1) - size <
+                                                 size - decode_float(element, below);
+  const std::uint64_t nearest = below + (rounds_up ? 1 : 0);
+  return std::signbit(number) && !std::isnan(decode_float(element, nearest | sign)) ? nearest | sign
+                                                                                    : nearest;
+}
+
 }  // namespace irlens

@@ -38,4 +38,7 @@ std::string short_type_name(const Type& type);
 /// The number that a floating-point bit pattern stands for.
 double decode_float(ElementType element, std::uint64_t bits);
 
+/// The pattern of the nearest number, for a signed floating-point type of at least a byte.
+std::uint64_t encode_float(ElementType element, double number);
+
 }  // namespace irlens

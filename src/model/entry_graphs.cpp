@@ -6,8 +6,26 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "model/dataflow.h"
+#include "model/metadata_keys.h"
 
 namespace irlens {
+namespace {
+
+void add_called_graphs(const Model& model, std::vector<bool>& in_view) {
+  std::vector<GraphId> pending(model.entry_graphs().begin(), model.entry_graphs().end());
+  while (!pending.empty()) {
+    const GraphId caller = pending.back();
+    pending.pop_back();
+    for (const NodeId node : model[caller].nodes) {
+      for (const Subgraph& called : model[node].subgraphs) {
+        if (!in_view[row(called.graph)]) pending.push_back(called.graph);
+        in_view[row(called.graph)] = true;
+      }
+    }
+  }
+}
+
+}  // namespace
 
 std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choice) {
   constexpr std::size_t kNamesListed = 8;
@@ -57,12 +75,18 @@ void require_self_contained(const Model& model, std::string_view choice) {
   }
 }
 
+bool is_shared_body(const Graph& graph) {
+  return graph.role == Graph::Role::function &&
+         find<bool>(graph.metadata, keys::kSharedBody) != nullptr;
+}
+
 std::vector<bool> graphs_in_view(const Model& model) {
   std::vector<bool> in_view(model.graphs().size());
   for (const GraphId id : model.entry_graphs()) in_view[row(id)] = true;
+  if (std::ranges::any_of(model.graphs(), is_shared_body)) add_called_graphs(model, in_view);
   for (const GraphId id : graph_ids(model)) {
     const Graph& graph = model[id];
-    if (graph.role == Graph::Role::function) in_view[row(id)] = true;
+    if (graph.role == Graph::Role::function && !is_shared_body(graph)) in_view[row(id)] = true;
     if (graph.parent != NodeId::none) in_view[row(id)] = in_view[row(model[graph.parent].graph)];
   }
   return in_view;
@@ -72,8 +96,9 @@ std::vector<bool> graphs_under(const Model& model, Graph::Role outermost) {
   std::vector<bool> is_counted = graphs_in_view(model);
   for (const GraphId id : graph_ids(model)) {
     const Graph& graph = model[id];
+    const Graph::Role role = is_shared_body(graph) ? Graph::Role::entry : graph.role;
     is_counted[row(id)] = is_control_flow(graph) ? is_counted[row(model[graph.parent].graph)]
-                                                 : is_counted[row(id)] && graph.role == outermost;
+                                                 : is_counted[row(id)] && role == outermost;
   }
   return is_counted;
 }

@@ -21,6 +21,10 @@ inline bool is_control_flow(const Graph& graph) {
   return graph.role == Graph::Role::branch || graph.role == Graph::Role::body;
 }
 
+/// A body that several nodes call. It is stored as a function, but defines no operator: it is a
+/// part of the program, and counts once.
+bool is_shared_body(const Graph& graph);
+
 /// By GraphId: the graphs in view that have this role, with their branches and bodies.
 std::vector<bool> graphs_under(const Model& model, Graph::Role outermost);
 

@@ -24,6 +24,7 @@ constexpr std::string_view kFrames = "frames";
 constexpr std::string_view kSymbols = "symbols";
 constexpr std::string_view kArenas = "arenas";
 constexpr std::string_view kKernels = "kernels";
+constexpr std::string_view kSharedBody = "shared_body";
 
 // Of a node.
 constexpr std::string_view kTime = "time_ms";
@@ -50,6 +51,8 @@ constexpr std::string_view kCallPositional = "positional";
 constexpr std::string_view kRole = "role";
 constexpr std::string_view kFormat = "format";
 constexpr std::string_view kQuantization = "quantization";
+// The role of a weight that is a delegate's code or data, and no tensor of the model.
+constexpr std::string_view kPayloadRole = "payload";
 
 // Not metadata: an attribute and a subgraph of delegate calls, the operator of a node that has only
 // a name, and the formats that are shown in ways of their own.

@@ -1,4 +1,4 @@
-"""Makes src/formats/executorch/argument_names.inc from the schemas that PyTorch has registered."""
+"""Makes src/formats/argument_names.inc from the schemas that PyTorch has registered."""
 
 import importlib
 import re
@@ -8,46 +8,50 @@ from pathlib import Path
 import executorch.exir
 import torch
 
-TABLE = Path(__file__).resolve().parents[2] / "src/formats/executorch/argument_names.inc"
-HEADER = "// Made by tests/producers/make_argument_names.py. `!` marks what the operator changes.\n"
+TABLE = Path(__file__).resolve().parents[2] / "src/formats/argument_names.inc"
+HEADER = """\
+// Made by tests/producers/make_argument_names.py. Each row has an operator, those of its overloads
+// that take the same arguments, and these. `!` marks what the operator changes.
+"""
 LIBRARIES = (
     "executorch.backends.cortex_m.ops.operators",
     "executorch.extension.llm.custom_ops.custom_ops",
     "torch.ao.quantization.fx._decomposed",
 )
 NAMESPACES = ("cortex_m", "dim_order_ops", "llama", "quantized_decomposed")
-# Besides the core set: those that backends keep whole, and those that work in place.
-MORE_OF_ATEN = re.compile(
-    r"\w+_copy|copy_|index_put_|add_|mul_|linear|masked_fill|conv[12]d|layer_norm|stack|roll|tril"
-    r"|upsample_\w+2d|pixel_(un)?shuffle|logit|glu|max_pool2d|scaled_dot_product_attention"
+# Graphs of models hardly hold these.
+RARE_IN_ATEN = re.compile(
+    r"(_|special_|linalg_|fft_|sparse_|mkldnn_|miopen_|cudnn_|fbgemm_|quantized_|slow_|thnn_).*"
+    r"|.*_(backward|forward|functional|sparse)\b.*"
 )
+COMMON = re.compile(r"_(convolution|unsafe_view|scaled_dot_product_\w+_attention|assert_\w+)")
+WITHOUT_TENSORS = ("arange", "empty", "full", "ones", "scalar_tensor", "zeros")
 
 
 def is_wanted(schema):
     namespace, name = schema.name.split("::")
+    if name not in WITHOUT_TENSORS and not any("Tensor" in str(a.type) for a in schema.arguments):
+        return False
     if namespace != "aten":
         return namespace in NAMESPACES
     packet = getattr(torch.ops.aten, name)
     is_core = any(torch.Tag.core in getattr(packet, o).tags for o in packet.overloads())
-    return is_core or (MORE_OF_ATEN.fullmatch(name) and not name.startswith("_"))
+    return is_core or COMMON.fullmatch(name) or not RARE_IN_ATEN.fullmatch(name)
 
 
 def main():
     assert executorch.exir
     for library in LIBRARIES:
         importlib.import_module(library)
-    spellings = defaultdict(set)
+    overloads = defaultdict(set)
     for schema in torch._C._jit_get_all_schemas():
-        arguments = [a for a in schema.arguments if not a.is_out]
-        takes_tensors = any("Tensor" in str(a.type) for a in schema.arguments)
-        if takes_tensors and len(arguments) > 1 and is_wanted(schema):
-            names = tuple(a.name + "!" * a.is_write for a in arguments)
-            spellings[schema.name, len(names)].add(names)
-    rows = []
-    for (name, _), overloads in sorted(spellings.items()):
-        # Where overloads of one length disagree, the position stays without a name.
-        agreed = [n[0] if len(set(n)) == 1 else "?" for n in zip(*overloads, strict=True)]
-        rows.append(f'{{"{name}", "{" ".join(agreed)}"}},\n')
+        names = " ".join(a.name + "!" * a.is_write for a in schema.arguments if not a.is_out)
+        if names and is_wanted(schema):
+            overloads[schema.name, names].add(schema.overload_name or "default")
+    rows = (
+        f'"{op} {" ".join(sorted(alike))} : {names}",\n'
+        for (op, names), alike in sorted(overloads.items())
+    )
     TABLE.write_text(HEADER + "".join(rows))
 
 

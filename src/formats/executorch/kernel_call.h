@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/executorch/argument_names.h"
+#include "formats/argument_names.h"
 #include "formats/executorch/slot_table.h"
 
 namespace irlens::executorch {

@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "formats/executorch/payload.h"
 #include "formats/graph_draft.h"
-#include "formats/text.h"
+#include "formats/scanner.h"
 #include "model/metadata_keys.h"
 #include "xnnpack_generated.h"
 

@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "base/strings.h"
-#include "formats/text.h"
+#include "formats/scanner.h"
 
 namespace irlens::lazy {
 namespace {

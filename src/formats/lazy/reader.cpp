@@ -10,7 +10,7 @@
 #include "formats/lazy/node_line.h"
 #include "formats/lazy/shapes.h"
 #include "formats/module_scopes.h"
-#include "formats/text.h"
+#include "formats/scanner.h"
 #include "model/metadata_keys.h"
 #include "model/source_lines.h"
 
@@ -63,7 +63,7 @@ void Preamble::read(std::string_view line) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view text) : lines_(lines_of(text)), scopes_(builder_) {}
+  explicit Reader(std::string_view text) : lines_(text), scopes_(builder_) {}
   Builder read() &&;
 
  private:
@@ -82,8 +82,7 @@ class Reader {
   void read_block(const Preamble& preamble);
 
   Builder builder_;
-  std::vector<std::string_view> lines_;
-  std::size_t next_ = 0;
+  LineScanner lines_;
   NameScopes scopes_;
   std::map<std::string_view, TraceId> locations_;
   bool is_xla_ = false;
@@ -179,33 +178,29 @@ void Reader::read_block(const Preamble& preamble) {
   const std::string name = preamble.name.empty() ? concat("graph", builder_.model().graphs().size())
                                                  : std::string(preamble.name);
   Block block{{builder_, name}};
-  const std::size_t first_line = next_;
+  const std::size_t first_line = lines_.number();
   bool is_closed = false;
-  for (; !is_closed && next_ < lines_.size() && !opens_block(lines_[next_]); ++next_) {
-    const std::string_view line = trimmed(lines_[next_]);
+  while (!is_closed && !lines_.at_end() && !opens_block(lines_.peek())) {
+    const std::string_view line = trimmed(lines_.next());
     const std::size_t start = NodeLine::find_start(line);
     if (start == std::string_view::npos) {
       is_closed = line == "}" || line.ends_with(" }") || line.ends_with(":}");
       if (line.ends_with("..."))
-        builder_.warn_incomplete(concat("line ", next_ + 1, " leaves nodes out"));
+        builder_.warn_incomplete(concat("line ", lines_.number(), " leaves nodes out"));
     } else if (const auto node = NodeLine::parse(line.substr(start))) {
       add_node(block, *node);
     } else {
-      builder_.warn_incomplete(
-          concat("line ", next_ + 1, " cannot be read as a node, and is left out"));
+      builder_.warn_incomplete(lines_.unreadable());
     }
   }
-  if (!is_closed) {
-    builder_.warn_incomplete(
-        concat("the graph that starts at line ", first_line, " is cut off at line ", next_));
-  }
+  if (!is_closed) builder_.warn_incomplete(lines_.cut_off(first_line));
   for (const auto& [number, value] : block.roots) block.draft.add_output(value);
   describe(block.draft.finish(), preamble);
 }
 
 Builder Reader::read() && {
-  for (Preamble preamble; next_ < lines_.size();) {
-    const std::string_view line = lines_[next_++];
+  for (Preamble preamble; !lines_.at_end();) {
+    const std::string_view line = lines_.next();
     if (opens_block(line)) {
       read_block(std::exchange(preamble, {}));
     } else {

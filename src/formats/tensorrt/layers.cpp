@@ -6,8 +6,8 @@
 #include "base/strings.h"
 #include "formats/graph_draft.h"
 #include "formats/json_attribute.h"
+#include "formats/scanner.h"
 #include "formats/tensorrt/tensors.h"
-#include "formats/text.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::tensorrt {

@@ -2,8 +2,8 @@
 
 #include "base/json_writer.h"
 #include "base/strings.h"
+#include "formats/scanner.h"
 #include "formats/tensorrt/reader.h"
-#include "formats/text.h"
 
 // The one-line form is the JSON with its quotes left out, so it is read by putting them back.
 namespace irlens::tensorrt {

@@ -2,7 +2,7 @@
 
 #include "base/strings.h"
 #include "formats/module_scopes.h"
-#include "formats/text.h"
+#include "formats/scanner.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::torch_export {

@@ -5,7 +5,7 @@
 #include "base/strings.h"
 #include "formats/graph_draft.h"
 #include "formats/json_attribute.h"
-#include "formats/text.h"
+#include "formats/scanner.h"
 #include "formats/tosa/document.h"
 #include "formats/tosa/reader.h"
 

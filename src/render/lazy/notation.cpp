@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "formats/lazy/shapes.h"
-#include "formats/text.h"
+#include "formats/scanner.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"

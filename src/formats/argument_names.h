@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+// PyTorch's names for the arguments of operators such as `aten::add`, for formats that store none.
+namespace irlens {
+
+struct Parameter {
+  std::string_view name;  ///< Static. Empty if it is not known.
+  bool is_changed = false;
+};
+
+/// What the overloads with this many arguments, besides `out`, agree on. A lone one needs no name.
+std::vector<Parameter> parameters_of(std::string_view op, std::size_t count);
+
+/// All those of one overload, such as `Tensor` or `default`. Empty if it is not known.
+std::vector<Parameter> parameters_of(std::string_view op, std::string_view overload);
+
+}  // namespace irlens

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "formats/called_graphs.h"
+#include "formats/fx/printout.h"
+
+namespace irlens::fx {
+
+/// Gives the same nodes as the adapter of live graphs, as far as the text tells.
+void read_function(Builder& builder, CalledGraphs& graphs, const Function& function,
+                   GraphDraft& draft);
+
+}  // namespace irlens::fx

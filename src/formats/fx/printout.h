@@ -1,0 +1,37 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/fx/signature.h"
+#include "formats/fx/statement.h"
+#include "model/builder.h"
+
+namespace irlens::fx {
+
+/// One `graph():` or `def forward`.
+struct Function {
+  std::string_view name;   ///< Of its class, if that is nested.
+  std::string_view title;  ///< What a log says before it.
+  bool is_code = false;
+  bool is_nested = false;
+  std::vector<Statement> statements;
+  std::string_view returned;
+  std::map<std::string_view, std::size_t> nested;  ///< Places in the printout.
+  std::map<std::string, std::string_view> module_classes;
+  Signature signature;
+};
+
+/// All the graphs in a text.
+struct Printout {
+  /// Tells the builder of what it cannot read. The text must outlive the result.
+  Printout(std::string_view text, Builder& builder);
+
+  std::deque<Function> functions;
+  std::deque<std::string> joined_lines;
+};
+
+}  // namespace irlens::fx

@@ -1,0 +1,73 @@
+#include "formats/fx/reader.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "formats/called_graphs.h"
+#include "formats/fx/graph_reader.h"
+#include "formats/fx/printout.h"
+
+namespace irlens::fx {
+namespace {
+
+// What tells generated code from a model's source.
+constexpr std::string_view kMarksOfCode[] = {"# File: ", "# No stacktrace found",
+                                             "ExportedProgram:", "class GraphModule(",
+                                             "class <lambda>("};
+
+bool frees_values(std::string_view line) {
+  return line.ends_with(" = None") && line.find(";  ") != std::string_view::npos;
+}
+
+// By place: how many statements read or call that nested class.
+std::vector<std::size_t> count_callers(const Printout& printout) {
+  std::vector<std::size_t> callers(printout.functions.size());
+  for (const Function& function : printout.functions) {
+    for (const Statement& statement : function.statements) {
+      const auto found = function.nested.find(statement.target);
+      if (found != function.nested.end() &&
+          (statement.kind == kGetAttr || statement.kind == kModule))
+        ++callers[found->second];
+    }
+  }
+  return callers;
+}
+
+}  // namespace
+
+bool recognises(std::string_view text) {
+  const auto holds = [text](std::string_view mark) {
+    return text.find(mark) != std::string_view::npos;
+  };
+  if (holds("users=") && std::ranges::any_of(lines_of(text), [](std::string_view line) {
+        return parse_graph_line(find_graph_line(line)).has_value();
+      }))
+    return true;
+  return holds("def forward(") && (std::ranges::any_of(kMarksOfCode, holds) ||
+                                   std::ranges::any_of(lines_of(text), frees_values));
+}
+
+Builder read(std::string_view text) {
+  Builder builder;
+  builder.limit_memory_for(text.size());
+  const Printout printout(text, builder);
+  const std::vector<std::size_t> callers = count_callers(printout);
+  std::vector<CalledGraphs::Listed> listed;
+  std::size_t entries = 0;
+  for (const Function& function : printout.functions) {
+    const std::string_view name =
+        function.is_nested
+            ? function.name
+            : builder.copy(entries++ == 0 ? "forward" : concat("forward_", entries - 1));
+    listed.push_back({name, !function.is_nested, callers[listed.size()]});
+  }
+  CalledGraphs graphs(builder, std::move(listed));
+  graphs.read_all([&](std::size_t place, GraphDraft& draft) {
+    read_function(builder, graphs, printout.functions[place], draft);
+  });
+  builder.info().format =
+      std::ranges::any_of(printout.functions, &Function::is_code) ? "fx-code" : "fx-graph";
+  return builder;
+}
+
+}  // namespace irlens::fx

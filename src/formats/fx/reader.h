@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/builder.h"
+
+// torch.fx graphs as they print: `print(graph)`, and the Python of `print_readable()`,
+// `print(module)` and `print(exported_program)`. The code is parsed, never run.
+namespace irlens::fx {
+
+bool recognises(std::string_view text);
+Builder read(std::string_view text);
+
+}  // namespace irlens::fx

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/scanner.h"
+
+namespace irlens::fx {
+
+/// What an ExportedProgram prints after its code.
+struct Signature {
+  struct Symbol {
+    std::string_view name;
+    std::optional<std::int64_t> bounds[2];
+  };
+
+  // Roles such as `parameter linear.weight`, by the value's name.
+  std::map<std::string, std::string, std::less<>> weights;
+  std::map<std::string, std::string, std::less<>> outputs;
+  std::vector<Symbol> symbols;
+};
+
+/// Takes the line with `Graph signature:`, and reads on.
+Signature read_signature(std::string_view first, LineScanner& lines);
+
+}  // namespace irlens::fx

@@ -1,0 +1,132 @@
+#include "formats/fx/spelling.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "formats/graph_draft.h"
+#include "formats/scanner.h"
+#include "formats/written_types.h"
+
+namespace irlens::fx {
+namespace {
+
+constexpr std::string_view kOperators[] = {"torch.ops.", "executorch.exir.dialects.edge._ops.",
+                                           "executorch.exir.dialects.backend._ops."};
+// Generated code reaches what is outside `torch` by a global, whose name has `_` for each dot.
+constexpr std::string_view kFlatOperators[] = {"executorch_exir_dialects_edge__ops_",
+                                               "executorch_exir_dialects_backend__ops_"};
+constexpr std::string_view kFlatModules[] = {"executorch.exir.memory.", "_operator.", "math."};
+constexpr std::string_view kLongNamespaces[] = {
+    "quantized_decomposed", "dim_order_ops", "cortex_m", "executorch_prim", "et_vk", "qnn_custom"};
+
+// `aten_sum_dim_IntList`
+std::string with_dots(std::string_view flat) {
+  const auto* listed = std::ranges::find_if(
+      kLongNamespaces, [&](std::string_view name) { return flat.starts_with(name); });
+  const std::string_view space =
+      take_until(flat, listed == std::end(kLongNamespaces) ? "_" : concat(*listed, '_'));
+  const std::string prefix = concat(listed == std::end(kLongNamespaces) ? space : *listed, "::");
+  constexpr std::size_t kLongestName = 100;
+  std::size_t split = flat.rfind('_');
+  for (std::size_t at = flat.find('_'); at < kLongestName; at = flat.find('_', at + 1)) {
+    if (!parameters_of(concat(prefix, flat.substr(0, at)), flat.substr(at + 1)).empty()) split = at;
+  }
+  std::string name(flat);
+  if (split != std::string_view::npos) name[split] = '.';
+  return concat(prefix.substr(0, prefix.size() - 2), '.', name);
+}
+
+std::string function_name(std::string_view printed) {
+  if (printed.starts_with("operator.")) return concat('_', printed);
+  for (const std::string_view module : kFlatModules) {
+    std::string flat(module);
+    std::ranges::replace(flat, '.', '_');
+    if (consume(printed, flat)) return concat(module, printed);
+  }
+  return printed.find_first_of("._") == std::string_view::npos ? concat("builtins.", printed)
+                                                               : std::string(printed);
+}
+
+// `device(type='cuda', index=0)`
+std::string device_name(std::string_view text) {
+  const std::string_view type = take_until(text, "'");
+  take_until(text, "index=");
+  return text.empty() ? std::string(type) : concat(type, ':', take_word(text));
+}
+
+}  // namespace
+
+Target::Target(std::string_view printed) {
+  for (const std::string_view prefix : kOperators) {
+    if (consume(printed, prefix)) qualified = printed;
+  }
+  for (const std::string_view prefix : kFlatOperators) {
+    if (consume(printed, prefix)) qualified = with_dots(printed);
+  }
+  is_operator = !qualified.empty();
+  if (!is_operator) qualified = function_name(printed);
+  const std::size_t last = qualified.rfind('.');
+  op = is_operator || last == 0 ? qualified : qualified.substr(qualified.rfind('.', last - 1) + 1);
+}
+
+std::vector<Parameter> Target::parameters(std::size_t count) const {
+  std::string_view overload = qualified;
+  const std::string_view space = take_until(overload, ".");
+  const std::string name = concat(space, "::", take_until(overload, "."));
+  if (!is_operator || overload.empty()) return {};
+  const std::vector<Parameter> known = parameters_of(name, overload);
+  return known.empty() ? parameters_of(name, count) : known;
+}
+
+Type annotated_type(Builder& builder, std::string_view text) {
+  if (!consume(text, "Sym(")) {
+    const Type type = parse_shape(builder, text);
+    return type.element == ElementType::unknown ? Type{} : type;
+  }
+  const auto holds = [&](std::initializer_list<std::string_view> marks) {
+    return std::ranges::any_of(
+        marks, [&](std::string_view mark) { return text.find(mark) != std::string_view::npos; });
+  };
+  if (holds({"<", ">", "Eq(", "Ne(", "True", "False"}))
+    return {Type::Kind::tensor, ElementType::boolean, true, "SymBool"};
+  if (holds({"zf", "zuf", "ToFloat", "."}) && !holds({"ToInt("}))
+    return {Type::Kind::tensor, ElementType::float64, true, "SymFloat"};
+  return {Type::Kind::tensor, ElementType::int64, true, "SymInt"};
+}
+
+std::optional<std::vector<std::string_view>> sequence_items(std::string_view text,
+                                                            std::string_view quotes) {
+  const auto content = inside(text, text.starts_with('(') ? '(' : '[', quotes);
+  return content ? std::optional(items_of(*content, ",", quotes)) : std::nullopt;
+}
+
+AttributeValue literal_of(Builder& builder, std::string_view text, std::string_view quotes,
+                          unsigned depth) {
+  if (text == "None") return {};
+  if (text == "True" || text == "False") return text == "True";
+  if (const auto number = parse_number<std::int64_t>(text)) return *number;
+  if (const auto number = parse_real(text)) return *number;
+  if (const auto words = unquoted(text)) return builder.copy(*words);
+  if (depth == kMaxNesting) return Verbatim{"…"};
+  if (const auto items = sequence_items(text, quotes)) {
+    return list_of(builder, *items, [&](std::string_view item) {
+      return literal_of(builder, item, quotes, depth + 1);
+    });
+  }
+  if (const auto content = inside(text, '{', quotes)) {
+    std::vector<Attribute> entries;
+    for (std::string_view item : items_of(*content, ",", quotes)) {
+      const std::string_view key = take_item(item, ": ", quotes);
+      entries.push_back({builder.copy(unquoted(key).value_or(std::string(key))),
+                         literal_of(builder, item, quotes, depth + 1)});
+    }
+    return Map{builder.copy(entries)};
+  }
+  if (consume(text, "device(type='")) return Verbatim{builder.copy(device_name(text))};
+  if (!consume(text, "torch.ops.") && !consume(text, "%") &&
+      text.find('(') == std::string_view::npos)
+    consume(text, "torch.");
+  return Verbatim{builder.copy(text)};
+}
+
+}  // namespace irlens::fx

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "formats/argument_names.h"
+#include "model/builder.h"
+
+// Printed targets, types and literals, put as the adapter of live graphs puts them.
+namespace irlens::fx {
+
+struct Target {
+  explicit Target(std::string_view printed);
+  /// Names for the positional arguments, as far as they are known.
+  std::vector<Parameter> parameters(std::size_t count) const;
+
+  std::string qualified;     ///< `aten.add.Tensor`, `torch.nn.functional.relu`
+  std::string op;            ///< `aten.add.Tensor`, `functional.relu`
+  bool is_operator = false;  ///< From `torch.ops`, or a dialect of ExecuTorch.
+};
+
+/// The text must be a copy.
+Type annotated_type(Builder& builder, std::string_view text);
+
+/// The items of a list or tuple.
+std::optional<std::vector<std::string_view>> sequence_items(std::string_view text,
+                                                            std::string_view quotes);
+
+AttributeValue literal_of(Builder& builder, std::string_view text, std::string_view quotes,
+                          unsigned depth = 0);
+
+}  // namespace irlens::fx

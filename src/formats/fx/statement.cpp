@@ -1,0 +1,176 @@
+#include "formats/fx/statement.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "formats/scanner.h"
+#include "model/nesting.h"
+
+namespace irlens::fx {
+namespace {
+
+constexpr std::string_view kKinds[] = {kPlaceholder, kGetAttr, kFunction, kMethod, kModule};
+
+using Symbol = std::pair<std::string_view, std::string_view>;
+constexpr Symbol kBinary[] = {{"+", "add"},       {"-", "sub"},  {"*", "mul"},  {"/", "truediv"},
+                              {"//", "floordiv"}, {"%", "mod"},  {"**", "pow"}, {"<<", "lshift"},
+                              {">>", "rshift"},   {"&", "and_"}, {"|", "or_"},  {"^", "xor"},
+                              {"@", "matmul"},    {"==", "eq"},  {"!=", "ne"},  {"<", "lt"},
+                              {">", "gt"},        {"<=", "le"},  {">=", "ge"}};
+constexpr Symbol kUnary[] = {{"-", "neg"}, {"+", "pos"}, {"~", "invert"}};
+
+std::string_view binary_operator(std::string_view symbol) {
+  const auto* found = std::ranges::find(kBinary, symbol, &Symbol::first);
+  return found == std::end(kBinary) ? "" : found->second;
+}
+
+bool is_name(std::string_view text) { return !take_word(text).empty() && text.empty(); }
+
+std::vector<Argument> call_arguments(std::string_view list) {
+  std::vector<Argument> arguments;
+  for (const std::string_view item : items_of(list, ",", kQuotes)) {
+    std::string_view rest = item;
+    const std::string_view keyword = take_word(rest);
+    const bool has_keyword = consume(rest = trimmed(rest), "=");
+    arguments.push_back(has_keyword ? Argument{trimmed(rest), keyword} : Argument{item});
+  }
+  return arguments;
+}
+
+// `a.b`, or `getattr(self.layers, "0").conv` where a part is no identifier.
+std::string take_path(std::string_view& text, unsigned depth) {
+  std::string path;
+  std::string_view rest = text;
+  if (depth < kMaxNesting && consume(rest, "getattr")) {
+    std::string_view content = take_bracketed(rest, '(', kQuotes).value_or("");
+    const std::string owner = take_path(content, depth + 1);
+    const auto part = consume(content, ", ") ? unquoted(content) : std::nullopt;
+    if (part && (owner == "self" || owner.starts_with("self."))) {
+      path = concat(owner, '.', *part);
+      text = rest;
+    }
+  }
+  return path += take_word(text, ".");
+}
+
+bool read_operator(Statement& statement, std::string_view text) {
+  const std::vector<std::string_view> words = items_of(text, " ", kQuotes);
+  if (words.size() == 3 && !binary_operator(words[1]).empty()) {
+    statement.target = concat("operator.", binary_operator(words[1]));
+    statement.arguments = {{words[0]}, {words[2]}};
+    return true;
+  }
+  for (const auto& [symbol, name] : kUnary) {
+    if (!consume(text, symbol)) continue;
+    statement.target = concat("operator.", name);
+    statement.arguments = {{text}};
+    return is_name(text);
+  }
+  return false;
+}
+
+bool read_expression(Statement& statement, std::string_view text) {
+  if (read_operator(statement, text)) return true;
+  const std::string_view whole = text;
+  statement.target = take_path(text, 0);
+  const bool is_own = statement.target.starts_with("self.");
+  if (is_own) statement.target.erase(0, std::string_view("self.").size());
+  if (statement.target.empty()) return false;
+  if (const auto list = inside(text, '(', kQuotes)) {
+    statement.kind = is_own ? kModule : kFunction;
+    statement.arguments = call_arguments(*list);
+  } else if (const auto index = inside(text, '[', kQuotes); index && !is_own) {
+    statement.target = "operator.getitem";
+    statement.arguments = {{{whole.begin(), text.begin()}}, {*index}};
+  } else if (!text.empty()) {
+    return false;
+  } else if (is_own || is_name(whole)) {
+    statement.kind = is_own ? kGetAttr : kPlaceholder;
+  } else {
+    statement.target = "builtins.getattr";
+    statement.arguments = {{whole.substr(0, whole.rfind('.'))},
+                           {whole.substr(whole.rfind('.') + 1)}};
+  }
+  return true;
+}
+
+// `x += 2;  x_1 = x` and `x[0] = 1;  setitem = x`
+bool read_update(Statement& statement, std::string_view text) {
+  statement.arguments = {{take_word(text)}};
+  if (const auto index = take_bracketed(text, '[', kQuotes)) {
+    statement.target = "operator.setitem";
+    statement.arguments.push_back({*index});
+    if (!consume(text, " = ")) return false;
+  } else {
+    const std::string_view name = binary_operator(trimmed(take_until(text, "= ")));
+    if (name.empty()) return false;
+    statement.target = concat("operator.i", name.substr(0, name.find('_')));
+  }
+  statement.arguments.push_back({text});
+  return true;
+}
+
+}  // namespace
+
+std::string_view find_graph_line(std::string_view line) {
+  const std::size_t users = std::min(line.find("[num_users="), line.find("[#users="));
+  const std::size_t start = users == std::string_view::npos ? users : line.rfind('%', users);
+  return start == std::string_view::npos ? "" : trimmed(line.substr(start));
+}
+
+std::optional<Statement> parse_graph_line(std::string_view line) {
+  consume(line, "%");
+  Statement statement{.name = take_word(line)};
+  take_until(line, "users=");
+  take_until(line, " = ");
+  const auto* kind = std::ranges::find(kKinds, take_word(line));
+  std::string_view target = take_bracketed(line, '[').value_or("");
+  if (statement.name.empty() || kind == std::end(kKinds) || !consume(target, "target="))
+    return std::nullopt;
+  statement.kind = *kind;
+  statement.target = target;
+  if (statement.kind == kPlaceholder || statement.kind == kGetAttr) return statement;
+  // Strings have no quotes here, so their brackets need not pair up.
+  constexpr std::string_view kBetween = "), kwargs = {";
+  const std::size_t between = line.rfind(kBetween);
+  const std::size_t end = line.rfind("})");
+  constexpr std::string_view kStart = "(args = (";
+  if (!line.starts_with(kStart) || between == std::string_view::npos ||
+      end == std::string_view::npos || end < between)
+    return std::nullopt;
+  std::string_view positional = line.substr(0, between).substr(kStart.size());
+  if (positional.ends_with(',')) positional.remove_suffix(1);
+  for (const std::string_view item : items_of(positional, ", "))
+    statement.arguments.push_back({item});
+  for (std::string_view item :
+       items_of(line.substr(0, end).substr(between + kBetween.size()), ", ")) {
+    const std::string_view keyword = take_until(item, ":");
+    statement.arguments.push_back({trimmed(item), keyword});
+  }
+  return statement;
+}
+
+Statement parse_parameter(std::string_view text) {
+  text = take_item(text, "=", kQuotes);
+  const std::string_view name = trimmed(take_until(text, ":"));
+  text = trimmed(text);
+  const bool is_quoted = text.size() > 1 && text.starts_with('"') && text.ends_with('"');
+  return {name.substr(name.find_last_of('*') + 1), is_quoted ? text.substr(1, text.size() - 2) : "",
+          kPlaceholder, std::string(name)};
+}
+
+std::optional<Statement> parse_code_line(std::string_view line) {
+  const std::string_view first = trimmed(take_item(line, ";", kQuotes));
+  std::string_view expression = first;
+  Statement statement = parse_parameter(take_item(expression, " = ", kQuotes));
+  statement.kind = kFunction;
+  if (is_name(statement.name) && !expression.empty())
+    return read_expression(statement, trimmed(expression)) ? std::optional(statement)
+                                                           : std::nullopt;
+  statement = parse_parameter(line);
+  statement.kind = kFunction;
+  return is_name(statement.name) && read_update(statement, first) ? std::optional(statement)
+                                                                  : std::nullopt;
+}
+
+}  // namespace irlens::fx

@@ -1,0 +1,94 @@
+#include "formats/hlo/provenance.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "formats/scanner.h"
+
+namespace irlens::hlo {
+namespace {
+
+Settings fields_of(std::string_view row) {
+  return parse_settings(inside(row, '{', kQuote).value_or(""), " ");
+}
+
+std::int64_t number_in(const Settings& fields, std::string_view key) {
+  return parse_number<std::uint32_t>(setting(fields, key)).value_or(0);
+}
+
+}  // namespace
+
+std::string_view Provenance::row_of(std::string_view table, std::int64_t number) const {
+  const auto found = module_.rows.find({table, number});
+  return found == module_.rows.end() ? "" : found->second;
+}
+
+Frame Provenance::frame_at(std::int64_t location) {
+  const auto [entry, is_new] = frames_.try_emplace(location);
+  if (!is_new) return entry->second;
+  const Settings fields = fields_of(row_of("FileLocations", location));
+  const auto text = [&](std::string_view table, std::string_view key) {
+    return builder_.copy(unquoted(row_of(table, number_in(fields, key))).value_or(""));
+  };
+  return entry->second = {text("FileNames", "file_name_id"),
+                          static_cast<std::uint32_t>(number_in(fields, "line")),
+                          text("FunctionNames", "function_name_id"),
+                          {}};
+}
+
+TraceId Provenance::stack(std::int64_t innermost) {
+  constexpr std::size_t kMostFrames = 1000;
+  const auto [entry, is_new] = stacks_.try_emplace(innermost, TraceId::none);
+  if (!is_new) return entry->second;
+  // The first frame has no parent. XLA prints that as 1, and so each parent one too high.
+  const std::int64_t excess = number_in(fields_of(row_of("StackFrames", 1)), "parent_frame_id");
+  std::vector<Frame> frames;
+  for (std::int64_t at = innermost; at > 0 && frames.size() < kMostFrames;) {
+    const Settings fields = fields_of(row_of("StackFrames", at));
+    const Frame frame = frame_at(number_in(fields, "file_location_id"));
+    if (!frame.file.empty()) frames.push_back(frame);
+    const std::int64_t parent = number_in(fields, "parent_frame_id") - excess;
+    at = parent < at ? parent : 0;
+  }
+  std::ranges::reverse(frames);
+  if (!frames.empty()) entry->second = builder_.add(builder_.copy(frames));
+  return entry->second;
+}
+
+TraceId Provenance::single_frame(std::string_view file, std::string_view line) {
+  const auto [entry, is_new] = lines_.try_emplace({file, line}, TraceId::none);
+  if (const auto path = is_new ? unquoted(file) : std::nullopt; path && !path->empty()) {
+    entry->second = builder_.add(builder_.copy_one(
+        Frame{builder_.copy(*path), parse_number<std::uint32_t>(line).value_or(0), {}, {}}));
+  }
+  return entry->second;
+}
+
+// `jit(loss)/jit(main)/encoder/Dense_0/dot_general[...]`, with a `;` before any merged into it.
+ScopeId Provenance::scope_of(std::string_view op_name) {
+  const std::vector<std::string_view> parts = items_of(take_item(op_name, ";"), "/");
+  if (parts.size() < 2) return ScopeId::none;
+  ScopeId scope = ScopeId::root;
+  for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
+    const bool is_whole_program =
+        (i == 0 && (parts[i].starts_with("jit(") || parts[i].starts_with("pjit("))) ||
+        parts[i] == "jit(main)";
+    if (!is_whole_program) scope = builder_.scope(scope, parts[i]);
+  }
+  return scope;
+}
+
+void Provenance::locate(Node& node, std::string_view metadata) {
+  const Settings fields = parse_settings(metadata, " ");
+  for (const auto& [key, value] : fields) {
+    if (key.starts_with("source_") || key == "stack_frame_id") continue;
+    const std::string_view text = builder_.copy(unquoted(value).value_or(std::string(value)));
+    builder_.extend(node.metadata, builder_.copy(key), text);
+    if (key == "op_name") node.scope = scope_of(text);
+  }
+  node.trace = stack(number_in(fields, "stack_frame_id"));
+  if (node.trace == TraceId::none)
+    node.trace = single_frame(setting(fields, "source_file"), setting(fields, "source_line"));
+}
+
+}  // namespace irlens::hlo

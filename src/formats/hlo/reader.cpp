@@ -1,0 +1,320 @@
+#include "formats/hlo/reader.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/name_table.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/called_graphs.h"
+#include "formats/hlo/module_text.h"
+#include "formats/hlo/provenance.h"
+#include "formats/scanner.h"
+#include "formats/written_tensors.h"
+#include "formats/written_types.h"
+#include "model/metadata_keys.h"
+
+namespace irlens::hlo {
+namespace {
+
+constexpr std::string_view kPick = "get-tuple-element";
+constexpr std::string_view kControl = "control-predecessors";
+constexpr std::string_view kCalling[] = {"calls",
+                                         "to_apply",
+                                         "condition",
+                                         "body",
+                                         "select",
+                                         "scatter",
+                                         "called_computations",
+                                         "true_computation",
+                                         "false_computation",
+                                         "branch_computations"};
+// These say how an instruction is compiled, and not what it computes.
+constexpr std::string_view kAnnotations[] = {"backend_config", "frontend_attributes", "statistics",
+                                             "origin"};
+
+bool calls(std::string_view key) { return std::ranges::count(kCalling, key) > 0; }
+
+AttributeValue value_of(Builder& builder, std::string_view text) {
+  if (const auto number = parse_number<std::int64_t>(text)) return *number;
+  if (text == "true" || text == "false") return text == "true";
+  if (const auto words = unquoted(text)) return builder.copy(*words);
+  if (const auto list = inside(text, '{')) {
+    const std::vector<std::string_view> items = items_of(*list, ",");
+    if (std::ranges::all_of(items, [](std::string_view item) {
+          return parse_number<std::int64_t>(item).has_value();
+        }))
+      return list_of(builder, items, [](std::string_view item) {
+        return parse_number<std::int64_t>(item).value_or(0);
+      });
+  }
+  return Verbatim{builder.copy(text)};
+}
+
+struct Shape {
+  Type type;
+  std::string_view layout;  // Empty for plain row-major order.
+  std::vector<Shape> items;
+};
+
+Shape shape_of(Builder& builder, std::string_view text, unsigned depth) {
+  if (consume(text, "/*")) take_until(text, "*/");
+  Shape shape;
+  if (const auto tuple = inside(text = trimmed(text), '(')) {
+    if (depth == kMaxNesting) return shape;
+    std::vector<Type> types;
+    for (const std::string_view item : items_of(*tuple, ","))
+      types.push_back(shape.items.emplace_back(shape_of(builder, item, depth + 1)).type);
+    shape.type = sequence_of(builder, types);
+    return shape;
+  }
+  shape.type = parse_shape(builder, text);
+  std::string plain = "{";
+  for (std::size_t axis = shape.type.dims.size(); axis-- > 0;)
+    append(plain, axis, axis > 0 ? "," : "");
+  const std::string_view layout = text.substr(std::min(text.find('{'), text.size()));
+  if (layout != plain + '}') shape.layout = layout;
+  return shape;
+}
+
+class ModuleReader {
+ public:
+  ModuleReader(Builder& builder, const Module& module)
+      : builder_(builder),
+        module_(module),
+        provenance_(builder, module),
+        graphs_(builder, list_graphs()) {}
+  void read();
+
+ private:
+  struct Defined {
+    const Instruction* instruction = nullptr;
+    std::vector<std::string_view> operands;
+    bool is_read_whole = false;
+    bool is_unpacked = false;  // A tuple whose items are its results.
+    std::vector<ValueId> results;
+  };
+  struct Body {
+    GraphDraft& draft;
+    std::deque<Defined> defined;
+    NameTable<Defined*> names;
+  };
+
+  std::vector<CalledGraphs::Listed> list_graphs();
+  const Shape& shape(std::string_view text);
+  ValueId add_value(GraphDraft& draft, std::string_view name, const Shape& shape);
+  void add_results(GraphDraft& draft, Defined& defined);
+  static Defined& use(Body& body, std::string_view name);
+  std::vector<Operand> operands_of(Body& body, const Defined& defined, Node& node);
+  void describe(Node& node, const Instruction& instruction);
+  void add_calls(NodeId id, const Instruction& instruction);
+  void read_computation(const Computation& computation, GraphDraft& draft);
+
+  Builder& builder_;
+  const Module& module_;
+  Provenance provenance_;
+  NameTable<std::size_t> places_;
+  NameTable<Shape> shapes_;
+  CalledGraphs graphs_;
+};
+
+std::vector<CalledGraphs::Listed> ModuleReader::list_graphs() {
+  std::vector<CalledGraphs::Listed> graphs;
+  for (const Computation& computation : module_.computations) {
+    places_[computation.name] = graphs.size();
+    graphs.push_back({computation.name, computation.is_entry});
+  }
+  for (const Computation& computation : module_.computations) {
+    for (const Instruction& instruction : computation.instructions) {
+      for (const auto& [key, value] : instruction.settings) {
+        for (const std::string_view name : names_in(calls(key) ? value : "")) {
+          if (const std::size_t* place = places_.find(name)) ++graphs[*place].callers;
+        }
+      }
+    }
+  }
+  return graphs;
+}
+
+const Shape& ModuleReader::shape(std::string_view text) {
+  const auto [known, is_new] = shapes_.insert(text);
+  if (is_new) known = shape_of(builder_, builder_.copy(text), 0);
+  return known;
+}
+
+ValueId ModuleReader::add_value(GraphDraft& draft, std::string_view name, const Shape& shape) {
+  const ValueId id = draft.add_value(name, shape.type);
+  if (!shape.layout.empty())
+    builder_.extend(builder_[id].metadata, keys::kFormat, Verbatim{shape.layout});
+  return id;
+}
+
+void ModuleReader::add_results(GraphDraft& draft, Defined& defined) {
+  const Instruction& instruction = *defined.instruction;
+  const Shape& whole = shape(instruction.shape);
+  defined.is_unpacked = !whole.items.empty() && !defined.is_read_whole &&
+                        instruction.opcode != "parameter" && instruction.opcode != "constant" &&
+                        instruction.opcode != kPick;
+  if (!defined.is_unpacked) {
+    defined.results = {add_value(draft, instruction.name, whole)};
+    return;
+  }
+  for (const Shape& item : whole.items)
+    defined.results.push_back(
+        add_value(draft, concat(instruction.name, '{', defined.results.size(), '}'), item));
+}
+
+ModuleReader::Defined& ModuleReader::use(Body& body, std::string_view name) {
+  Defined*& defined = body.names[name];
+  if (defined == nullptr) {
+    defined = &body.defined.emplace_back();
+    defined->results = {body.draft.add_value(name, {}, Value::Kind::undefined)};
+  }
+  return *defined;
+}
+
+std::vector<Operand> ModuleReader::operands_of(Body& body, const Defined& defined, Node& node) {
+  const Settings& settings = defined.instruction->settings;
+  const std::vector<std::string_view> earlier = names_in(setting(settings, kControl));
+  std::vector<Operand> operands;
+  for (const std::string_view name : defined.operands) {
+    const Defined& source = use(body, name);
+    const auto index = parse_number<std::size_t>(setting(settings, "index"));
+    if (source.is_unpacked && index && *index < source.results.size()) {
+      operands.push_back({source.results[*index]});
+      if (earlier.empty() && defined.operands.size() == 1) node.kind = Node::Kind::alias;
+    } else {
+      for (const ValueId result : source.results) operands.push_back({result});
+    }
+  }
+  for (const std::string_view name : earlier)
+    operands.push_back({use(body, name).results[0], "control"});
+  return operands;
+}
+
+void ModuleReader::describe(Node& node, const Instruction& instruction) {
+  std::vector<Attribute> attributes;
+  for (const auto& [key, value] : instruction.settings) {
+    if (key == "metadata") {
+      provenance_.locate(node, inside(value, '{', kQuote).value_or(""));
+    } else if (std::ranges::count(kAnnotations, key) > 0) {
+      builder_.extend(node.metadata, builder_.copy(key), value_of(builder_, value));
+    } else if (!calls(key) && key != kControl) {
+      attributes.push_back({builder_.copy(key), value_of(builder_, value)});
+    }
+  }
+  node.attributes = builder_.copy(attributes);
+}
+
+void ModuleReader::add_calls(NodeId id, const Instruction& instruction) {
+  const auto role = instruction.opcode == "conditional" ? Graph::Role::branch : Graph::Role::body;
+  for (const auto& [key, value] : instruction.settings) {
+    if (!calls(key)) continue;
+    const std::string_view stem = key.substr(0, key.find("_computation"));
+    for (std::size_t number = 0; const std::string_view name : names_in(value)) {
+      const std::string label =
+          value.starts_with('{') ? concat(stem, '_', number++) : std::string(key);
+      if (const std::size_t* place = places_.find(name)) {
+        graphs_.call(id, label, role, *place);
+      } else {
+        builder_.warn_incomplete(
+            concat("it calls ", in_quotes(name), ", which the text does not hold"), id);
+      }
+    }
+  }
+}
+
+void ModuleReader::read_computation(const Computation& computation, GraphDraft& draft) {
+  Body body{draft};
+  std::multimap<std::int64_t, std::size_t> parameters;
+  for (const Instruction& instruction : computation.instructions) {
+    Defined& defined = body.defined.emplace_back(Defined{&instruction});
+    if (!body.names.insert(instruction.name, &defined).second)
+      builder_.warn(concat(in_quotes(instruction.name), " is defined twice in ",
+                           in_quotes(computation.name)));
+    if (instruction.opcode == "parameter") {
+      parameters.emplace(parse_number<std::int64_t>(instruction.arguments).value_or(0),
+                         body.defined.size() - 1);
+    } else if (instruction.opcode != "constant") {
+      defined.operands = names_in(instruction.arguments);
+    }
+  }
+  for (const Defined& user : body.defined) {
+    for (const std::string_view name : user.operands) {
+      Defined* const* source = body.names.find(name);
+      if (source != nullptr && user.instruction->opcode != kPick) (*source)->is_read_whole = true;
+    }
+  }
+  const std::size_t count = computation.instructions.size();
+  std::vector<ValueId> inputs(count, ValueId::none);
+  for (const auto& [number, place] : parameters) {
+    const Instruction& parameter = computation.instructions[place];
+    inputs[place] = draft.add_input(parameter.name, shape(parameter.shape).type);
+  }
+  for (Defined& defined : body.defined) add_results(draft, defined);
+
+  for (std::size_t place = 0; place < count; ++place) {
+    const Instruction& instruction = computation.instructions[place];
+    const Defined& defined = body.defined[place];
+    Node node{.name = builder_.copy(instruction.name), .op = builder_.copy(instruction.opcode)};
+    std::vector<Operand> operands = operands_of(body, defined, node);
+    if (inputs[place] != ValueId::none) {
+      node.kind = Node::Kind::alias;
+      operands = {{inputs[place]}};
+    } else if (const Type type = builder_[defined.results[0]].type;
+               instruction.opcode == "constant" && type.ranked) {
+      node.kind = Node::Kind::constant;
+      const TensorId tensor = builder_[defined.results[0]].tensor =
+          written_tensor(builder_, type, instruction.arguments);
+      describe(node, instruction);
+      builder_.extend(node.attributes, "value", tensor);
+    }
+    if (node.kind != Node::Kind::constant) describe(node, instruction);
+    add_calls(draft.add_node(node, operands, defined.results), instruction);
+  }
+
+  // Without the word, the last instruction is the root.
+  const auto root = static_cast<std::size_t>(
+      std::ranges::find_if(computation.instructions, &Instruction::is_root) -
+      computation.instructions.begin());
+  if (count == 0 || (root == count && !computation.is_closed)) return;
+  for (const ValueId result : body.defined[std::min(root, count - 1)].results)
+    draft.add_output(result);
+}
+
+void ModuleReader::read() {
+  graphs_.read_all([&](std::size_t place, GraphDraft& draft) {
+    const Computation& computation = module_.computations[place];
+    read_computation(computation, draft);
+    if (!computation.is_entry || module_.name.empty()) return;
+    Attributes metadata;
+    builder_.extend(metadata, keys::kDescription, builder_.copy(concat("module ", module_.name)));
+    for (const auto& [key, value] : module_.settings)
+      builder_.extend(metadata, builder_.copy(key), value_of(builder_, value));
+    builder_[draft.id()].metadata = metadata;
+  });
+}
+
+}  // namespace
+
+bool recognises(std::string_view text) {
+  if (text.find("HloModule ") == std::string_view::npos &&
+      text.find("ENTRY ") == std::string_view::npos)
+    return false;
+  return std::ranges::any_of(lines_of(text),
+                             [](std::string_view line) { return !find_opening(line).empty(); });
+}
+
+Builder read(std::string_view text) {
+  Builder builder;
+  builder.limit_memory_for(text.size());
+  const Dump dump(text, builder);
+  for (const Module& module : dump.modules) ModuleReader(builder, module).read();
+  if (builder.model().graphs().empty())
+    fail("this HLO text is cut off at line {}, before its first instruction",
+         lines_of(text).size());
+  builder.info().format = "hlo";
+  return builder;
+}
+
+}  // namespace irlens::hlo

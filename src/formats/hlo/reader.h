@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/builder.h"
+
+// XLA's HLO text, as JAX, TensorFlow and PyTorch/XLA print it, alone or in a log.
+namespace irlens::hlo {
+
+bool recognises(std::string_view text);
+Builder read(std::string_view text);
+
+}  // namespace irlens::hlo

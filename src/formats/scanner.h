@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What the readers of text share: lines without a log's prefixes, and pieces of a line.
+namespace irlens {
+
+/// Each line without its end.
+std::vector<std::string_view> lines_of(std::string_view text);
+
+class LineScanner {
+ public:
+  explicit LineScanner(std::string_view text) : rest_(text) {}
+
+  bool at_end() const { return rest_.empty(); }
+  /// The next line, without its end and without the prefix.
+  std::string_view peek() const;
+  std::string_view next();
+  /// That of the line last taken, from 1.
+  std::size_t number() const { return number_; }
+
+  /// Takes a view into the last line, and treats all before it as what a log puts before each
+  /// line. Numbers in that may differ from line to line. Returns the view's own indentation.
+  std::size_t learn_prefix(std::string_view start);
+
+  /// For a warning that the text ends inside something.
+  std::string cut_off(std::size_t first_line) const;
+  /// For a warning about the last line, or else the given one.
+  std::string unreadable(std::size_t line = 0) const;
+
+ private:
+  std::string_view rest_;
+  std::string_view last_;
+  std::string_view prefix_;
+  std::size_t number_ = 0;
+};
+
+/// Like `find`, but passes over all that is in brackets or in the given kinds of quote. Inside one
+/// kind of bracket the other kinds mean nothing.
+std::size_t find_outside_brackets(std::string_view text, std::string_view wanted,
+                                  std::string_view quotes = {});
+
+/// Like `take_until`, with the same rule.
+std::string_view take_item(std::string_view& text, std::string_view separator,
+                           std::string_view quotes = {});
+
+/// All items, trimmed. There is none after a last separator.
+std::vector<std::string_view> items_of(std::string_view text, std::string_view separator,
+                                       std::string_view quotes = {});
+
+/// Removes the bracket that the text starts with, and returns what is in it. Empty if it starts
+/// with another character or is never closed.
+std::optional<std::string_view> take_bracketed(std::string_view& text, char opening,
+                                               std::string_view quotes = {});
+
+/// What is in the bracket, if that is the whole text.
+std::optional<std::string_view> inside(std::string_view text, char opening,
+                                       std::string_view quotes = {});
+
+/// Removes letters, digits, underscores, bytes beyond ASCII, and the given characters.
+std::string_view take_word(std::string_view& text, std::string_view also = {});
+
+/// Removes the prefix if it is there.
+bool consume(std::string_view& text, std::string_view prefix);
+
+/// What a string in either kind of quote says, with the escapes of C. Empty for any other text.
+std::optional<std::string> unquoted(std::string_view text);
+
+/// Empty unless the whole text is a decimal number, `inf` or `nan`.
+std::optional<double> parse_real(std::string_view text);
+
+/// Follows brackets through a statement of several lines.
+class Balance {
+ public:
+  explicit Balance(std::string_view quotes = "\"") : quotes_(quotes) {}
+  void add(std::string_view text);
+  bool is_open() const { return depth_ > 0; }
+
+ private:
+  std::string_view quotes_;
+  std::ptrdiff_t depth_ = 0;
+};
+
+}  // namespace irlens

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <tflite_generated.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/builder.h"
+
+namespace irlens::tflite {
+
+/// `CONV_2D`, or a custom operator's own name. It is a copy.
+std::string_view operator_name(Builder& builder, const fb::Code& code);
+
+bool is_custom(const fb::Code& code);
+
+/// Empty where it is not known.
+std::string_view operand_name(std::string_view op, std::size_t place);
+
+struct Options {
+  struct Called {
+    std::string label;
+    std::int64_t program;
+  };
+
+  /// Those of a builtin operator.
+  Options(Builder& builder, const fb::Call& call);
+
+  /// Adds the entries of a FlexBuffer map. False if the bytes are something else.
+  bool add_flexible(Builder& builder, std::string_view bytes);
+
+  std::vector<Attribute> attributes;
+  std::vector<Called> called;
+};
+
+}  // namespace irlens::tflite

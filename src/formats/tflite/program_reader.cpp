@@ -1,0 +1,298 @@
+#include "formats/tflite/program_reader.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "formats/flatbuffer.h"
+#include "formats/module_scopes.h"
+#include "formats/tflite/operators.h"
+#include "model/metadata_keys.h"
+
+namespace irlens::tflite {
+namespace {
+
+constexpr std::string_view kEthosU = "ethos-u";
+constexpr std::string_view kNeutron = "NeutronGraph";
+constexpr std::string_view kEdgeTpu = "edgetpu-custom-op";
+constexpr std::string_view kDispatch = "DISPATCH_OP";
+
+constexpr std::string_view kEthosUOperands[] = {"command_stream", "flash", "scratch",
+                                                "scratch_fast"};
+
+// The name of an operand or result that is a part of the delegate, and no tensor of the model.
+std::string_view delegate_part(std::string_view op, std::string_view tensor,
+                               std::optional<std::size_t> operand) {
+  if (op == kEthosU && operand && *operand < std::size(kEthosUOperands))
+    return kEthosUOperands[*operand];
+  constexpr std::pair<std::string_view, std::string_view> kNeutronParts[] = {
+      {"NeutronMicrocode", "microcode"}, {"NeutronWeights", "weights"},
+      {"NeutronKernels", "kernels"},     {"NeutronScratch", "scratch"},
+      {"NeutronProfile", "profile"},     {"NeutronDebug", "debug"}};
+  for (const auto& [mark, name] : kNeutronParts) {
+    if (op == kNeutron && tensor.find(mark) != std::string_view::npos) return name;
+  }
+  return {};
+}
+
+class ProgramReader {
+ public:
+  ProgramReader(ProgramFile& file, std::size_t place, GraphDraft& draft)
+      : file_(file),
+        builder_(file.builder),
+        place_(place),
+        program_(*item(file.root.programs(), static_cast<std::int64_t>(place))),
+        draft_(draft),
+        scopes_(builder_),
+        slots_(items(program_.slots()).size()) {}
+  void read();
+
+ private:
+  struct State {
+    ValueId value = ValueId::none;
+    bool is_awaited = false;  // It has been read, and a later call writes it.
+    bool has_writer = false;
+  };
+  struct Parts {
+    Options options;
+    std::vector<Operand> operands;
+    std::vector<ValueId> results;
+    FileRange payload;
+  };
+
+  const fb::Slot& slot(std::int32_t index) const;
+  void add_quantization(ValueId id, const fb::Quantization& quantization);
+  ValueId settle(std::int32_t index, ValueId id);
+  ValueId use(std::int32_t index);
+  ValueId write(std::int32_t index);
+  bool set_aside(Parts& parts, std::string_view name, std::int32_t index);
+  void connect(Parts& parts, const fb::Call& call, std::string_view op);
+  void make_delegate(Node& node, Parts& parts);
+  void read_call(const fb::Call& call);
+  void name_ports();
+
+  ProgramFile& file_;
+  Builder& builder_;
+  std::size_t place_;
+  const fb::Program& program_;
+  GraphDraft& draft_;
+  NameScopes scopes_;
+  std::vector<State> slots_;
+  std::vector<std::pair<ValueId, const fb::Quantization*>> quantized_;
+};
+
+const fb::Slot& ProgramReader::slot(std::int32_t index) const {
+  const fb::Slot* found = item(program_.slots(), index);
+  if (found == nullptr)
+    fail("subgraph {} uses tensor {}, but has only {}", place_, index, slots_.size());
+  return *found;
+}
+
+void ProgramReader::add_quantization(ValueId id, const fb::Quantization& quantization) {
+  std::vector<Attribute> fields;
+  const auto add_numbers = [&](std::string_view name, const auto& numbers, auto at) {
+    std::vector<AttributeValue> values;
+    for (flatbuffers::uoffset_t i = 0; i < numbers.size(); ++i) values.emplace_back(at(numbers, i));
+    if (!values.empty())
+      fields.push_back({name, values.size() == 1 ? values[0] : List{builder_.copy(values)}});
+  };
+  const auto real = [](const auto& numbers, auto i) { return numbers.Get(i); };
+  const auto add_blocks = [&](std::string_view per, const auto& blocks) {
+    fields.push_back({"per", Verbatim{per}});
+    for (const auto& [name, index] :
+         {std::pair{"scale", blocks.scales()}, {"zero_point", blocks.zero_points()}}) {
+      if (item(program_.slots(), index) != nullptr)
+        fields.push_back({name, Verbatim{builder_[use(index)].name}});
+    }
+    fields.push_back({"block_size", std::int64_t{blocks.block_size()}});
+  };
+  const std::size_t scales = items(quantization.scales()).size();
+  if (const fb::Blocks* blocks = quantization.scheme_as_block()) {
+    add_blocks("block", *blocks);
+    if (blocks->block_shape() != nullptr)
+      fields.push_back({"block_shape", integer_list(builder_, *blocks->block_shape())});
+  } else if (const fb::Axes* axes = quantization.scheme_as_axes()) {
+    add_blocks("axes", *axes);
+    fields.push_back({"axes", integer_list(builder_, items(axes->axes()))});
+  } else if (scales > 0) {
+    fields.push_back({"per", Verbatim{scales == 1 ? "tensor" : "channel"}});
+    add_numbers("scale", *quantization.scales(), real);
+    add_numbers("zero_point", items(quantization.zero_points()), wide_item);
+    if (scales > 1) fields.push_back({"axis", std::int64_t{quantization.axis()}});
+  }
+  add_numbers("min", items(quantization.least()), real);
+  add_numbers("max", items(quantization.greatest()), real);
+  if (!fields.empty())
+    builder_.extend(builder_[id].metadata, keys::kQuantization, Map{builder_.copy(fields)});
+}
+
+ValueId ProgramReader::settle(std::int32_t index, ValueId id) {
+  if (builder_[id].name.empty()) builder_[id].name = builder_.copy(concat("tensor", index));
+  if (const fb::Quantization* quantization = slot(index).quantization())
+    quantized_.emplace_back(id, quantization);
+  return slots_[index].value = id;
+}
+
+ValueId ProgramReader::use(std::int32_t index) {
+  if (index == -1) return ValueId::none;
+  const fb::Slot& stated = slot(index);
+  State& state = slots_[index];
+  if (state.value != ValueId::none) return state.value;
+  const std::string_view name = bytes_of(stated.name());
+  const Type type = file_.tensors.type_of(stated);
+  TensorId tensor = file_.tensors.stored(stated, type);
+  if (tensor == TensorId::none && !state.has_writer && type.element_count() == 0)
+    tensor = builder_.add(Tensor{type}, {});
+  if (tensor != TensorId::none)
+    return settle(index, draft_.add_weight(name, builder_.model()[tensor].type, tensor));
+  if (stated.is_variable()) return settle(index, draft_.imply("state", {}, name, type));
+  state.is_awaited = state.has_writer;
+  return settle(index,
+                draft_.add_value(name, type,
+                                 state.has_writer ? Value::Kind::result : Value::Kind::undefined));
+}
+
+ValueId ProgramReader::write(std::int32_t index) {
+  if (index == -1) return ValueId::none;
+  const fb::Slot& stated = slot(index);
+  if (std::exchange(slots_[index].is_awaited, false)) return slots_[index].value;
+  return settle(index, draft_.add_value(bytes_of(stated.name()), file_.tensors.type_of(stated)));
+}
+
+// A delegate's working memory is no edge, and is shown by its size.
+bool ProgramReader::set_aside(Parts& parts, std::string_view name, std::int32_t index) {
+  if (name.empty() || index == -1) return false;
+  const Type type = file_.tensors.type_of(slot(index));
+  if (file_.tensors.stored(slot(index), type) != TensorId::none) return false;
+  parts.options.attributes.push_back({builder_.copy(concat(name, "_bytes")),
+                                      static_cast<std::int64_t>(type.byte_size().value_or(0))});
+  return true;
+}
+
+void ProgramReader::connect(Parts& parts, const fb::Call& call, std::string_view op) {
+  const auto tensor_name = [&](std::int32_t index) {
+    return index == -1 ? "" : bytes_of(slot(index).name());
+  };
+  for (std::size_t place = 0; const std::int32_t index : items(call.inputs())) {
+    const std::string_view part = delegate_part(op, tensor_name(index), place);
+    const std::string_view name = part.empty() ? operand_name(op, place) : part;
+    ++place;
+    if (set_aside(parts, part, index)) continue;
+    const ValueId value = parts.operands.emplace_back(Operand{use(index), name}).value;
+    if (part.empty() || value == ValueId::none) continue;
+    if (builder_[value].metadata.empty())
+      builder_.extend(builder_[value].metadata, keys::kRole, keys::kPayloadRole);
+    if (part == "command_stream" || part == "microcode")
+      builder_.attempt([&] { parts.payload = file_.tensors.buffer(slot(index).buffer()); });
+  }
+  for (const std::int32_t index : items(call.outputs())) {
+    if (!set_aside(parts, delegate_part(op, tensor_name(index), std::nullopt), index))
+      parts.results.push_back(write(index));
+  }
+}
+
+void ProgramReader::make_delegate(Node& node, Parts& parts) {
+  std::vector<Attribute>& attributes = parts.options.attributes;
+  const auto* offset = find<std::int64_t>(attributes, "bytecode_offset");
+  const auto* size = find<std::int64_t>(attributes, "bytecode_size");
+  if (node.op == kDispatch && offset != nullptr && size != nullptr) {
+    const auto fault =
+        builder_.attempt([&] { parts.payload = file_.tensors.range_of(nullptr, *offset, *size); });
+    if (fault) builder_.warn(concat("the bytecode of a delegate is not available: ", *fault));
+    std::erase_if(attributes, [](const Attribute& a) { return a.name.starts_with("bytecode_"); });
+  }
+  node.kind = Node::Kind::delegate_call;
+  node.placement =
+      builder_
+          .copy_one(Placement{node.op, builder_.copy(concat("delegate_", file_.delegate_calls++))})
+          .data();
+  if (parts.payload.bytes.empty()) return;
+  attributes.insert(attributes.begin(), {keys::kPayloadBytes, std::ssize(parts.payload.bytes)});
+  builder_.extend(node.metadata, keys::kPayloadOffset,
+                  static_cast<std::int64_t>(parts.payload.offset));
+}
+
+void ProgramReader::read_call(const fb::Call& call) {
+  const fb::Code* code = item(file_.root.codes(), call.code());
+  if (code == nullptr)
+    fail("subgraph {} uses operator code {}, which the file does not list", place_, call.code());
+  Node node{.op = operator_name(builder_, *code)};
+  Parts parts{{builder_, call}};
+  FileRange custom;
+  const auto fault = builder_.attempt([&] {
+    custom = file_.tensors.range_of(call.custom(), call.custom_offset(), call.custom_size());
+  });
+  if (node.op == kEdgeTpu) {
+    parts.payload = custom;
+  } else if (node.op != kEthosU && !custom.bytes.empty() &&
+             !parts.options.add_flexible(builder_, custom.bytes)) {
+    parts.options.attributes.push_back({"custom_options_bytes", std::ssize(custom.bytes)});
+  }
+  connect(parts, call, node.op);
+  if (node.op == kEthosU || node.op == kNeutron || node.op == kEdgeTpu || node.op == kDispatch)
+    make_delegate(node, parts);
+  if (is_custom(*code)) builder_.extend(node.metadata, "custom", true);
+  if (code->version() != 1)
+    builder_.extend(node.metadata, "version", std::int64_t{code->version()});
+  if (!parts.results.empty() && parts.results[0] != ValueId::none)
+    node.scope = scopes_.of(builder_[parts.results[0]].name);
+  node.attributes = builder_.copy(parts.options.attributes);
+
+  const NodeId id = draft_.add_node(node, parts.operands, parts.results);
+  if (fault) builder_.warn(concat("its options are not available: ", *fault), id);
+  if (node.op.starts_with("BUILTIN_") && !is_custom(*code))
+    builder_.note("it is newer than irlens, which shows no options for it", id);
+  const auto role =
+      node.op == "IF" || node.op == "STABLEHLO_CASE" ? Graph::Role::branch : Graph::Role::body;
+  for (const Options::Called& called : parts.options.called) {
+    if (item(file_.root.programs(), called.program) != nullptr) {
+      file_.graphs.call(id, called.label, role, static_cast<std::size_t>(called.program));
+    } else if (called.program != -1) {
+      builder_.warn_incomplete(
+          concat("it calls subgraph ", called.program, ", which the file does not hold"), id);
+    }
+  }
+}
+
+void ProgramReader::name_ports() {
+  for (const fb::Signature* signature : items(file_.root.signatures())) {
+    if (signature->program() != place_) continue;
+    for (const auto* ports : {signature->inputs(), signature->outputs()}) {
+      for (const fb::Named* port : items(ports)) {
+        if (port->index() < slots_.size() && slots_[port->index()].value != ValueId::none)
+          builder_.extend(builder_[slots_[port->index()].value].metadata, keys::kRole,
+                          builder_.copy(concat("signature ", bytes_of(port->name()))));
+      }
+    }
+  }
+}
+
+void ProgramReader::read() {
+  for (const fb::Call* call : items(program_.calls())) {
+    for (const std::int32_t index : items(call->outputs())) {
+      if (item(program_.slots(), index) != nullptr) slots_[index].has_writer = true;
+    }
+  }
+  for (const std::int32_t index : items(program_.inputs()))
+    settle(index,
+           draft_.add_input(bytes_of(slot(index).name()), file_.tensors.type_of(slot(index))));
+  for (const fb::Call* call : items(program_.calls())) read_call(*call);
+  for (const std::int32_t index : items(program_.outputs())) {
+    if (index != -1) draft_.add_output(use(index));
+  }
+  // Scales may be tensors themselves, and so add to this list.
+  while (!quantized_.empty()) {
+    const auto [id, quantization] = quantized_.back();
+    quantized_.pop_back();
+    add_quantization(id, *quantization);
+  }
+  name_ports();
+}
+
+}  // namespace
+
+void read_program(ProgramFile& file, std::size_t place, GraphDraft& draft) {
+  ProgramReader(file, place, draft).read();
+}
+
+}  // namespace irlens::tflite

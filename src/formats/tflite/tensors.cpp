@@ -1,0 +1,132 @@
+#include "formats/tflite/tensors.h"
+
+#include <array>
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "formats/flatbuffer.h"
+#include "formats/graph_draft.h"
+#include "formats/tflite/sparsity.h"
+
+namespace irlens::tflite {
+namespace {
+
+using enum ElementType;
+
+// By fb::Element.
+constexpr ElementType kElements[] = {
+    float32,   float16, int32,    uint8,      int64,  string,       boolean,   int16,
+    complex64, int8,    float64,  complex128, uint64, unknown,      unknown,   uint32,
+    uint16,    int4,    bfloat16, int2,       uint4,  float8e4m3fn, float8e5m2};
+
+// A count, the start of each string and the end of the last, and then the text.
+std::string decode_strings(std::string_view stored, const Type& /*type*/) {
+  const std::size_t count = number_at<std::uint32_t>(stored, 0);
+  if (count > stored.size() / 4) fail("its strings are cut off");
+  std::string bytes;
+  for (std::size_t i = 1; i <= count; ++i) {
+    const auto start = number_at<std::uint32_t>(stored, 4 * i);
+    const auto end = number_at<std::uint32_t>(stored, (4 * i) + 4);
+    if (start > end || end > stored.size()) fail("its strings are cut off");
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      bytes += static_cast<char>((end - start) >> shift);
+    bytes += stored.substr(start, end - start);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Tensors::Tensors(Builder& builder, const Input& input, const fb::Root& root)
+    : builder_(builder),
+      root_(root),
+      file_(FileRange::of(builder, input)),
+      external_(builder, input) {
+  for (const fb::Slice* slice : items(root.slices())) slices_[slice->id()] = slice;
+}
+
+Type Tensors::type_of(const fb::Slot& slot) {
+  const std::string_view spelling = fb::EnumNameElement(slot.element());
+  if (slot.element() == fb::Element::RESOURCE || slot.element() == fb::Element::VARIANT)
+    return {.kind = Type::Kind::opaque, .spelling = spelling};
+  const auto& sizes = items(items(slot.open_sizes()).size() > 0 ? slot.open_sizes() : slot.sizes());
+  std::vector<Dim> dims;
+  dims.reserve(sizes.size());
+  for (const std::int32_t size : sizes) dims.push_back(size < 0 ? Dim{} : Dim::of(size));
+  if (spelling.empty())
+    return {Type::Kind::tensor, unknown, true,
+            builder_.copy(concat("type ", static_cast<int>(slot.element()))), builder_.copy(dims)};
+  return {Type::Kind::tensor, kElements[row(slot.element())], true, spelling, builder_.copy(dims)};
+}
+
+FileRange Tensors::range_of(const flatbuffers::Vector<std::uint8_t>* inside, std::uint64_t offset,
+                            std::uint64_t size) const {
+  // Writers put 1 in both until they know the place.
+  if (offset <= 1) return file_.around(bytes_of(inside));
+  const auto range = file_.part(offset, size);
+  if (!range) fail("the file is cut off after {}", counted(file_.bytes.size(), "byte"));
+  return *range;
+}
+
+FileRange Tensors::buffer(std::uint32_t index) const {
+  const fb::Store* store = item(root_.stores(), index);
+  if (store == nullptr && index != 0) fail("the file has no buffer {}", index);
+  return store == nullptr ? FileRange() : range_of(store->data(), store->offset(), store->size());
+}
+
+TensorId Tensors::external(const fb::Slot& slot, const Type& type) {
+  const auto slice = slices_.find(slot.external());
+  const fb::File* file =
+      slice == slices_.end() ? nullptr : item(root_.files(), slice->second->file());
+  if (file == nullptr) fail("the file has no external buffer {}", slot.external());
+  const std::string_view location = builder_.copy(bytes_of(file->name()));
+  const std::string_view packing = bytes_of(slice->second->packing());
+  const TensorData data =
+      packing.empty() || packing == "unpacked"
+          ? external_.locate(location, slice->second->offset(), slice->second->size())
+          : TensorData::absent(builder_.copy(concat("it is packed as ", in_quotes(packing))));
+  return builder_.add(Tensor{.type = type, .location = location}, data);
+}
+
+TensorId Tensors::sparse(const fb::Slot& slot, const Type& type, const FileRange& values) {
+  const std::vector<std::uint64_t> places = sparse_places(builder_, slot);
+  const std::array sizes{places.size()};
+  const std::string_view bytes(reinterpret_cast<const char*>(places.data()),
+                               places.size() * sizeof places[0]);
+  Tensor tensor{.type = type,
+                .sparse_values =
+                    builder_.add(Tensor{tensor_type(builder_, type.element, type.spelling, sizes)},
+                                 values.as_tensor_data(builder_)),
+                .sparse_indices = builder_.add(Tensor{tensor_type(builder_, int64, {}, sizes)},
+                                               {.resident = builder_.copy(bytes)})};
+  tensor.type.kind = Type::Kind::sparse;
+  return builder_.add(tensor, TensorData::absent("it is sparse"));
+}
+
+TensorId Tensors::stored(const fb::Slot& slot, const Type& type) {
+  TensorId& id = known_.try_emplace({slot.buffer(), slot.external()}, TensorId::none).first->second;
+  if (id != TensorId::none && same_shape_and_element(builder_.model()[id].type, type)) return id;
+  TensorId added = TensorId::none;
+  const auto fault = builder_.attempt([&] {
+    const FileRange range = buffer(slot.buffer());
+    if (slot.external() != 0) {
+      added = external(slot, type);
+    } else if (slot.sparsity() != nullptr && !range.bytes.empty()) {
+      added = sparse(slot, type, range);
+    } else if (!range.bytes.empty()) {
+      TensorData data = range.as_tensor_data(builder_);
+      if (type.element == string) data.decode = decode_strings;
+      added = builder_.add(
+          Tensor{.type = type, .stored_size = type.byte_size() ? 0 : range.bytes.size()}, data);
+    }
+  });
+  if (fault) {
+    builder_.warn(concat("the values of ", in_quotes(shortened(bytes_of(slot.name()), 100)),
+                         " are not available: ", *fault));
+    added = builder_.add(Tensor{.type = type}, TensorData::absent(builder_.copy(*fault)));
+  }
+  return id = added;
+}
+
+}  // namespace irlens::tflite

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/builder.h"
+
+namespace irlens::torchscript {
+
+constexpr std::string_view kQuote = "\"";
+
+/// `%a : Tensor, %b : int = aten::op[key=1](%c, %d), scope: __module.x # file.py:3:8`
+struct NodeLine {
+  static std::optional<NodeLine> parse(std::string_view line);
+
+  std::string_view results;
+  std::string_view op;
+  std::string_view attributes;
+  std::string_view operands;
+  std::string_view scope;
+  std::string_view location;
+};
+
+/// The text must be a copy.
+Type parse_type(Builder& builder, std::string_view text, unsigned depth = 0);
+
+AttributeValue parse_attribute(Builder& builder, std::string_view text, unsigned depth = 0);
+
+/// The value of a `prim::Constant` of that type. What is no number is kept as its words.
+TensorId constant_tensor(Builder& builder, const Type& type, std::string_view text);
+
+}  // namespace irlens::torchscript

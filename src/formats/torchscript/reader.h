@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/builder.h"
+
+// TorchScript's IR as text: `print(module.graph)`, and what torch._lazy's backend lowers to.
+namespace irlens::torchscript {
+
+bool recognises(std::string_view text);
+Builder read(std::string_view text);
+
+}  // namespace irlens::torchscript
