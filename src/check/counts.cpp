@@ -28,7 +28,7 @@ std::string hidden_by(const Model& model, const Delegation& delegation,
 std::string source_is_hidden(const Model& model, const Delegation& delegation) {
   return concat("the model does not say which operators went into ",
                 hidden_by(model, delegation, &Delegation::Partitions::operators),
-                "; give --etrecord, or check the live program");
+                is_executorch(model) ? "; give --etrecord, or check the live program" : "");
 }
 
 std::string payload_is_hidden(const Model& model, const Delegation& delegation) {

@@ -29,6 +29,12 @@ bool may_have_effects(const Model& model, const Node& node) {
          bare_op(node.op).ends_with('_') || std::ranges::any_of(node.inputs, is_state);
 }
 
+// HLO and TorchScript name every input, item and submodule, whether it is needed or not.
+bool only_names_a_part(const Model& model, const Node& node) {
+  return restates_input(model, node) || node.op == "get-tuple-element" ||
+         node.op == "prim::GetAttr";
+}
+
 std::vector<NodeId> dead_nodes(const Model& model) {
   std::vector<bool> is_live(model.nodes().size());
   std::vector<NodeId> pending;
@@ -54,7 +60,7 @@ std::vector<NodeId> dead_nodes(const Model& model) {
   std::vector<NodeId> dead;
   for (const NodeId id : node_ids(model)) {
     const std::size_t graph = row(model[id].graph);
-    if (!is_live[row(id)] && !model[id].is_implied && !restates_input(model, model[id]) &&
+    if (!is_live[row(id)] && !model[id].is_implied && !only_names_a_part(model, model[id]) &&
         (in_program[graph] || in_function[graph]))
       dead.push_back(id);
   }

@@ -2,6 +2,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "diff/fused_bodies.h"
 #include "diff/growth.h"
 #include "model/dataflow.h"
 
@@ -81,8 +82,6 @@ void GraphMatcher::follow_origins() {
       }
     }
   }
-  for (std::uint32_t group = first_group_; group < matching_.groups.size(); ++group)
-    growth_.propose_around(group);
 }
 
 void GraphMatcher::start_at_ports() {
@@ -140,6 +139,9 @@ void GraphMatcher::propose_leftovers() {
 
 void GraphMatcher::match(bool have_same_ports) {
   follow_origins();
+  follow_fused_bodies(matching_, graphs_);
+  for (std::uint32_t group = first_group_; group < matching_.groups.size(); ++group)
+    growth_.propose_around(group);
   if (have_same_ports) start_at_ports();
   propose_by(Tier::sure, "weight", 0, false, [&](int side, NodeId id, auto add) {
     if (matching_.sides[side][id].weight == 0) return;

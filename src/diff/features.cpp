@@ -218,6 +218,10 @@ bool is_assumed(const Model& model, const Node& node, const Attribute& attribute
     return true;
   std::string text;
   append_value(text, model, attribute.value, {.compact = true});
+  // Live and printed FX graphs name a node's subgraphs among its arguments too.
+  if (std::ranges::any_of(node.subgraphs,
+                          [&](const Subgraph& s) { return model[s.graph].name == text; }))
+    return true;
   return is_default(node, attribute.name, text);
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "diff/fused_bodies.h"
 #include "diff/growth.h"
 #include "model/dataflow.h"
 
@@ -109,7 +110,10 @@ bool Absorber::widen(std::uint32_t group, int side, bool downward) {
   const Group& known = matching_.groups[group];
   if (known.nodes[side].size() >= kMostMembers || !may_hold_several(known, side)) return false;
   const NodeId next = downward ? next_below(group, side) : next_above(group, side);
-  if (next == NodeId::none) return false;
+  const NodeId whole = known.nodes[1 - side][0];
+  if (next == NodeId::none ||
+      !body_allows(matching_, side == 0 ? next : whole, side == 0 ? whole : next))
+    return false;
   matching_.join(group, side, next);
   growth_.propose_around(group);
   growth_.grow(Growth::Tier::open);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "diff/fused_bodies.h"
 #include "model/dataflow.h"
 
 namespace irlens::matching {
@@ -31,8 +32,9 @@ void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, i
     const std::uint64_t sizes[] = {matching_.sides[0][a].size, matching_.sides[1][b].size};
     if (sizes[0] != sizes[1] && sizes[0] != 0 && sizes[1] != 0) return;
     // With the same neighbours on both sides, it hardly matters what stands between them.
-    tier =
-        likeness.shared_operands > 0 && likeness.shared_users > 0 ? Tier::likely : Tier::replaced;
+    tier = likeness.shared_operands > 0 && likeness.shared_users > 0 && body_allows(matching_, a, b)
+               ? Tier::likely
+               : Tier::replaced;
     found_by = "position";
   } else if (likeness.kinship == Kinship::kind) {
     tier = std::max(tier, Tier::likely);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "diff/fused_bodies.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/metadata_keys.h"
@@ -56,6 +57,24 @@ std::vector<GraphPair> entry_pairs(const Model& a, const Model& b) {
   std::vector<GraphPair> pairs;
   add_pairs(pairs, entries);
   return pairs;
+}
+
+// A new fusion has its counterparts in the group itself, and a call that wraps a loop has none.
+bool has_unlike_bodies(const Matching& matching, const Group& group) {
+  std::array<bool, 2> has_fusion{};
+  std::array<std::string_view, 2> caller;
+  for (const int side : {0, 1}) {
+    const Model& model = matching.model(side);
+    for (const NodeId id : group.nodes[side]) {
+      const Node& node = model[id];
+      has_fusion[side] = has_fusion[side] || fused_body(node) != GraphId::none;
+      if (!node.subgraphs.empty() && model[node.subgraphs[0].graph].role == Graph::Role::body)
+        caller[side] = node.op;
+    }
+  }
+  return has_fusion[0] != has_fusion[1] ||
+         (matching.model(0).info().format == matching.model(1).info().format &&
+          caller[0] != caller[1] && !caller[0].empty() && !caller[1].empty());
 }
 
 }  // namespace
@@ -112,6 +131,7 @@ Matching match_models(const Model& a, const Model& b) {
     const std::size_t known = matching.groups.size();
     match_graphs(matching, first, second);
     for (const Group& group : std::span(matching.groups).subspan(known)) {
+      if (has_unlike_bodies(matching, group)) continue;
       std::array<std::vector<Subgraph>, 2> inner;
       for (const int side : {0, 1}) {
         for (const NodeId id : group.nodes[side])
@@ -132,7 +152,8 @@ Matching match_models(const Model& a, const Model& b) {
       const bool is_told =
           model[id].role == Graph::Role::function ||
           (parent != NodeId::none &&
-           (matching.is_free(side, parent) ||
+           (!paired[side].contains(model[parent].graph) || matching.is_free(side, parent) ||
+            has_unlike_bodies(matching, matching.groups[matching.group_of(side, parent)]) ||
             (model[id].role == Graph::Role::payload &&
              std::ranges::none_of(matching.groups[matching.group_of(side, parent)].nodes[1 - side],
                                   has_graphs))));

@@ -165,6 +165,10 @@ bool consume(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
+void skip_string(std::string_view& text) {
+  text.remove_prefix(std::min(end_of_string(text, 0) + 1, text.size()));
+}
+
 std::optional<std::string> unquoted(std::string_view text) {
   if (text.empty() || !is_among(text[0], "\"'") || end_of_string(text, 0) != text.size() - 1)
     return std::nullopt;

@@ -67,6 +67,9 @@ std::string_view take_word(std::string_view& text, std::string_view also = {});
 /// Removes the prefix if it is there.
 bool consume(std::string_view& text, std::string_view prefix);
 
+/// Removes the string that the text starts with, quotes and all.
+void skip_string(std::string_view& text);
+
 /// What a string in either kind of quote says, with the escapes of C. Empty for any other text.
 std::optional<std::string> unquoted(std::string_view text);
 

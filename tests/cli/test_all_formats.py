@@ -11,11 +11,11 @@ from test_snapshot import assert_round_trip
 
 FILES = [
     pytest.param(path, id=str(path.relative_to(FIXTURES)))
-    for pattern in ("*.pt?", "*.bpte", "*.etrecord", "*.tosa", "*.txt")
+    for pattern in ("*.pt?", "*.bpte", "*.etrecord", "*.tosa", "*.txt", "*.tflite", "*.hlo")
     for path in sorted(FIXTURES.glob(f"*/{pattern}"))
     if not path.parent.name.startswith("bundle")
 ]
-FOLDERS = ("executorch", "lazy", "pt2", "tensorrt", "tosa")
+FOLDERS = ("executorch", "fx", "hlo", "lazy", "pt2", "tensorrt", "tflite", "tosa")
 
 
 def expected_rows():
@@ -24,7 +24,9 @@ def expected_rows():
         return files_under("IRLENS_CORPUS", "")
     with Path(corpus, "EXPECTED.tsv").open() as table:
         rows = [
-            row for row in csv.DictReader(table, delimiter="\t") if row["file"].startswith(FOLDERS)
+            row
+            for row in csv.DictReader(table, delimiter="\t")
+            if row["file"].startswith(FOLDERS) and row["format"] != "fx-tabular"
         ]
     assert rows
     return [pytest.param(row | {"file": Path(corpus, row["file"])}, id=row["file"]) for row in rows]
@@ -54,7 +56,8 @@ def test_a_pipe_gives_the_same(path):
 def test_public_files_have_the_expected_counts(row, save, tmp_path):
     counts = stats(row["file"])
     assert (counts["format"], counts["nodes"]) == (row["format"], int(row["nodes"]))
-    assert counts["delegate_calls"] == int(row["delegate_calls"] or 0)
+    if row["format"] != "tflite":  # The table does not count those; test_tflite.py does.
+        assert counts["delegate_calls"] == int(row["delegate_calls"] or 0)
     if "file_parts" in counts:
         assert sum(part["bytes"] for part in counts["file_parts"]) == row["file"].stat().st_size
     assert "elided" in row["file"].name or "nothing defines" not in run(row["file"]).stderr

@@ -38,3 +38,12 @@ def test_a_bundle_has_the_backends_text(tmp_path):
     expected = lazy._get_tensors_backend([result])
     assert (tmp_path / "backend.txt").read_text() == expected
     assert irlens.load(tmp_path).show(style="backend") == expected
+
+
+def test_the_backends_text_opens_as_torchscript():
+    module, inputs = on_lazy_device("classifier")
+    text = lazy._get_tensors_backend([module(*inputs)])
+    model = irlens.load(text.encode())
+    assert (model.format, list(model.warnings)) == ("torchscript", [])
+    assert len(model.nodes) == text.count(" = ")
+    assert [node.op for node in model.nodes if "conv" in node.op] == ["aten::convolution"] * 2

@@ -98,7 +98,7 @@ std::vector<Defined*> GraphReader::values_in(std::string_view text, bool is_bare
   std::vector<Defined*> values;
   while (!text.empty()) {
     if (is_bare && kQuotes.find(text[0]) != std::string_view::npos) {
-      take_item(text, ",", kQuotes);
+      skip_string(text);
     } else if (const std::string_view word = take_word(text, ".%"); word.empty()) {
       text.remove_prefix(1);
     } else if (!text.starts_with('(') && !trimmed(text).starts_with('=')) {

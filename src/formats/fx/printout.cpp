@@ -91,7 +91,10 @@ std::string_view Parser::whole_statement(std::string_view line) {
 
 // `print(module)` lists the submodules before the code: `(conv): Conv2d(3, 8)`.
 void Parser::note_module(std::string_view line) {
-  if (line == ")" && !open_modules_.empty()) open_modules_.pop_back();
+  if ((line == ")" || line.ends_with(" )")) && !open_modules_.empty()) open_modules_.pop_back();
+  const std::size_t end = line.find("): ");
+  if (end == std::string_view::npos) return;
+  line.remove_prefix(std::min(line.rfind('(', end), end));
   const auto name = take_bracketed(line, '(');
   if (!name || !consume(line, ": ") || open_modules_.size() == kMaxNesting) return;
   const std::string path =

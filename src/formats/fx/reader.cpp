@@ -16,7 +16,7 @@ constexpr std::string_view kMarksOfCode[] = {"# File: ", "# No stacktrace found"
                                              "class <lambda>("};
 
 bool frees_values(std::string_view line) {
-  return line.ends_with(" = None") && line.find(";  ") != std::string_view::npos;
+  return trimmed(line).ends_with(" = None") && line.find(";  ") != std::string_view::npos;
 }
 
 // By place: how many statements read or call that nested class.

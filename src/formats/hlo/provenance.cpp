@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "formats/scanner.h"
+#include "model/metadata_keys.h"
 
 namespace irlens::hlo {
 namespace {
@@ -84,7 +85,7 @@ void Provenance::locate(Node& node, std::string_view metadata) {
     if (key.starts_with("source_") || key == "stack_frame_id") continue;
     const std::string_view text = builder_.copy(unquoted(value).value_or(std::string(value)));
     builder_.extend(node.metadata, builder_.copy(key), text);
-    if (key == "op_name") node.scope = scope_of(text);
+    if (key == keys::kOpName) node.scope = scope_of(text);
   }
   node.trace = stack(number_in(fields, "stack_frame_id"));
   if (node.trace == TraceId::none)

@@ -116,7 +116,9 @@ TensorId Tensors::stored(const fb::Slot& slot, const Type& type) {
       added = sparse(slot, type, range);
     } else if (!range.bytes.empty()) {
       TensorData data = range.as_tensor_data(builder_);
-      if (type.element == string) data.decode = decode_strings;
+      if (type.element == string && data.source == nullptr)
+        data.resident = builder_.copy(decode_strings(range.bytes, type));
+      if (type.element == string && data.source != nullptr) data.decode = decode_strings;
       added = builder_.add(
           Tensor{.type = type, .stored_size = type.byte_size() ? 0 : range.bytes.size()}, data);
     }

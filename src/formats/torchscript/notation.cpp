@@ -49,7 +49,7 @@ std::optional<NodeLine> NodeLine::parse(std::string_view line) {
 }
 
 Type parse_type(Builder& builder, std::string_view text, unsigned depth) {
-  if (depth == kMaxNesting) return {};
+  if (depth == kMaxNesting || text == "Tensor") return {};
   if (text.ends_with("[]"))
     return sequence_of(builder, {parse_type(builder, text.substr(0, text.size() - 2), depth + 1)});
   if (text.ends_with('?')) {
@@ -84,6 +84,7 @@ AttributeValue parse_attribute(Builder& builder, std::string_view text, unsigned
 }
 
 TensorId constant_tensor(Builder& builder, const Type& type, std::string_view text) {
+  if (!type.known()) return tensor_without_values(builder, type);
   if (type.kind == Type::Kind::tensor) {
     // PyTorch rounds several reals to four digits, and may print a common factor before them.
     const bool is_rounded = type.element_count() != 1 && text.find('.') != std::string_view::npos;

@@ -170,7 +170,7 @@ void Reader::settle_constant(Node& node, const NodeLine& line, const std::vector
     const std::string_view path = builder_.copy(concat(operands[0].constant, '.', *member));
     if (own.spelling.starts_with("__torch__.")) {
       tensor = text_tensor(builder_, constant = path);
-    } else if (own.kind == Type::Kind::tensor && (!own.ranked || !own.dims.empty())) {
+    } else if (!own.known() || !own.dims.empty()) {
       tensor = tensor_without_values(builder_, own);
     }
   }

@@ -37,7 +37,8 @@ void write_note(std::string& out, std::string_view note, bool colour) {
   out += '\n';
 }
 
-void write_backends(std::string& out, const Delegation& delegation, bool colour) {
+void write_backends(std::string& out, const Delegation& delegation, bool may_have_record,
+                    bool colour) {
   Table table({{Ink::op}, kNumber, kNumber, {}, {}});
   table.add_heading({"Placement", "Partitions", "Operators", "In", "Out"});
   for (const auto& [name, backend] : delegation.backends) {
@@ -47,7 +48,9 @@ void write_backends(std::string& out, const Delegation& delegation, bool colour)
   table.add({"fallback", "", with_commas(delegation.fallback.count())});
   table.write(out += '\n', "", colour);
   if (!delegation.total.operators)
-    write_note(out, "unknown: the file does not say what a delegate took; --etrecord does.",
+    write_note(out,
+               concat("unknown: the file does not say what a delegate took",
+                      may_have_record ? "; --etrecord does." : "."),
                colour);
 }
 
@@ -171,7 +174,7 @@ void write_nodes(JsonWriter& json, const Model& model, std::span<const NodeId> n
 
 void write_delegation(std::string& out, const Model& model, const Delegation& delegation,
                       bool colour) {
-  write_backends(out, delegation, colour);
+  write_backends(out, delegation, is_executorch(model), colour);
   write_calls(out, model, delegation, colour);
   write_operators(out, delegation, colour);
   write_fallbacks(out, model, delegation, colour);

@@ -1,0 +1,143 @@
+"""Text of FX, TorchScript and HLO, as people really paste it."""
+
+import pytest
+from graph import Graph, attributes
+from harness import FIXTURES, error, files_under, output, run, stats, warnings
+
+TEXTS = [
+    pytest.param(path, id=f"{folder}/{path.name}")
+    for folder in ("fx", "hlo", "torchscript")
+    for path in sorted((FIXTURES / folder).iterdir())
+]
+
+
+def prefixed(text):
+    return "".join(
+        f"V1226 07:00:{n % 60:02}.{n * 977:06} 4242 torch/_dynamo/graph.py:1340] [0/0] {line}\n"
+        for n, line in enumerate(text.splitlines())
+    )
+
+
+FORMS = {
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "log": lambda text: f"loading {{\nlr = 0.1\nINFO:root:Got: {text}done (1 s)\nx = 3\n".encode(),
+    "prefixes": lambda text: prefixed(text).encode(),
+    "quoted": lambda text: "".join(f"> {line}\n" for line in text.splitlines()).encode(),
+    "fenced": lambda text: f"It fails on:\n```python\n{text}```\nAny idea?".encode(),
+    "colours": lambda text: text.replace(" = ", " \x1b[2m=\x1b[0m ").encode(),
+    "spaces": lambda text: "".join(f"  {line} \n" for line in text.splitlines()).encode(),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("path", TEXTS)
+def test_every_form_gives_the_same(path, form):
+    found = run("show", "-", "--json", input=FORMS[form](path.read_text()))
+    assert found.stderr == ""
+    size = f'"file_size":{len(FORMS[form](path.read_text()))}'
+    expected = output("show", path, "--json")
+    assert found.stdout.replace(size, f'"file_size":{path.stat().st_size}') == expected
+
+
+@pytest.mark.parametrize("path", TEXTS)
+def test_a_cut_off_text_says_where(path):
+    text = path.read_text()
+    last = text.rindex("ROOT " if path.suffix == ".hlo" else "return ")
+    for end in last - 1, last - 30:
+        result = run("show", "-", input=text[:end].encode())
+        assert f"cut off at line {len(text[:end].splitlines())}" in result.stderr
+
+
+@pytest.mark.parametrize("path", files_under("IRLENS_CORPUS", "fx/*"))
+def test_public_printouts_have_their_edges(path):
+    if "tabular" in path.name:
+        assert "print_tabular(), which is not supported" in error(path)
+        return
+    graph = Graph(path)
+    assert not any(value.get("kind") == "undefined" for value in graph.values)
+    assert all(node["inputs"] for node in graph.nodes if node["op"].startswith("aten.add"))
+    run("check", path, code=1 if "draft" in path.name else 0)
+
+
+@pytest.mark.parametrize("path", files_under("IRLENS_CORPUS", "mlir/*"))
+def test_public_mlir_is_named(path):
+    assert "MLIR, which is not supported" in error(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b"module {\n  func.func @main() {\n    return\n  }\n}\n", "MLIR"),
+        (b"ML\xefR\x0d\x00", "MLIR"),
+        (b"opcode  name  target  args  kwargs\n------  ----\n", "print_tabular()"),
+        (b"class Net(nn.Module):\n  def forward(self, x):\n    return x\n", "Python source"),
+    ],
+)
+def test_neighbours_that_are_not_read_are_named(content, words, save):
+    assert words in error(save(content))
+
+
+def test_a_printed_program_is_the_saved_one():
+    for name in "classifier", "choice", "reshaper":
+        printed, saved = FIXTURES / f"fx/{name}_program.txt", FIXTURES / f"pt2/{name}.pt2"
+        # A saved program has names for the arguments of Python's operators.
+        assert name == "reshaper" or output("diff", printed, saved).startswith("the same")
+        for key in "nodes", "macs", "parameters":
+            assert stats(printed)[key] == stats(saved)[key]
+
+
+def test_code_is_parsed_and_never_run(save, tmp_path):
+    code = f"""def forward(self, x):
+    y = open('{tmp_path}/made', 'w');  x = None
+    z = [c for c in y]
+    return z
+"""
+    assert warnings(save(code.encode()))[0].startswith("line 3 cannot be read")
+    assert not (tmp_path / "made").exists()
+
+
+def test_several_graphs_in_a_log_are_entries(save):
+    text = "".join(
+        (FIXTURES / f"fx/{name}_program.txt").read_text() for name in ("choice", "reshaper")
+    )
+    path = save(text.encode())
+    assert (
+        stats(path, "--graph", "forward_1")["ops"]
+        == stats(FIXTURES / "fx/reshaper_program.txt")["ops"]
+    )
+
+
+def test_torchscript_has_modules_lines_and_named_operands():
+    graph = Graph(FIXTURES / "torchscript/classifier.txt")
+    relu = graph.only("aten::relu")
+    assert graph.json["scopes"][relu["scope"]]["name"] == "relu"
+    assert graph.frames(relu)[0]["file"] == "torch/nn/functional.py"
+    assert graph.shape(relu["outputs"][0]) == [1, 4, 4, 4]
+    text = output("explain", FIXTURES / "torchscript/classifier.txt", "%input.1")
+    assert "stride" in text
+
+
+def test_torchscript_blocks_capture_outer_values():
+    graph = Graph(FIXTURES / "torchscript/loop.txt")
+    (call,) = graph.inside(graph.only("prim::If"), "block0")
+    words = graph.nodes[graph.producers[call["inputs"][0]][0]]
+    assert attributes(words) == {"value": 'still "large" (really'}
+    assert graph.inside(graph.only("prim::If"), "block1") == []
+    assert len(graph.only("prim::Loop")["outputs"]) == 2
+
+
+def test_a_torchscript_group_has_the_graph_that_follows(save):
+    text = b"""graph(%a : Float(2)):
+  %1 : Float(2) = prim::TensorExprGroup_0(%a)
+  return (%1)
+with prim::TensorExprGroup_0 = graph(%a : Float(2)):
+  %1 : Float(2) = aten::relu(%a)
+  return (%1)
+"""
+    graph = Graph(save(text))
+    assert [node["op"] for node in graph.inside(graph.only("prim::TensorExprGroup"))] == [
+        "aten::relu"
+    ]
+    assert stats(save(text))["nodes"] == 2
