@@ -153,7 +153,7 @@ def edited(
 
 
 def score(report: dict[str, Any], origins: list[list[int]]) -> tuple[int, bool]:
-    """How many of the new nodes have the wrong partners, and whether just the inserted are added."""
+    """How many new nodes have the wrong partners, and whether just the inserted are added."""
     found: list[list[int]] = [[] for _ in origins]
     for pair in report["pairs"]:
         for index in pair["b"]:

@@ -20,7 +20,8 @@ from playwright.sync_api import Error, Page, Playwright, sync_playwright
 PORT = 8097
 # For either page, says when the frame with its graph has been painted.
 WATCHER = """requestAnimationFrame(function watch() {
-  if (document.querySelector('body[data-ready], body.default:not(.spinner) .node')) setTimeout(() => console.log('painted'));
+  const ready = 'body[data-ready], body.default:not(.spinner) .node';
+  if (document.querySelector(ready)) setTimeout(() => console.log('painted'));
   else requestAnimationFrame(watch);
 });"""
 FRAME_TIMES = """async (scale) => {
@@ -77,7 +78,7 @@ def netron_server(model: Path) -> Iterator[None]:
     command = [sys.executable, "-u", "-c", "import netron; netron.main()", model]
     arguments = ["--host", "127.0.0.1", "--port", str(PORT)]
     with subprocess.Popen(
-        [*command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        [*map(str, command), *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     ) as server:
         try:
             assert server.stdout is not None
@@ -136,7 +137,12 @@ def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int)
 
 def time_in_page(tab: Page, script: str) -> float:
     """Until the picture is painted."""
-    timed = f"async () => {{ const t = performance.now(); await ({script}); irlens.stage.paint(); return performance.now() - t; }}"
+    timed = f"""async () => {{
+      const start = performance.now();
+      await ({script});
+      irlens.stage.paint();
+      return performance.now() - start;
+    }}"""
     return float(tab.evaluate(timed)) / 1000
 
 
@@ -156,7 +162,8 @@ def measure_answers(tab: Page, model: Path, page: Path) -> None:
     times = list(
         itertools.chain(*(tab.evaluate(FRAME_TIMES, scale) for scale in (1, 0.4, 0.1, 0.02)))
     )
-    panning = f"{statistics.median(times):.1f}; {statistics.quantiles(times, n=20)[-1]:.1f}; {max(times):.1f} ms"
+    slow = statistics.quantiles(times, n=20)[-1]
+    panning = f"{statistics.median(times):.1f}; {slow:.1f}; {max(times):.1f} ms"
     print_row(
         model.stem,
         *map(duration, (everything, max(toggles, default=0), indexing, max(searches))),

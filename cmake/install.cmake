@@ -9,3 +9,7 @@ install(EXPORT irlens NAMESPACE irlens:: FILE irlens-targets.cmake DESTINATION $
 write_basic_package_version_file(irlens-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/irlens-config.cmake ${PROJECT_BINARY_DIR}/irlens-config-version.cmake
   DESTINATION ${package_folder})
+install(FILES completions/irlens.bash
+  DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME irlens)
+install(FILES completions/_irlens DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+install(FILES completions/irlens.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

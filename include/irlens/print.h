@@ -27,7 +27,7 @@ std::string lazy_listing(const Model& model, const PrintOptions& options = {});
 /// The computation as its backend prints it. Throws Error unless the model was made with one.
 std::string backend_text(const Model& model);
 
-/// Tables by operator, element type and module.
+/// Tables by operator, element type and module. With `weights`, statistics of their values too.
 std::string stats(const Model& model, const PrintOptions& options = {});
 std::string stats_json(const Model& model, const PrintOptions& options = {});
 

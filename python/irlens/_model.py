@@ -138,14 +138,20 @@ class Model:
         model.save(self._output(path), query, weights)
 
     @overload
-    def stats(self, *, json: Literal[False] = ..., **selection: Unpack[Selection]) -> str: ...
+    def stats(
+        self, *, weights: bool = ..., json: Literal[False] = ..., **selection: Unpack[Selection]
+    ) -> str: ...
     @overload
-    def stats(self, *, json: Literal[True], **selection: Unpack[Selection]) -> Json: ...
-    def stats(self, *, json: bool = False, **selection: Unpack[Selection]) -> str | Json:
+    def stats(
+        self, *, weights: bool = ..., json: Literal[True], **selection: Unpack[Selection]
+    ) -> Json: ...
+    def stats(
+        self, *, weights: bool = False, json: bool = False, **selection: Unpack[Selection]
+    ) -> str | Json:
         """Nodes, weights and work by operator, type and module."""
         model, query = self._select(selection)
         write = model.stats_json if json else model.stats
-        return _answer(write(query, False, False, False), json)
+        return _answer(write(query, False, weights, False), json)
 
     @overload
     def draw(
@@ -173,7 +179,8 @@ class Model:
             return None
         format = format or ("dot" if settings.lazy_style else "svg")
         text = model.draw(_native.DrawFormat[format], query, settings).decode()
-        return {"svg": Drawing, "html": Page}.get(format, Text)(text)
+        shown: dict[str, type[str]] = {"svg": Drawing, "html": Page}
+        return shown.get(format, Text)(text)
 
     def view(self, **options: Unpack[DrawOptions]) -> Path:
         """Opens the page in a browser, if there is one, and gives its temporary file."""

@@ -1,50 +1,148 @@
 #include "analysis/weight_summary.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
+#include <map>
 
 #include "base/fail.h"
 #include "base/overloaded.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "model/element_type.h"
 #include "model/tensor_values.h"
 
 namespace irlens {
 namespace {
 
-constexpr std::uint64_t kMostSparseElements = std::uint64_t{1} << 28U;
+// A piece stays in the cache between its reading and its use.
+constexpr std::uint64_t kPieceBytes = 256 << 10;
+
+double as_number(const Scalar& element) {
+  return std::visit(Overloaded{
+                        [](std::string_view) -> double { fail("strings have no statistics"); },
+                        [](std::complex<double> number) { return std::abs(number); },
+                        [](auto number) { return static_cast<double>(number); },
+                    },
+                    element);
+}
+
+// What each pattern of an 8-bit or 16-bit type stands for.
+std::vector<float> numbers_by_pattern(ElementType element) {
+  std::vector<float> numbers(std::size_t{1} << traits(element).bits);
+  for (std::size_t bits = 0; bits < numbers.size(); ++bits)
+    numbers[bits] = static_cast<float>(as_number(decode_element(element, bits)));
+  return numbers;
+}
+
+template <class Pattern>
+void add_patterns(Moments& moments, std::span<const char> bytes, const std::vector<float>& table) {
+  std::array<float, 2048> numbers{};
+  while (!bytes.empty()) {
+    const std::size_t count = std::min(numbers.size(), bytes.size() / sizeof(Pattern));
+    for (std::size_t i = 0; i < count; ++i) {
+      Pattern pattern = 0;
+      std::memcpy(&pattern, &bytes[i * sizeof pattern], sizeof pattern);
+      numbers[i] = table[pattern];
+    }
+    moments.add(std::span(numbers).first(count));
+    bytes = bytes.subspan(count * sizeof(Pattern));
+  }
+}
+
+class Summarizer {
+ public:
+  explicit Summarizer(const Model& model) : model_(model) {}
+
+  /// Reads the tensor now, or notes its pieces for `finish`.
+  void add(TensorId id, WeightSummary& summary);
+  void finish();
+
+ private:
+  struct Piece {
+    TensorId tensor;
+    std::uint64_t start;
+    WeightSummary* whole;
+    WeightSummary own;
+  };
+
+  void read(Piece& piece) const;
+
+  const Model& model_;
+  std::vector<Piece> pieces_;
+  std::map<ElementType, std::vector<float>> tables_;
+};
+
+void Summarizer::add(TensorId id, WeightSummary& summary) {
+  const Tensor& tensor = model_[id];
+  TensorValues values(model_, id);
+  if (tensor.sparse_values != TensorId::none) {
+    for (const auto& [place, index] :
+         std::map(values.sparse_positions().begin(), values.sparse_positions().end()))
+      summary.add(as_number(values.at(place)));
+    const std::uint64_t zeros = values.size() - values.sparse_positions().size();
+    summary.add(Moments{.finite = zeros, .zeros = zeros});
+    return;
+  }
+  const TensorData& data = Storage::data(model_, id);
+  const ElementType element = tensor.type.element;
+  const bool is_narrow = traits(element).bits == 8 || traits(element).bits == 16;
+  if (data.source == nullptr || data.source->is_lent() || data.decode != nullptr ||
+      data.view != nullptr || (!is_narrow && element != ElementType::float32)) {
+    for (std::uint64_t i = 0; i < values.size(); ++i) summary.add(as_number(values.at(i)));
+    return;
+  }
+  if (is_narrow && !tables_.contains(element)) tables_[element] = numbers_by_pattern(element);
+  for (std::uint64_t start = 0; start < data.size; start += kPieceBytes)
+    pieces_.push_back({id, start, &summary});
+}
+
+void Summarizer::read(Piece& piece) const {
+  thread_local std::vector<float> buffer(kPieceBytes / sizeof(float));
+  const TensorData& data = Storage::data(model_, piece.tensor);
+  const ElementType element = model_[piece.tensor].type.element;
+  const std::span bytes(reinterpret_cast<char*>(buffer.data()),
+                        std::min(kPieceBytes, data.size - piece.start));
+  data.source->read_into(data.offset + piece.start, bytes);
+  if (element == ElementType::float32) {
+    piece.own.add(std::span(buffer).first(bytes.size() / sizeof(float)));
+  } else if (traits(element).bits == 8) {
+    add_patterns<std::uint8_t>(piece.own, bytes, tables_.at(element));
+  } else {
+    add_patterns<std::uint16_t>(piece.own, bytes, tables_.at(element));
+  }
+}
+
+void Summarizer::finish() {
+  in_parallel(pieces_.size(), [&](std::size_t i) {
+    try {
+      read(pieces_[i]);
+    } catch (const Error& error) {
+      pieces_[i].own.unread = error.what();
+    }
+  });
+  for (const Piece& piece : pieces_) {
+    if (!piece.own.unread.empty()) *piece.whole = piece.own;
+    if (piece.whole->unread.empty()) piece.whole->add(piece.own);
+  }
+}
 
 }  // namespace
 
-WeightSummary summarize(const Model& model, TensorId id) {
-  TensorValues values(model, id);
-  if (model[id].sparse_values != TensorId::none && values.size() > kMostSparseElements)
-    fail("this sparse tensor is too large to summarize");
-  const auto as_number = Overloaded{
-      [](std::string_view) -> double { fail("strings have no statistics"); },
-      [](std::complex<double> number) { return std::abs(number); },
-      [](auto number) { return static_cast<double>(number); },
-  };
-  WeightSummary summary;
-  // Sums are taken around the first element, so that a large mean does not drown the deviation.
-  double centre = 0;
-  double sum = 0;
-  double squares = 0;
-  for (std::uint64_t i = 0; i < values.size(); ++i) {
-    const double number = std::visit(as_number, values.at(i));
-    if (!std::isfinite(number)) {
-      ++summary.not_finite;
-      continue;
+std::vector<WeightSummary> summarize(const Model& model, std::span<const TensorId> tensors) {
+  announce("reading weights");
+  std::vector<WeightSummary> summaries(tensors.size());
+  Summarizer summarizer(model);
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    try {
+      summarizer.add(tensors[i], summaries[i]);
+    } catch (const Error& error) {
+      summaries[i] = {{}, error.what()};
     }
-    if (summary.finite++ == 0) centre = summary.least = summary.most = number;
-    summary.zeros += number == 0 ? 1 : 0;
-    summary.least = std::min(summary.least, number);
-    summary.most = std::max(summary.most, number);
-    sum += number - centre;
-    squares += (number - centre) * (number - centre);
   }
-  const auto count = static_cast<double>(std::max<std::uint64_t>(summary.finite, 1));
-  summary.mean = centre + sum / count;
-  summary.deviation = std::sqrt(std::max(0.0, squares / count - (sum / count) * (sum / count)));
-  return summary;
+  summarizer.finish();
+  return summaries;
 }
 
 double largest_difference(const Model& model_a, TensorId a, const Model& model_b, TensorId b) {

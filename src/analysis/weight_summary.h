@@ -1,24 +1,21 @@
 #pragma once
 
-#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
 
+#include "analysis/moments.h"
 #include "irlens/model.h"
 
 namespace irlens {
 
-/// The four numbers are over the finite elements. A complex one counts by its magnitude.
-struct WeightSummary {
-  std::uint64_t finite = 0;
-  std::uint64_t zeros = 0;
-  std::uint64_t not_finite = 0;
-  double least = 0;
-  double most = 0;
-  double mean = 0;
-  double deviation = 0;
+/// A complex element counts by its magnitude.
+struct WeightSummary : Moments {
+  std::string unread;  ///< Why the elements cannot be read, if they cannot.
 };
 
-/// Throws Error if the elements cannot be read.
-WeightSummary summarize(const Model& model, TensorId id);
+/// One for each tensor. The figures do not depend on the number of cores.
+std::vector<WeightSummary> summarize(const Model& model, std::span<const TensorId> tensors);
 
 /// Between the elements in the same place of two tensors of one shape. It is infinite where only
 /// one is a NaN, or two strings differ.

@@ -56,7 +56,17 @@ bool Source::is_at(const std::filesystem::path& path) const {
 std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
   if (offset > size_ || count > size_ - offset) fail("its data lies past the end of the file");
   if (reader_) return reader_(offset, count);
-  if (path_.empty()) return memory_.substr(offset, count);
+  std::string bytes(count, '\0');
+  read_into(offset, bytes);
+  return bytes;
+}
+
+void Source::read_into(std::uint64_t offset, std::span<char> bytes) const {
+  const std::uint64_t count = bytes.size();
+  if (path_.empty()) {
+    memory_.copy(bytes.data(), count, offset);
+    return;
+  }
 
   const Descriptor reopened(file_ ? -1 : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   const int file = file_ ? file_.get() : reopened.get();
@@ -65,7 +75,6 @@ std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
     fail("cannot open {}: {}", path_.string(), system_error_text());
   }
   bool intact = std::cmp_equal(status.st_size, size_) && modification_time(status) == modified_;
-  std::string bytes(count, '\0');
   for (std::uint64_t done = 0; intact && done < count;) {
     const ssize_t got =
         ::pread(file, &bytes[done], count - done, static_cast<off_t>(offset + done));
@@ -75,7 +84,6 @@ std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
     done += static_cast<std::uint64_t>(got);
   }
   if (!intact) fail("{} has changed since it was opened; load it again", path_.string());
-  return bytes;
 }
 
 Mapping::Mapping(const Source& source) : bytes_(source.memory_) {

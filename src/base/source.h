@@ -4,7 +4,9 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
+
 #include <string_view>
 
 #include "base/descriptor.h"
@@ -29,6 +31,10 @@ class Source {
   std::uint64_t size() const { return size_; }
   bool is_at(const std::filesystem::path& path) const;
   std::string read(std::uint64_t offset, std::uint64_t count) const;
+  /// For a range that lies inside a source that is not lent.
+  void read_into(std::uint64_t offset, std::span<char> bytes) const;
+  /// Whether a Reader hands the bytes over, which must not be called from other threads.
+  bool is_lent() const { return static_cast<bool>(reader_); }
 
  private:
   friend class Mapping;

@@ -33,7 +33,7 @@ std::size_t edits_to_part(std::string_view name, std::string_view candidate) {
 
 }  // namespace
 
-std::string did_you_mean(std::string_view name, const std::vector<std::string_view>& candidates) {
+std::string did_you_mean(std::string_view name, std::span<const std::string_view> candidates) {
   const std::string wanted = lowercase(name.substr(0, kLongestCompared));
   std::set<std::tuple<std::size_t, std::size_t, std::string_view>> nearest;
   for (const std::string_view candidate : candidates) {

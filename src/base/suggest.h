@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+
 #include <string_view>
 #include <vector>
 
@@ -8,6 +10,6 @@ namespace irlens {
 
 /// `did you mean "a" or "b"?` for the candidates nearest to a misspelt name, or empty if none is
 /// near.
-std::string did_you_mean(std::string_view name, const std::vector<std::string_view>& candidates);
+std::string did_you_mean(std::string_view name, std::span<const std::string_view> candidates);
 
 }  // namespace irlens

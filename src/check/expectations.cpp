@@ -16,19 +16,19 @@
 namespace irlens::checks {
 namespace {
 
-const std::vector<std::string_view> kKeys = {
+constexpr std::string_view kKeys[] = {
     kVersionKey,     "delegates", "ignore_quantize", "forbidden",     "required",
     "element_types", "inputs",    "outputs",         "static_shapes", "structure"};
-const std::vector<std::string_view> kTables = {"backends", "fallback", "delegated", "payload",
-                                               "inputs",   "outputs",  "budget"};
-const std::vector<std::string_view> kBudgets = {"file_size", "weights", "planned_memory"};
+constexpr std::string_view kTables[] = {"backends", "fallback", "delegated", "payload",
+                                        "inputs",   "outputs",  "budget"};
+constexpr std::string_view kBudgets[] = {"file_size", "weights", "planned_memory"};
 
-bool is_among(const std::vector<std::string_view>& names, std::string_view name) {
+bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::count(names, name) != 0;
 }
 
 [[noreturn]] void fail_unknown(std::string_view what, std::string_view name,
-                               const std::vector<std::string_view>& known) {
+                               std::span<const std::string_view> known) {
   const std::string hint = did_you_mean(name, known);
   fail("there is no {} {}; {}", what, in_quotes(name),
        hint.empty() ? concat("there are ", join({known.begin(), known.end()}, ", ")) : hint);

@@ -91,6 +91,7 @@ void describe_types(Document& document, const Model& model) {
   const auto values = values_by_element(model);
   if (values.contains(ElementType::unknown)) return;
   std::vector<std::string> elements;
+  elements.reserve(values.size());
   for (const auto& [element, same] : values) elements.emplace_back(to_string(element));
   std::ranges::sort(elements);
   document[""].set("element_types", list_of(elements));

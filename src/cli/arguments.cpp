@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <filesystem>
+#include <span>
 
 #include "base/fail.h"
 #include "base/strings.h"
@@ -36,6 +37,27 @@ void supply_default_command(const CLI::App& app, std::vector<std::string>& argum
 std::string chosen_command(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
   return chosen.empty() ? app.get_name() : concat(app.get_name(), ' ', chosen_command(*chosen[0]));
+}
+
+// For the scripts in completions/: the commands or options that may finish the last word.
+std::string completions(const CLI::App& program, std::span<const std::string> words) {
+  const CLI::App* app = &program;
+  for (const std::string& word : words.first(words.size() - 1)) {
+    const auto chosen =
+        app->get_subcommands([&](const CLI::App* command) { return command->get_name() == word; });
+    if (!chosen.empty()) app = chosen[0];
+    if (chosen.empty() && app == &program) app = program.get_subcommand("show");
+  }
+  std::string lines;
+  const auto offer = [&](const std::string& word) {
+    if (word.starts_with(words.back())) append(lines, word, '\n');
+  };
+  for (const CLI::App* command : app->get_subcommands({})) offer(command->get_name());
+  for (const CLI::Option* option : app->get_options()) {
+    if (!words.back().starts_with('-') || option->get_group().empty()) continue;
+    for (const std::string& name : option->get_lnames()) offer("--" + name);
+  }
+  return lines;
 }
 
 }  // namespace
@@ -116,6 +138,8 @@ void run_command_line(std::vector<std::string> arguments,
   declare(Command(&app));
   app.footer("`irlens FILE` is short for `irlens show FILE`. Each command has its own --help.");
   if (arguments.empty()) fail("no file was given; try `irlens model.onnx`, or see `irlens --help`");
+  if (arguments[0] == "--complete" && arguments.size() > 1)
+    return print(completions(app, std::span(arguments).subspan(1)));
   supply_default_command(app, arguments);
   std::ranges::reverse(arguments);
   try {

@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
+#include "cli/progress_line.h"
 #include "cli/terminal.h"
 #include "irlens/draw.h"
 
@@ -35,6 +36,7 @@ struct DiffCommand {
   void list_passes() const {
     if (!output.empty() || nodes || !profiles.empty() || !etrecords.empty())
       fail("-o, --nodes, --profile and --etrecord go with two models, and not with a folder");
+    show_progress();
     const PassReport report = diff_passes(sources[0].file, options);
     set_exit_code(report.has_changes ? 1 : 0);
     print(report.text);

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/heap.h"
+#include "cli/progress_line.h"
 #include "cli/terminal.h"
 
 int main(int argc, char** argv) {
@@ -25,6 +26,7 @@ int main(int argc, char** argv) {
       cli::declare_extract(program);
       cli::declare_inspect(program);
     });
+    cli::hide_progress();
     return cli::exit_code();
   } catch (const std::bad_alloc&) {
     cli::complain("out of memory; select a part of the model");

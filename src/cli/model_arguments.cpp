@@ -1,11 +1,15 @@
 #include "cli/model_arguments.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "cli/frameworks.h"
+#include "cli/progress_line.h"
 #include "cli/terminal.h"
 #include "formats/bundle/reader.h"
 #include "formats/bundle/schema.h"
@@ -142,6 +146,8 @@ void ModelArguments::note_other_graphs(const Model& model) const {
 std::string ModelArguments::title() const { return title_of(file); }
 
 Model ModelArguments::load() const {
+  if (file != "-" || ::isatty(STDIN_FILENO) == 0) show_progress();
+  announce("reading");
   Model model = load_with_frameworks(file,
                                      {.external_data_dir = external_data_dir,
                                       .ignore_external_data = ignore_external_data,
@@ -170,6 +176,7 @@ void ModelArguments::with_model(
     const std::function<void(const Model&, const Selection&)>& use) const {
   const Query chosen = query();
   const Model model = load();
+  announce("working");
   try {
     use(model, Selection(model, chosen));
   } catch (const Error& error) {

@@ -7,6 +7,7 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "cli/progress_line.h"
 
 namespace irlens::cli {
 namespace {
@@ -30,12 +31,14 @@ void set_exit_code(int code) { chosen_exit_code = code; }
 int exit_code() { return chosen_exit_code; }
 
 void print(std::string_view text) {
+  hide_progress();
   if (write_all(STDOUT_FILENO, text)) return;
   if (errno == EPIPE) std::_Exit(chosen_exit_code);
   fail("cannot write to standard output: {}", system_error_text());
 }
 
 void complain(std::string_view message) {
+  hide_progress();
   write_all(STDERR_FILENO, concat("irlens: ", printable(message), '\n'));
 }
 

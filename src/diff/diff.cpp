@@ -4,6 +4,7 @@
 
 #include "base/buckets.h"
 #include "base/fail.h"
+#include "base/progress.h"
 #include "diff/differences.h"
 
 namespace irlens {
@@ -52,7 +53,9 @@ bool GraphDiff::is_same() const {
 bool Diff::is_same() const { return std::ranges::all_of(graphs, &GraphDiff::is_same); }
 
 Diff diff(const Model& a, const Model& b, const DiffOptions& options) {
+  announce("matching nodes");
   const Matching matching = matching::match_models(a, b);
+  announce("comparing");
   const Buckets<const matching::Group*> groups(a.graphs().size(), [&](auto add) {
     for (const matching::Group& group : matching.groups)
       add(row(a[group.nodes[0][0]].graph), &group);

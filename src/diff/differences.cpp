@@ -206,13 +206,13 @@ void Comparison::compare_values(std::string_view name, ValueId a, ValueId b) {
 // By role where both have the same ones, since TensorRT puts weights after any number of inputs.
 std::vector<std::array<Operand, 2>> aligned_operands(const Node& a, const Node& b, bool by_role) {
   std::vector<std::array<Operand, 2>> pairs;
-  for (const Operand& operand : a.inputs) pairs.push_back({operand, Operand()});
+  for (const Operand& operand : a.inputs) pairs.emplace_back()[0] = operand;
   std::size_t next = 0;
   for (const Operand& operand : b.inputs) {
     std::size_t place = next;
     while (by_role && place < a.inputs.size() && a.inputs[place].name != operand.name) ++place;
     if (place >= a.inputs.size()) {
-      pairs.push_back({Operand(), operand});
+      pairs.emplace_back()[1] = operand;
     } else {
       pairs[place][1] = operand;
       next = place + 1;

@@ -21,7 +21,7 @@ class Growth {
   /// For two values that stand in the same place.
   void propose_producers(ValueId a, ValueId b, int bonus);
   void propose_users(std::span<const ValueId> a, std::span<const ValueId> b);
-  void propose_around(std::uint32_t group);
+  void propose_around(std::uint32_t number);
   /// Takes proposals up to this tier, and all that follow from them.
   void grow(Tier last);
 

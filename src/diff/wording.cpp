@@ -147,6 +147,7 @@ void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::st
   const std::string verb = concat(is_added ? " added" : " removed", where);
   std::vector<std::string> names;
   std::vector<Mention> inside;
+  names.reserve(sizes.size());
   for (const auto& [block, size] : sizes) names.push_back(printable(scope_label(model, block)));
   for (const NodeId id : nodes) {
     sizes.contains(block_of(id)) ? inside.push_back({&model, id})

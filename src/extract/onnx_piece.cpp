@@ -19,7 +19,8 @@ using onnx::text_field;
 
 // The messages that can hold a tensor, and the fields that lead there.
 enum class Proto : std::uint8_t { model, graph, function, node, attribute, sparse, tensor };
-const std::map<std::pair<Proto, std::uint32_t>, Proto> kWays = {
+using Way = std::pair<std::pair<Proto, std::uint32_t>, Proto>;
+constexpr Way kWays[] = {
     {{Proto::model, 7}, Proto::graph},         {{Proto::model, 25}, Proto::function},
     {{Proto::graph, 1}, Proto::node},          {{Proto::graph, 5}, Proto::tensor},
     {{Proto::graph, 15}, Proto::sparse},       {{Proto::function, 7}, Proto::node},
@@ -74,11 +75,12 @@ std::vector<bool> kept_nodes(const Model& model, const Selection& selection,
                              const std::vector<NodeId>& order) {
   const std::vector<ValueId> constants = constant_sources(model);
   std::vector<bool> is_kept(model.nodes().size());
-  for (auto id = order.rbegin(); id != order.rend(); ++id) {
-    if (model[*id].graph != model.main_graph() || (!selection.shows(*id) && !is_kept[row(*id)]))
+  for (std::size_t place = order.size(); place-- > 0;) {
+    const NodeId id = order[place];
+    if (model[id].graph != model.main_graph() || (!selection.shows(id) && !is_kept[row(id)]))
       continue;
-    is_kept[row(*id)] = true;
-    for_each_input(model[*id], [&](ValueId value) {
+    is_kept[row(id)] = true;
+    for_each_input(model[id], [&](ValueId value) {
       if (constants[row(value)] != ValueId::none && model[value].producer != NodeId::none)
         is_kept[row(model[value].producer)] = true;
     });
@@ -232,9 +234,9 @@ std::string PieceWriter::with_own_weights(Proto kind, std::string_view data, uns
   if (depth > 4 * kMaxNesting) fail("its graphs nest too deep");
   std::string out;
   copy_fields(out, data, [&](std::uint32_t field, std::string_view content) {
-    const auto way = kWays.find({kind, field});
-    if (way != kWays.end()) put(out, field, with_own_weights(way->second, content, depth + 1));
-    return way != kWays.end();
+    const Way* way = std::ranges::find(kWays, std::pair(kind, field), &Way::first);
+    if (way != std::end(kWays)) put(out, field, with_own_weights(way->second, content, depth + 1));
+    return way != std::end(kWays);
   });
   return out;
 }

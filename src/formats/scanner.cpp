@@ -94,7 +94,7 @@ std::string_view LineScanner::next() {
 }
 
 std::size_t LineScanner::learn_prefix(std::string_view start) {
-  const std::string_view before(last_.data(), start.data());
+  const std::string_view before(last_.begin(), start.begin());
   prefix_ = before.substr(0, before.find_last_not_of(" \t") + 1);
   return before.size() - prefix_.size();
 }

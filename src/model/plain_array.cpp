@@ -37,8 +37,7 @@ PlainArray converted(TensorValues& values, ElementType element) {
 
 // A sparse tensor's values are put in their places as they are.
 PlainArray scattered(const Model& model, TensorId id, TensorValues& values) {
-  constexpr std::uint64_t kMostElements = std::uint64_t{1} << 32U;
-  if (values.size() > kMostElements) fail("it is too large to make dense");
+  if (values.size() > kMostSparseElements) fail("it is too large to make dense");
   const PlainArray stored = plain_array(model, model[id].sparse_values);
   const std::size_t width = traits(stored.element).bits / 8;
   PlainArray array{stored.element, std::string(values.size() * width, 0)};

@@ -35,6 +35,20 @@ Scalar zero_of(ElementType element) {
 
 }  // namespace
 
+Scalar decode_element(ElementType element, std::uint64_t bits) {
+  const unsigned spare = 64 - traits(element).bits;
+  switch (traits(element).encoding) {
+    case Encoding::boolean:
+      return bits != 0;
+    case Encoding::signed_integer:
+      return static_cast<std::int64_t>(bits << spare) >> spare;
+    case Encoding::unsigned_integer:
+      return bits;
+    default:
+      return decode_float(element, bits);
+  }
+}
+
 TensorValues::TensorValues(const Model& model, TensorId id)
     : type_(model[id].type), data_(Storage::data(model, id)) {
   const auto count = type_.element_count();
@@ -121,12 +135,6 @@ Scalar TensorValues::at(std::uint64_t index) {
   switch (traits(type_.element).encoding) {
     case Encoding::string:
       return strings_[index];
-    case Encoding::boolean:
-      return bits_at(first, width) != 0;
-    case Encoding::signed_integer:
-      return static_cast<std::int64_t>(bits_at(first, width) << (64 - width)) >> (64 - width);
-    case Encoding::unsigned_integer:
-      return bits_at(first, width);
     case Encoding::complex: {
       const auto part = width == 32   ? ElementType::float16
                         : width == 64 ? ElementType::float32
@@ -135,7 +143,7 @@ Scalar TensorValues::at(std::uint64_t index) {
       return std::complex(real, decode_float(part, bits_at(first + width / 2, width / 2)));
     }
     default:
-      return decode_float(type_.element, bits_at(first, width));
+      return decode_element(type_.element, bits_at(first, width));
   }
 }
 

@@ -16,6 +16,12 @@ namespace irlens {
 using Scalar =
     std::variant<bool, std::int64_t, std::uint64_t, double, std::complex<double>, std::string_view>;
 
+/// For work on all elements of a sparse tensor, whose size a file only declares.
+constexpr std::uint64_t kMostSparseElements = std::uint64_t{1} << 28U;
+
+/// For a real number or a Boolean.
+Scalar decode_element(ElementType element, std::uint64_t bits);
+
 /// Random access to a tensor's elements that reads no more of its file than it must.
 /// Throws Error, with the reason, if they are missing or do not match the type.
 class TensorValues {

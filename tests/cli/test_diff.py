@@ -331,7 +331,8 @@ def test_the_manuals_git_difftool(save, tmp_path):
     ]
     commit = "git add model.onnx && git -c user.name=a -c user.email=a@example.org commit -qm a"
     os.rename(save(chain("Relu")), tmp_path / "model.onnx")
-    script = f"git init -q && {commit} && cp {save(chain('Relu', 'Neg'))} model.onnx && {commit} && {' && '.join(commands)}"
+    change = f"cp {save(chain('Relu', 'Neg'))} model.onnx"
+    script = " && ".join(["git init -q", commit, change, commit, *commands])
     paths = {"PATH": f"{Path(IRLENS).parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
     assert (
         subprocess.check_output(script, shell=True, cwd=tmp_path, env=paths, text=True)

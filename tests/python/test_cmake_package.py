@@ -18,6 +18,8 @@ def test_the_example_builds_prints_draws_and_leaves_a_bundle(tmp_path):
         "-GNinja", "-S", ROOT / "examples/embedding", "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}"
     )
     cmake("--build", build)
+    for installed in ("bin/irlens", "share/bash-completion/completions/irlens"):
+        assert (prefix / installed).is_file()
     done = subprocess.run(
         [build / "toy_compiler"], cwd=tmp_path, capture_output=True, text=True, check=False
     )

@@ -206,3 +206,15 @@ def test_diff_and_extract_are_the_commands(tmp_path):
     (piece,) = irlens.load(EXAMPLE).extract(tmp_path / "a.onnx", around=9)
     run("extract", EXAMPLE, "--around", 9, "-o", tmp_path / "b.onnx")
     assert piece.read_bytes() == (tmp_path / "b.onnx").read_bytes()
+
+
+def test_a_file_that_is_overwritten_loses_only_its_weights(save):
+    path = save(EXAMPLE.read_bytes())
+    model = irlens.load(path)
+    before = model.show(attrs=True)
+    path.write_bytes(b"short")
+    assert model.show(attrs=True) == before
+    largest = max(model.weights, key=lambda weight: np.prod(weight.shape))
+    with pytest.raises(irlens.Error, match="has changed since it was opened"):
+        largest.numpy()
+    assert "has changed since it was opened" in model.stats(weights=True)

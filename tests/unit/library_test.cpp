@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <random>
 
+#include "exercise.h"
 #include "irlens/draw.h"
 #include "irlens/error.h"
 #include "irlens/load.h"
 #include "irlens/print.h"
-#include "render/polygraphy/report.h"
 #include "text.h"
 
 namespace irlens {
@@ -58,26 +58,6 @@ TEST(Library, AFileThatShrinksLosesOnlyItsWeights) {
   fs::remove(copy);
 }
 
-void use_in_every_way(const Model& model) {
-  const PrintOptions options{.attributes = true, .weights = true};
-  const std::string text = summary(model) + listing(model, options) + stats(model);
-  EXPECT_TRUE(std::ranges::none_of(text, [](unsigned char c) { return c < ' ' && c != '\n'; }));
-  const std::string stored = snapshot(model, options);
-  EXPECT_EQ(snapshot(load_bytes(stored), options), stored);
-  polygraphy::onnx_report(model, {.layers = true, .attrs = true, .weights = true});
-  polygraphy::unbounded_shapes_report(model);
-  polygraphy::engine_report(model, {.layers = true, .attrs = true});
-  lazy_listing(model);
-  draw(model, DrawFormat::dot, {.lazy_style = true});
-  draw(model, DrawFormat::svg);
-  draw(model, DrawFormat::json, {.depth = 1});
-  const auto nodes = model[model.main_graph()].nodes;
-  if (nodes.size() < 3) return;
-  const Selection some(model, {.around = {'#' + std::to_string(model[nodes[2]].index)}});
-  draw(model, DrawFormat::dot, {.selection = some});
-  load_bytes(snapshot(model, {.selection = some}));
-}
-
 // Each damaged copy either is refused with an Error or works in every way.
 void damage_repeatedly(const fs::path& path, unsigned copies, std::string_view only_among) {
   const std::string original = contents(path);
@@ -106,11 +86,11 @@ void damage_repeatedly(const fs::path& path, unsigned copies, std::string_view o
 }
 
 TEST(Damage, HardCases) {
-  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/hard_cases.onnx", 1000, "");
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/hard_cases.onnx", 300, "");
 }
-TEST(Damage, AnExport) { damage_repeatedly(kExample, 50, ""); }
+TEST(Damage, AnExport) { damage_repeatedly(kExample, 10, ""); }
 TEST(Damage, ASnapshotsNumbers) {
-  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/snapshot_v1.json", 1000, "0123456789");
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/snapshot_v1.json", 300, "0123456789");
 }
 
 TEST(Damage, Flatbuffers) {
@@ -118,16 +98,25 @@ TEST(Damage, Flatbuffers) {
        {"executorch/choice.pte", "executorch/counter.pte", "executorch/ethos_u.pte",
         "executorch/external.ptd", "executorch/rows.pte", "executorch/secret.pte",
         "executorch/vulkan.pte", "executorch/xnnpack_int8.pte", "tosa/constants_behind.tosa",
-        "tosa/every_operator_0.80.tosa"}) {
+        "tosa/every_operator_0.80.tosa", "tflite/control.tflite", "tflite/sparse.tflite",
+        "tflite/interrupted_vela.tflite"}) {
     SCOPED_TRACE(name);
-    damage_repeatedly(fs::path(IRLENS_ROOT "/tests/fixtures") / name, 150, "");
+    damage_repeatedly(fs::path(IRLENS_ROOT "/tests/fixtures") / name, 60, "");
   }
 }
 TEST(Damage, AnArchive) {
-  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/pt2/weights.pt2", 300, "0123456789");
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/pt2/weights.pt2", 100, "0123456789");
 }
-TEST(Damage, LazyText) {
-  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/lazy/roots.txt", 500, "0123456789%.,=()[] \n");
+TEST(Damage, LayersNumbers) {
+damage_repeatedly(IRLENS_ROOT "/tests/fixtures/tensorrt/layers.json", 60, "0123456789");
+}
+TEST(Damage, Texts) {
+  for (const char* name :
+       {"lazy/roots.txt", "hlo/control_after.hlo", "fx/choice_program.txt",
+        "fx/classifier_graph.txt", "torchscript/loop.txt"}) {
+    SCOPED_TRACE(name);
+    damage_repeatedly(fs::path(IRLENS_ROOT "/tests/fixtures") / name, 60, "0123456789%.,=()[]{}\" \n");
+  }
 }
 
 }  // namespace

@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 BOXES = """() => {
   const { scene, camera } = irlens.viewer;
   const canvas = irlens.stage.canvas.getBoundingClientRect();
-  const inside = (level) => level.items.flatMap((item) => !item.box ? [] : [item.box, ...(item.opened ? inside(item.opened) : [])]);
+  const inside = (level) => level.items.flatMap((item) =>
+    !item.box ? [] : [item.box, ...(item.opened ? inside(item.opened) : [])]);
   return inside(scene.arranged()).sort((a, b) => a.id - b.id).map((box) => {
     const { x, y, width, height, item } = scene.locate(box.id);
     const { view, scale } = camera;
@@ -78,7 +79,8 @@ class Page:
               await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
               const { canvas, context } = irlens.stage;
               const { left, top } = canvas.getBoundingClientRect();
-              return `rgb(${context.getImageData(x - left, y - top, 1, 1).data.slice(0, 3).join(', ')})`;
+              const { data } = context.getImageData(x - left, y - top, 1, 1);
+              return `rgb(${data.slice(0, 3).join(', ')})`;
             }""",
             [box["left"] + 3, box["top"] + 8],
         )

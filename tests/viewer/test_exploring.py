@@ -68,9 +68,8 @@ def test_panning_and_zooming(visit):
     page.tab.mouse.move(round(before["left"]), round(before["top"]))
     page.tab.keyboard.down("Control")
     page.tab.mouse.wheel(0, -100)
-    page.tab.wait_for_function(
-        f"() => irlens.viewer.camera.scale > {(before['right'] - before['left']) / before['rect'][2] * 1.1}"
-    )
+    scale = (before["right"] - before["left"]) / before["rect"][2]
+    page.tab.wait_for_function(f"() => irlens.viewer.camera.scale > {scale * 1.1}")
     assert page.box("x")["left"] == pytest.approx(before["left"], abs=1)
 
 

@@ -12,7 +12,8 @@ ENDS = """() => {
   const ends = (level, x, y) => level.items.flatMap((item) => {
     const [left, top] = [x + item.x - item.width / 2, y + level.tops[item.rank]];
     const own = item.arrivals.filter((s) => item.box && s.gate < 0 && !s.wire.isReversed);
-    return [...own.map((s) => [x + item.x + s.offset, top]), ...(item.opened ? ends(item.opened, left, top) : [])];
+    const inner = item.opened ? ends(item.opened, left, top) : [];
+    return [...own.map((s) => [x + item.x + s.offset, top]), ...inner];
   });
   return ends(scene.arranged(), 0, 0);
 }"""

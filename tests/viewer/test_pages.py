@@ -62,10 +62,12 @@ def test_the_policy_blocks_requests_and_other_scripts(visit):
     page = visit(EXAMPLE)
     blocked = page.tab.evaluate("""() => new Promise((done) => {
       const directives = new Set();
-      addEventListener('securitypolicyviolation', (event) => directives.add(event.effectiveDirective).size === 3 && done([...directives]));
+      addEventListener('securitypolicyviolation', (event) =>
+        directives.add(event.effectiveDirective).size === 3 && done([...directives]));
       fetch('data:,').catch(() => {});
       new Image().src = 'data:,';
-      document.head.append(Object.assign(document.createElement('script'), { text: 'window.struck = 1' }));
+      const script = document.createElement('script');
+      document.head.append(Object.assign(script, { text: 'window.struck = 1' }));
     })""")
     assert sorted(blocked) == ["connect-src", "img-src", "script-src-elem"]
     page.tab.close()

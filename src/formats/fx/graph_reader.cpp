@@ -135,7 +135,8 @@ void GraphReader::declare(const Statement& statement) {
 void GraphReader::note_uses(const Defined& user) {
   const std::vector<Argument>& arguments = user.statement.arguments;
   const auto place = picked_place(user);
-  if (Defined* whole = place ? value_named(arguments[0].text) : nullptr) {
+  if (Defined* whole = place ? value_named(arguments[0].text) : nullptr;
+      place && whole != nullptr) {
     if (whole->picked.size() <= *place)
       builder_.spend((*place - whole->picked.size()) * sizeof(Type));
     whole->picked.resize(std::max(whole->picked.size(), *place + 1));
@@ -300,7 +301,7 @@ void GraphReader::add_node(const Defined& defined) {
   builder_.extend(node.metadata, keys::kCall, call_record(defined, &call));
   const auto place = picked_place(defined);
   const Defined* whole = place ? value_named(statement.arguments[0].text) : nullptr;
-  if (whole != nullptr && whole->is_unpacked) {
+  if (place && whole != nullptr && whole->is_unpacked) {
     node.op = "getitem";
     node.kind = Node::Kind::alias;
     call.operands = {{whole->results[*place], "arg0"}};
@@ -344,6 +345,7 @@ void GraphReader::describe() {
   if (!function_.title.empty())
     builder_.extend(metadata, keys::kDescription, builder_.copy(function_.title));
   std::vector<Attribute> symbols;
+  symbols.reserve(function_.signature.symbols.size());
   for (const Signature::Symbol& symbol : function_.signature.symbols) {
     symbols.push_back(
         {builder_.copy(symbol.name), list_of(builder_, std::span(symbol.bounds), [](auto bound) {

@@ -65,7 +65,7 @@ class Parser {
 
 // Returns the indentation of `start`, which is a part of the line just taken.
 std::size_t Parser::enter(std::string_view line, std::string_view start) {
-  const std::string_view before(line.data(), start.data());
+  const std::string_view before(line.begin(), start.begin());
   return trimmed(before).empty() ? before.size() : lines_.learn_prefix(start);
 }
 
@@ -158,7 +158,8 @@ void Parser::parse_body(Function& function, std::size_t first_line) {
       statement->place = place;
       statements.push_back(std::move(*statement));
     } else if (const std::size_t* renamed =
-                   statement ? parameters.find(statement->target) : nullptr) {
+                   statement ? parameters.find(statement->target) : nullptr;
+               statement && renamed != nullptr) {
       statements[*renamed].name = statement->name;
     } else if (line.ends_with(';')) {
       for (const std::string_view item : items_of(line, ";", kQuotes)) {

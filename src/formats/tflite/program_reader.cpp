@@ -92,6 +92,7 @@ void ProgramReader::add_quantization(ValueId id, const fb::Quantization& quantiz
   std::vector<Attribute> fields;
   const auto add_numbers = [&](std::string_view name, const auto& numbers, auto at) {
     std::vector<AttributeValue> values;
+    values.reserve(numbers.size());
     for (flatbuffers::uoffset_t i = 0; i < numbers.size(); ++i) values.emplace_back(at(numbers, i));
     if (!values.empty())
       fields.push_back({name, values.size() == 1 ? values[0] : List{builder_.copy(values)}});

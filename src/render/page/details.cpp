@@ -46,10 +46,11 @@ Fact weight_fact(const Model& model, TensorId id, bool reads_values) {
     if (reads_values) {
       append_elements(rows.emplace_back("values", "").second, model, id,
                       {.max_items = 16, .read_weights = true});
-      const WeightSummary summary = summarize(model, id);
+      const WeightSummary summary = summarize(model, {&id, 1})[0];
+      if (!summary.unread.empty()) throw Error(summary.unread);
       for (const auto& [name, number] :
            {std::pair("least", summary.least), std::pair("most", summary.most),
-            std::pair("mean", summary.mean), std::pair("deviation", summary.deviation)}) {
+            std::pair("mean", summary.mean), std::pair("deviation", summary.deviation())}) {
         if (summary.finite > 0) rows.emplace_back(name, formatted("{:.6g}", number));
       }
       rows.emplace_back("zeros", with_commas(summary.zeros));

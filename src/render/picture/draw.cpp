@@ -2,6 +2,7 @@
 
 #include "base/fail.h"
 #include "base/output_file.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "diagram/measure.h"
 #include "render/lazy/notation.h"
@@ -30,12 +31,15 @@ std::string draw(const Model& model, DrawFormat format, const DrawOptions& optio
       fail("the lazy style is drawn only as DOT; end the name in .dot");
     return render::lazy_dot(model, options.selection);
   }
+  announce("drawing");
   if (format == DrawFormat::html) return render::to_page(model, options);
   if (options.weights || options.data)
     fail("--weights and --data are for a page; end the name in .html");
   const diagram::Diagram diagram = diagram::build(model, options);
   if (format == DrawFormat::dot) return render::to_dot(diagram);
+  announce("laying out");
   const layout::Layout layout = layout::arrange(diagram::measure(diagram));
+  announce("writing");
   if (format == DrawFormat::json) return render::to_json0(diagram, layout);
   std::string svg = render::to_svg(diagram, layout);
   if (format == DrawFormat::png) return render::svg_to_png(svg, layout.width, layout.height);

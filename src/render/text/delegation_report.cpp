@@ -67,7 +67,8 @@ void write_operators(std::string& out, const Delegation& delegation, bool colour
   const auto cell = [](std::size_t count) { return count > 0 ? with_commas(count) : "-"; };
   for (const auto& [name, counts] : rows) {
     std::string delegated = cell(counts.first);
-    if (!delegation.total.operators) delegated = counts.first > 0 ? delegated + " + ?" : "unknown";
+    if (!delegation.total.operators)
+      delegated = counts.first > 0 ? concat(delegated, " + ?") : "unknown";
     table.add({brief(name), delegated, cell(counts.second)});
   }
   table.write(out += '\n', "", colour);
@@ -143,7 +144,7 @@ std::string node_lines(const Model& model, std::span<const NodeId> nodes) {
       append(story, ": ", printable(shortened(frame->code, kCodeLimit)));
     auto same = std::ranges::find(stories, story, [](const auto& entry) { return entry.first; });
     if (same == stories.end() && stories.size() < kMostLines)
-      same = stories.insert(same, {std::move(story), {}});
+      same = stories.insert(same, {story, {}});
     if (same == stories.end()) {
       ++left_out;
     } else {

@@ -11,6 +11,7 @@
 #include "render/text/delegation_report.h"
 #include "render/text/sections.h"
 #include "render/text/table.h"
+#include "render/text/weight_report.h"
 
 namespace irlens {
 namespace {
@@ -127,6 +128,7 @@ std::string stats(const Model& model, const PrintOptions& options) {
   render::write_deployment(out, model, Deployment(model), options.colour);
   render::write_slowest(out, model, Timing(model, options.selection), kMostSlowRows,
                         options.colour);
+  if (options.weights) render::write_weights(out, model, options.selection, options.colour);
   return out;
 }
 
@@ -158,6 +160,7 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
       render::write_delegation(json, model, Delegation(model, options.selection));
     render::write_deployment(json, model, Deployment(model));
     render::write_slowest(json, model, Timing(model, options.selection));
+    if (options.weights) render::write_weights(json, model, options.selection);
   });
   return json.finish();
 }

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace irlens {
+
+/// What is known of some numbers. All but `not_finite` is about the finite ones.
+struct Moments {
+  void add(double number);
+  /// The same as adding each, to the precision of a float, and many times as fast.
+  void add(std::span<const float> numbers);
+  void add(const Moments& other);
+  double deviation() const;
+
+  std::uint64_t finite = 0;
+  std::uint64_t zeros = 0;
+  std::uint64_t not_finite = 0;
+  double least = 0;
+  double most = 0;
+  double mean = 0;
+  double squares = 0;  ///< The sum of squared distances from the mean.
+};
+
+}  // namespace irlens

@@ -1,0 +1,25 @@
+#include "base/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace irlens {
+
+void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work) {
+  constexpr std::size_t kMostThreads = 8;
+  std::atomic<std::size_t> next = 0;
+  const auto run = [&] {
+    for (std::size_t i = next++; i < count; i = next++) work(i);
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 <
+         std::min({count, kMostThreads, std::size_t{std::thread::hardware_concurrency()}}))
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, run));
+  run();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+}  // namespace irlens

@@ -1,0 +1,91 @@
+#include "render/text/weight_report.h"
+
+#include <array>
+#include <cmath>
+
+#include "analysis/weight_summary.h"
+#include "base/format.h"
+#include "base/strings.h"
+#include "base/unicode.h"
+#include "model/dataflow.h"
+#include "model/entry_graphs.h"
+#include "render/text/table.h"
+
+namespace irlens::render {
+namespace {
+
+struct Row {
+  const Value* weight;
+  WeightSummary summary;
+};
+
+std::vector<Row> rows_of(const Model& model, const Selection& selection) {
+  const std::vector<bool> in_view = graphs_in_view(model);
+  const std::vector<ValueId> sources = constant_sources(model);
+  std::vector<bool> is_read(model.values().size(), selection.is_everything());
+  for (const NodeId id : node_ids(model)) {
+    for (const Operand& operand :
+         selection.contains(id) ? model[id].inputs : std::span<const Operand>()) {
+      if (operand.value != ValueId::none && sources[row(operand.value)] != ValueId::none)
+        is_read[row(sources[row(operand.value)])] = true;
+    }
+  }
+  std::vector<Row> rows;
+  std::vector<TensorId> tensors;
+  std::vector<bool> is_listed(model.tensors().size());
+  for (const ValueId id : value_ids(model)) {
+    const Value& value = model[id];
+    if (value.kind != Value::Kind::weight || value.tensor == TensorId::none || !is_read[row(id)] ||
+        !in_view[row(value.graph)] || is_listed[row(value.tensor)])
+      continue;
+    is_listed[row(value.tensor)] = true;
+    rows.push_back({&value});
+    tensors.push_back(value.tensor);
+  }
+  for (std::size_t i = 0; WeightSummary & summary : summarize(model, tensors))
+    rows[i++].summary = std::move(summary);
+  return rows;
+}
+
+std::array<std::pair<std::string_view, double>, 4> figures_of(const Moments& moments) {
+  return {{{"least", moments.least},
+           {"most", moments.most},
+           {"mean", moments.mean},
+           {"deviation", moments.deviation()}}};
+}
+
+}  // namespace
+
+void write_weights(std::string& out, const Model& model, const Selection& selection, bool colour) {
+  const Column number{.align_right = true};
+  Table table({{}, {Ink::type}, number, number, number, number, number, number, {Ink::dim}});
+  table.add_heading(
+      {"Weight", "Type", "Least", "Most", "Mean", "Deviation", "Zeros", "Not finite"});
+  for (const auto& [weight, summary] : rows_of(model, selection)) {
+    std::vector<std::string> cells{printable(shortened(weight->name, 80)),
+                                   printable(to_string(model[weight->tensor].type))};
+    for (const auto& [name, figure] : figures_of(summary))
+      cells.push_back(summary.finite > 0 ? formatted("{:.4g}", figure) : "-");
+    for (const std::uint64_t count : {summary.zeros, summary.not_finite})
+      cells.push_back(summary.unread.empty() ? with_commas(count) : "-");
+    cells.push_back(printable(summary.unread));
+    table.add(std::move(cells));
+  }
+  table.write(out += '\n', "", colour);
+}
+
+void write_weights(JsonWriter& json, const Model& model, const Selection& selection) {
+  json.key("weights").records(rows_of(model, selection), [&](const Row& entry) {
+    const WeightSummary& summary = entry.summary;
+    json.field("name", entry.weight->name);
+    json.field("type", to_string(model[entry.weight->tensor].type));
+    if (!summary.unread.empty()) return json.field("unread", summary.unread);
+    for (const auto& [name, figure] : figures_of(summary))
+      json.field(
+          name, summary.finite > 0 && std::isfinite(figure) ? std::optional(figure) : std::nullopt);
+    json.field("zeros", summary.zeros);
+    json.field("not_finite", summary.not_finite);
+  });
+}
+
+}  // namespace irlens::render
