@@ -88,7 +88,12 @@ void chain_if_unconnected(Diagram& diagram) {
 void stub_long_nets(Diagram& diagram) {
   if (diagram.boxes.size() <= kLongSpan) return;
   const Buckets<Index> links = diagram.links_by_net();
-  for (const Index net : choose_stubs(diagram, links)) {
+  const std::vector<Index> chosen = choose_stubs(diagram, links);
+  std::size_t uses = 0;
+  for (const Index net : chosen) uses += links[net].size();
+  diagram.boxes.reserve(diagram.boxes.size() + chosen.size() + uses);
+  diagram.nets.reserve(diagram.nets.size() + uses);
+  for (const Index net : chosen) {
     const Net cut = diagram.nets[net];
     const auto add_stub = [&](Index beside, std::string badge) {
       return diagram.add(Box{.shape = Shape::stub,

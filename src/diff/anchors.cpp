@@ -21,9 +21,7 @@ class GraphMatcher {
   void match(bool have_same_ports);
 
  private:
-  std::span<const NodeId> nodes(int side) const {
-    return matching_.model(side)[graphs_[side]].nodes;
-  }
+  std::span<const NodeId> nodes(int side) const { return growth_.nodes(side); }
   void follow_origins();
   void start_at_ports();
   /// `keys(side, node, add)` gives a node's keys. Without `in_order`, only those that are unique

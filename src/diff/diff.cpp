@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "base/progress.h"
 #include "diff/differences.h"
+#include "model/dataflow.h"
 
 namespace irlens {
 namespace {
@@ -57,8 +58,12 @@ Diff diff(const Model& a, const Model& b, const DiffOptions& options) {
   const Matching matching = matching::match_models(a, b);
   announce("comparing");
   const Buckets<const matching::Group*> groups(a.graphs().size(), [&](auto add) {
-    for (const matching::Group& group : matching.groups)
-      add(row(a[group.nodes[0][0]].graph), &group);
+    // In file order, which is that of the memory too.
+    for (const NodeId id : node_ids(a)) {
+      if (matching.is_free(0, id)) continue;
+      const matching::Group& group = matching.groups[matching.group_of(0, id)];
+      if (group.nodes[0][0] == id) add(row(a[id].graph), &group);
+    }
   });
   Diff result{&a, &b, options};
   for (const auto& [first, second] : matching.graphs) {
@@ -69,7 +74,9 @@ Diff diff(const Model& a, const Model& b, const DiffOptions& options) {
     graph.pairs.reserve(groups[row(first)].size());
     for (const matching::Group* group : groups[row(first)])
       add_group(graph, matching, *group, options);
-    std::ranges::sort(graph.pairs, {}, [](const Pair& pair) { return pair.a[0]; });
+    const auto first_node = [](const Pair& pair) { return pair.a[0]; };
+    if (!std::ranges::is_sorted(graph.pairs, {}, first_node))
+      std::ranges::sort(graph.pairs, {}, first_node);
     std::ranges::sort(graph.removed);
     std::ranges::sort(graph.added);
     graph.ports = compare_ports(matching, first, second, options);

@@ -53,7 +53,8 @@ void follow_fused_bodies(Matching& matching, const std::array<GraphId, 2>& graph
   };
   const int fused = has_fusions(1) ? 1 : 0;
   const int plain = 1 - fused;
-  if (!has_fusions(fused) || has_fusions(plain)) return;
+  if (matching.model(fused).graphs().size() == 1 || !has_fusions(fused) || has_fusions(plain))
+    return;
 
   // For each origin and side, the nodes that are it or hold it.
   std::map<Origin, std::array<std::vector<NodeId>, 2>> holders;

@@ -124,9 +124,22 @@ bool Absorber::widen(std::uint32_t group, int side, bool downward) {
 
 // Kernels mostly take in what follows them, so all get that chance first.
 void absorb_neighbours(Matching& matching, Growth& growth, std::uint32_t first_group) {
+  std::vector<bool> is_enclosed(matching.groups.size() - first_group, true);
+  for (const int side : {0, 1}) {
+    const auto mark = [&](NodeId neighbour) {
+      const std::size_t place = matching.group_of(side, neighbour) - first_group;
+      if (place < is_enclosed.size()) is_enclosed[place] = false;
+    };
+    for (const NodeId id : growth.nodes(side)) {
+      if (!matching.is_free(side, id)) continue;
+      for_each_producer(matching.model(side), id, mark);
+      for_each_user(matching.model(side), id, mark);
+    }
+  }
   Absorber absorber(matching, growth);
   for (const bool downward : {true, false}) {
     for (std::uint32_t group = first_group; group < matching.groups.size(); ++group) {
+      if (group - first_group < is_enclosed.size() && is_enclosed[group - first_group]) continue;
       for (const int side : {0, 1}) {
         while (absorber.widen(group, side, true) ||
                (!downward && absorber.widen(group, side, false))) {

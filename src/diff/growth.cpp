@@ -20,6 +20,20 @@ bool are_alike_all_round(const Features& a, const Features& b) {
 
 }  // namespace
 
+// Most proposals are overtaken while they wait, and would make the heap outgrow the cache.
+void Growth::push(const Proposal& proposal) {
+  constexpr std::size_t kSmallHeap = 1024;
+  if (proposals_.size() > (2 * size_after_sweep_) + kSmallHeap) {
+    std::erase_if(proposals_, [&](const Proposal& p) {
+      return !matching_.is_free(0, p.a) || !matching_.is_free(1, p.b);
+    });
+    std::ranges::make_heap(proposals_, std::less());
+    size_after_sweep_ = proposals_.size();
+  }
+  proposals_.push_back(proposal);
+  std::ranges::push_heap(proposals_, std::less());
+}
+
 void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, int bonus) {
   if (!is_free(0, a) || !is_free(1, b)) return;
   const Likeness likeness(matching_, a, b);
@@ -39,7 +53,7 @@ void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, i
   } else if (likeness.kinship == Kinship::kind) {
     tier = std::max(tier, Tier::likely);
   }
-  proposals_.push({tier, likeness.score + bonus, a, b, bonus, found_by});
+  push({tier, likeness.score + bonus, a, b, bonus, found_by});
 }
 
 // The unmatched nodes above a value, nearest first, along first operands.
@@ -176,16 +190,17 @@ void Growth::propose_around(std::uint32_t number) {
 }
 
 void Growth::grow(Tier last) {
-  while (!proposals_.empty() && proposals_.top().tier <= last) {
-    Proposal best = proposals_.top();
-    proposals_.pop();
+  while (!proposals_.empty() && proposals_.front().tier <= last) {
+    std::ranges::pop_heap(proposals_, std::less());
+    Proposal best = proposals_.back();
+    proposals_.pop_back();
     if (!is_free(0, best.a) || !is_free(1, best.b)) continue;
     const Likeness likeness(matching_, best.a, best.b);
     const bool is_in_doubt = likeness.conflicts > 0 && best.found_by == "structure";
     if (likeness.score + best.bonus < best.score || (best.tier == Tier::sure && is_in_doubt)) {
       best.score = likeness.score + best.bonus;
       if (is_in_doubt) best.tier = std::max(best.tier, Tier::likely);
-      proposals_.push(best);
+      push(best);
       continue;
     }
     // A neighbour in common does not outweigh others that rule it out.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <queue>
 #include <tuple>
+#include <vector>
 
 #include "diff/likeness.h"
 
@@ -25,6 +25,9 @@ class Growth {
   /// Takes proposals up to this tier, and all that follow from them.
   void grow(Tier last);
 
+  std::span<const NodeId> nodes(int side) const {
+    return matching_.model(side)[graphs_[side]].nodes;
+  }
   bool is_free(int side, NodeId id) const {
     return matching_.is_free(side, id) && matching_.model(side)[id].graph == graphs_[side];
   }
@@ -47,12 +50,14 @@ class Growth {
   };
   using Lists = std::array<std::vector<NodeId>, 2>;
 
+  void push(const Proposal& proposal);
   void propose_all(const Lists& lists, int bonus);
   std::vector<NodeId> ancestry(int side, ValueId value) const;
 
   Matching& matching_;
   std::array<GraphId, 2> graphs_;
-  std::priority_queue<Proposal> proposals_;
+  std::vector<Proposal> proposals_;  // A heap.
+  std::size_t size_after_sweep_ = 0;
 };
 
 /// Widens pairs into fusions and splits, by taking in the unmatched nodes around them.

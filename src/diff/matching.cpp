@@ -131,7 +131,7 @@ Matching match_models(const Model& a, const Model& b) {
     const std::size_t known = matching.groups.size();
     match_graphs(matching, first, second);
     for (const Group& group : std::span(matching.groups).subspan(known)) {
-      if (has_unlike_bodies(matching, group)) continue;
+      if (a.graphs().size() == 1 || has_unlike_bodies(matching, group)) continue;
       std::array<std::vector<Subgraph>, 2> inner;
       for (const int side : {0, 1}) {
         for (const NodeId id : group.nodes[side])
