@@ -23,7 +23,8 @@ if(IRLENS_SANITIZE)
 endif()
 if(IRLENS_FUZZ)
   # Tracing comparisons costs more speed than it wins ground.
-  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
+    -fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/ignored.txt)
 endif()
 # RapidJSON 1.1.0 has a template that cannot compile and is never used, so those are parsed on use.
 add_compile_options(

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdio>
 #include <random>
@@ -20,14 +21,25 @@ class DeferredSignals {
   DeferredSignals() {
     sigset_t deferred;
     sigemptyset(&deferred);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ}) sigaddset(&deferred, signal);
+    for (const int signal : kSignals) sigaddset(&deferred, signal);
     pthread_sigmask(SIG_BLOCK, &deferred, &previous_);
   }
   DeferredSignals(const DeferredSignals&) = delete;
   DeferredSignals& operator=(const DeferredSignals&) = delete;
   ~DeferredSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
 
+  bool has_arrived() const {
+    sigset_t pending;
+    sigpending(&pending);
+    return std::ranges::any_of(kSignals, [&](int signal) {
+      struct sigaction action{};
+      return sigismember(&pending, signal) == 1 && sigismember(&previous_, signal) == 0 &&
+             ::sigaction(signal, nullptr, &action) == 0 && action.sa_handler != SIG_IGN;
+    });
+  }
+
  private:
+  static constexpr int kSignals[] = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
   sigset_t previous_{};
 };
 
@@ -38,12 +50,20 @@ class DeferredSignals {
 }  // namespace
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  write_file_in_pieces(path, [bytes](const Sink& sink) { sink(bytes); });
+}
+
+void write_file_in_pieces(const std::filesystem::path& path,
+                          const std::function<void(const Sink&)>& produce) {
+  const auto put = [&](const Descriptor& file, std::string_view bytes) {
+    if (!write_all(file.get(), bytes)) fail_to_write(path, system_error_text());
+  };
   struct stat existing{};
   const bool exists = ::stat(path.c_str(), &existing) == 0;
   if (exists && !S_ISREG(existing.st_mode)) {  // A pipe or a device must not be replaced.
     const Descriptor file(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!file || !write_all(file.get(), bytes)) fail_to_write(path, system_error_text());
-    return;
+    if (!file) fail_to_write(path, system_error_text());
+    return produce([&](std::string_view bytes) { put(file, bytes); });
   }
 
   const auto target = exists ? std::filesystem::canonical(path) : path;
@@ -52,10 +72,16 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   const Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) fail_to_write(path, system_error_text());
   if (exists) ::fchmod(file.get(), existing.st_mode & 0777U);
-  if (!write_all(file.get(), bytes) || std::rename(temporary.c_str(), target.c_str()) != 0) {
-    const std::string reason = system_error_text();
+  try {
+    produce([&](std::string_view bytes) {
+      put(file, bytes);
+      if (deferred.has_arrived()) fail("writing {} was interrupted", path.string());
+    });
+    if (std::rename(temporary.c_str(), target.c_str()) != 0)
+      fail_to_write(path, system_error_text());
+  } catch (...) {
     ::unlink(temporary.c_str());
-    fail_to_write(path, reason);
+    throw;
   }
 }
 

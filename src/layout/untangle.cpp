@@ -14,6 +14,8 @@ namespace {
 constexpr Index kSweepsPerRound = 3;
 constexpr Index kPatience = 2;
 constexpr std::uint64_t kWorkPerSegment = 200;
+// About a second. A picture that needs more is too large for its crossings to matter.
+constexpr std::uint64_t kMostWork = 100'000'000;
 
 // An order with its crossings below each rank.
 struct Candidate {
@@ -100,7 +102,8 @@ void Untangler::sift_paths(Order& order) {
   mark_crossed(layers_, order, crossed_);
   taken_.assign(layers_.item_count(), 0);
   PathSifter sifter(layers_, order);
-  const std::uint64_t budget = kWorkPerSegment * layers_.segments.all().size();
+  const std::uint64_t budget =
+      std::min<std::uint64_t>(kWorkPerSegment * layers_.segments.all().size(), kMostWork);
   const auto is_available = [&](Index item) {
     return item < layers_.first[free_.end] && taken_[item] == 0 && sifter.can_move(item);
   };

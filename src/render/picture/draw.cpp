@@ -23,6 +23,20 @@ DrawFormat format_of(const std::filesystem::path& path) {
        path.string());
 }
 
+diagram::Diagram diagram_of(const Model& model, const DrawOptions& options) {
+  if (options.weights || options.data)
+    fail("--weights and --data are for a page; end the name in .html");
+  announce("drawing");
+  return diagram::build(model, options);
+}
+
+layout::Layout layout_of(const diagram::Diagram& diagram) {
+  announce("laying out");
+  layout::Layout layout = layout::arrange(diagram::measure(diagram));
+  announce("writing");
+  return layout;
+}
+
 }  // namespace
 
 std::string draw(const Model& model, DrawFormat format, const DrawOptions& options) {
@@ -31,24 +45,28 @@ std::string draw(const Model& model, DrawFormat format, const DrawOptions& optio
       fail("the lazy style is drawn only as DOT; end the name in .dot");
     return render::lazy_dot(model, options.selection);
   }
-  announce("drawing");
-  if (format == DrawFormat::html) return render::to_page(model, options);
-  if (options.weights || options.data)
-    fail("--weights and --data are for a page; end the name in .html");
-  const diagram::Diagram diagram = diagram::build(model, options);
+  if (format == DrawFormat::html) {
+    announce("making the page");
+    return render::to_page(model, options);
+  }
+  const diagram::Diagram diagram = diagram_of(model, options);
   if (format == DrawFormat::dot) return render::to_dot(diagram);
-  announce("laying out");
-  const layout::Layout layout = layout::arrange(diagram::measure(diagram));
-  announce("writing");
+  const layout::Layout layout = layout_of(diagram);
   if (format == DrawFormat::json) return render::to_json0(diagram, layout);
-  std::string svg = render::to_svg(diagram, layout);
+  std::string svg;
+  render::write_svg(diagram, layout, [&](std::string_view piece) { svg += piece; });
   if (format == DrawFormat::png) return render::svg_to_png(svg, layout.width, layout.height);
   return svg;
 }
 
 void draw_to_file(const Model& model, const std::filesystem::path& path,
                   const DrawOptions& options) {
-  write_file(path, draw(model, format_of(path), options));
+  const DrawFormat format = format_of(path);
+  if (format != DrawFormat::svg || options.lazy_style)
+    return write_file(path, draw(model, format, options));
+  const diagram::Diagram diagram = diagram_of(model, options);
+  const layout::Layout layout = layout_of(diagram);
+  write_file_in_pieces(path, [&](const Sink& sink) { render::write_svg(diagram, layout, sink); });
 }
 
 }  // namespace irlens

@@ -2,12 +2,13 @@
 
 #include <string>
 
+#include "base/output_file.h"
 #include "diagram/diagram.h"
 #include "layout/layout.h"
 
 namespace irlens::render {
 
-std::string to_svg(const diagram::Diagram& diagram, const layout::Layout& layout);
+void write_svg(const diagram::Diagram& diagram, const layout::Layout& layout, const Sink& sink);
 
 /// Graphviz source, for Graphviz to lay out.
 std::string to_dot(const diagram::Diagram& diagram);

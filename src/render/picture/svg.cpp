@@ -51,11 +51,12 @@ text{{font-family:Helvetica,Arial,"Liberation Sans",sans-serif;font-size:{2}px;f
 
 class SvgWriter {
  public:
-  SvgWriter(const diagram::Diagram& diagram, const layout::Layout& layout)
-      : diagram_(diagram), layout_(layout), drawn_(layout.points.size()) {}
-  std::string write() &&;
+  SvgWriter(const diagram::Diagram& diagram, const layout::Layout& layout, const Sink& sink)
+      : diagram_(diagram), layout_(layout), sink_(sink), drawn_(layout.points.size()) {}
+  void write();
 
  private:
+  void end_group();
   void write_text_element(std::string_view css_class, int x, int y, std::string_view text);
   void write_rect(std::string_view css_class, const Rect& rect, int radius);
   void write_tooltip(std::string_view text);
@@ -69,6 +70,7 @@ class SvgWriter {
 
   const diagram::Diagram& diagram_;
   const layout::Layout& layout_;
+  const Sink& sink_;
   std::vector<bool> drawn_;
   std::string out_;
 };
@@ -76,6 +78,14 @@ class SvgWriter {
 int style_number(const Box& box) {
   return static_cast<int>(row(box.tint) * 100000 + box.heat * 10000 + row(box.shape) * 100 +
                           row(box.kind));
+}
+
+void SvgWriter::end_group() {
+  constexpr std::size_t kPieceBytes = 128 << 10;
+  out_ += "</g>\n";
+  if (out_.size() < kPieceBytes) return;
+  sink_(out_);
+  out_.clear();
 }
 
 void SvgWriter::write_text_element(std::string_view css_class, int x, int y,
@@ -132,7 +142,7 @@ void SvgWriter::write_frame(const Box& box, const Rect& rect) {
   write_text_element("title", x, rect.y + kTitleBaseline + 1, box.title);
   write_text_element("badge", x + diagram::bold_width(box.title, diagram::kTitleSize) + 4,
                      rect.y + kTitleBaseline + 1, box.badge);
-  out_ += "</g>\n";
+  end_group();
 }
 
 void SvgWriter::write_body(const Box& box, const Rect& rect) {
@@ -183,7 +193,7 @@ void SvgWriter::write_box(const Box& box, const Rect& rect) {
                      box.title);
   write_text_element("badge", rect.x + rect.width - kPadding + 1, rect.y + kTitleBaseline,
                      box.badge);
-  out_ += "</g>\n";
+  end_group();
 }
 
 // From the end back to the source, or to where an earlier route of the net has drawn the trunk.
@@ -248,12 +258,10 @@ void SvgWriter::write_net(Index net, std::span<const Index> links) {
     const Position tip = layout_.points[layout_.routes[link].end].at;
     write_text_element("position", tip.x + 4, tip.y - 2, concat(position));
   }
-  out_ += "</g>\n";
+  end_group();
 }
 
-std::string SvgWriter::write() && {
-  constexpr std::size_t kTypicalBytes = 800;
-  out_.reserve(kTypicalBytes * diagram_.boxes.size());
+void SvgWriter::write() {
   write_styles();
   write_tooltip(diagram_.title);
   out_ += "<rect x=\"-.5\" y=\"-.5\" width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
@@ -265,13 +273,13 @@ std::string SvgWriter::write() && {
   }
   const Buckets<Index> links = diagram_.links_by_net();
   for (Index net = 0; net < diagram_.nets.size(); ++net) write_net(net, links[net]);
-  return std::move(out_ += "</svg>\n");
+  sink_(out_ += "</svg>\n");
 }
 
 }  // namespace
 
-std::string to_svg(const diagram::Diagram& diagram, const layout::Layout& layout) {
-  return SvgWriter(diagram, layout).write();
+void write_svg(const diagram::Diagram& diagram, const layout::Layout& layout, const Sink& sink) {
+  SvgWriter(diagram, layout, sink).write();
 }
 
 }  // namespace irlens::render
