@@ -1,7 +1,6 @@
 // All that a key or a button does. The table also fills the help.
-import { announce, control, element, make } from './dom.js';
+import { announce, control, element, make, menu } from './dom.js';
 import { describeView } from './link.js';
-import { menu } from './panels.js';
 import { CHANGES } from './search.js';
 
 /** @import { Viewer } from './viewer.js' */

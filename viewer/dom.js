@@ -10,6 +10,11 @@ export function control(id) {
   return /** @type {HTMLInputElement} */ (element(id));
 }
 
+/** @param {string} id */
+export function menu(id) {
+  return /** @type {HTMLSelectElement} */ (element(id));
+}
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag

@@ -1,6 +1,6 @@
 // The toolbar, the legend and the panel of details.
 import { detailsOf, frameDetails, showFact } from './details.js';
-import { button, control, element, make } from './dom.js';
+import { button, element, make, menu } from './dom.js';
 
 /** @import { Viewer } from './viewer.js' */
 
@@ -17,11 +17,6 @@ export function fillToolbar(viewer) {
   element('warnings').hidden = diagnostics.length === 0;
   element('warnings').textContent =
     `${diagnostics.length} warning${diagnostics.length === 1 ? '' : 's'}`;
-}
-
-/** @param {string} id */
-export function menu(id) {
-  return /** @type {HTMLSelectElement} */ (/** @type {HTMLElement} */ (control(id)));
 }
 
 /** @param {Viewer} viewer */

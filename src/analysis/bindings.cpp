@@ -31,8 +31,7 @@ std::optional<NodeId> ShownBodies::earlier_call(const Model& model, NodeId call,
                                                 const Bindings& inside) {
   constexpr std::size_t kMostVariants = 64;
   auto& calls = calls_[function];
-  std::string arguments;
-  append_value(arguments, model, Map{inside.arguments()}, {.max_items = SIZE_MAX});
+  std::string arguments = value_text(model, Map{inside.arguments()}, kWholeValue);
   if (const auto same = calls.find(arguments); same != calls.end()) return same->second;
   if (calls.size() == kMostVariants) return calls.begin()->second;
   calls.emplace(std::move(arguments), call);

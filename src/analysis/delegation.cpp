@@ -197,7 +197,7 @@ Delegation::Delegation(const Model& model, const Selection& selection) {
 
 bool is_executorch(const Model& model) {
   const std::string_view format = model.info().format;
-  return format.ends_with("pte") || format.starts_with("executorch") || format == "etrecord" ||
+  return is_pte(model) || format.starts_with("executorch") || format == "etrecord" ||
          format == "ptd";
 }
 

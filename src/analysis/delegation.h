@@ -73,6 +73,8 @@ struct Delegation {
   OperatorUses payload;
 };
 
+/// A finished ExecuTorch program, alone or in a bundle.
+inline bool is_pte(const Model& model) { return model.info().format.ends_with("pte"); }
 bool is_executorch(const Model& model);
 
 /// Whether anything is placed on a backend, or was refused by one.

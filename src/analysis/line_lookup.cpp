@@ -11,6 +11,7 @@
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/source_lines.h"
+#include "analysis/delegation.h"
 
 namespace irlens {
 namespace {
@@ -74,7 +75,7 @@ std::vector<SourceLine> find_source_lines(const Model& model, std::string_view p
   const LinesByFile files = index_lines(model);
   if (files.empty()) {
     fail("this model records no source lines{}",
-         model.info().format.ends_with("pte") ? "; give its ETRecord with --etrecord" : "");
+         is_pte(model) ? "; give its ETRecord with --etrecord" : "");
   }
   const std::string typed = normal_path(place.substr(0, colon));
   std::vector<SourceLine> found;

@@ -24,10 +24,7 @@ bool is_float_tensor(const Type& type) {
 
 std::vector<bool> shape_arithmetic(const Model& model) {
   const std::vector<ValueId> constants = constant_sources(model);
-  std::vector<bool> is_output(model.values().size());
-  for (const Graph& graph : model.graphs()) {
-    for (const Port& port : graph.outputs) is_output[row(port.value)] = true;
-  }
+  const std::vector<bool> is_output = graph_outputs(model);
   std::vector<bool> found(model.nodes().size());
   bool has_any = false;
   for (const NodeId id : dependency_order(model)) {

@@ -135,4 +135,10 @@ void append_value(std::string& out, const Model& model, const AttributeValue& va
       static_cast<const AttributeValue::variant&>(value));
 }
 
+std::string value_text(const Model& model, const AttributeValue& value, const ValueStyle& style) {
+  std::string text;
+  append_value(text, model, value, style);
+  return text;
+}
+
 }  // namespace irlens

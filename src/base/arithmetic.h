@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 
@@ -16,6 +17,12 @@ inline std::optional<std::uint64_t> checked_product(std::optional<std::uint64_t>
 /// For totals of sizes that a file merely declares.
 inline void add_saturating(std::uint64_t& total, std::uint64_t amount) {
   if (__builtin_add_overflow(total, amount, &total)) total = UINT64_MAX;
+}
+
+/// Adds to a hash, so that the order counts.
+inline std::uint64_t mix(std::uint64_t seed, std::uint64_t more) {
+  const std::uint64_t product = (std::rotl(seed, 23) ^ more) * 0x9e3779b97f4a7c15U + 1;
+  return product ^ (product >> 29U);
 }
 
 }  // namespace irlens

@@ -43,6 +43,11 @@ void append_joined(std::string& out, const Items& items, std::string_view separa
   }
 }
 
+/// The lowest `count` bytes of a number, little-endian.
+inline void append_low_bytes(std::string& out, std::uint64_t bits, std::size_t count) {
+  out.append(reinterpret_cast<const char*>(&bits), count);
+}
+
 std::string join(const std::vector<std::string>& items, std::string_view separator);
 
 /// The same, but `a, b and 3 more` past the limit.

@@ -10,7 +10,7 @@
 #include "base/json_writer.h"
 #include "base/output_file.h"
 #include "base/strings.h"
-#include "bundle/file_names.h"
+#include "base/file_names.h"
 #include "formats/bundle/schema.h"
 #include "formats/snapshot/excerpt.h"
 #include "formats/snapshot/writer.h"

@@ -37,7 +37,7 @@ void check_memory(Findings& findings, const Model& model, std::uint64_t budget) 
   std::map<std::string_view, std::uint64_t> by_method;
   for (const Deployment::Arena& arena : deployment.arenas)
     add_saturating(by_method[arena.graph], arena.bytes);
-  if (by_method.empty() && !model.info().format.ends_with("pte")) {
+  if (by_method.empty() && !is_pte(model)) {
     findings.push_back(unanswered("budget", "planned_memory",
                                   "only a finished ExecuTorch program has planned memory"));
     return;

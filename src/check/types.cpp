@@ -14,10 +14,7 @@ constexpr std::size_t kNamed = 3;
 // Those of methods and their bodies that something reads.
 std::vector<ValueId> program_values(const Model& model) {
   const std::vector<bool> is_counted = graphs_under(model, Graph::Role::entry);
-  std::vector<bool> is_output(model.values().size());
-  for (const Graph& graph : model.graphs()) {
-    for (const Port& port : graph.outputs) is_output[row(port.value)] = true;
-  }
+  const std::vector<bool> is_output = graph_outputs(model);
   std::vector<ValueId> values;
   for (const ValueId id : value_ids(model)) {
     const bool is_used = is_output[row(id)] || !model.users(id).empty();
@@ -118,7 +115,7 @@ std::map<ElementType, std::vector<ValueId>> values_by_element(const Model& model
 
 std::vector<std::string> signature_of(const Model& model, GraphId graph, bool inputs) {
   // A program's names are only the numbers of its slots.
-  const bool has_names = !model.info().format.ends_with("pte");
+  const bool has_names = !is_pte(model);
   std::vector<std::string> items;
   for (const Port& port : ports_of(model, graph, inputs)) {
     const std::string_view name = has_names ? model[port.value].name : "";

@@ -7,7 +7,7 @@
 #include "base/process.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "bundle/file_names.h"
+#include "base/file_names.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/terminal.h"

@@ -37,7 +37,7 @@ struct Inspect {
 void Inspect::refuse_what_is_unsupported() const {
   if (to_half)
     fail("--fp-to-fp16 is not supported, as irlens never changes a model; convert it first");
-  if (visual) fail("--visual is not supported; use `irlens draw FILE -o model.svg`");
+  if (visual) fail("--visual is not supported; use `irlens view FILE`");
 }
 
 void Inspect::run(const Model& model, const Selection& selection) {

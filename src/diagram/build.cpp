@@ -84,11 +84,7 @@ DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options,
       options_(options),
       canvas_(model, options),
       diagram_(canvas_.diagram),
-      is_output_(model.values().size()) {
-  canvas_.hidden = std::move(hidden);
-  for (const Graph& graph : model.graphs()) {
-    for (const Port& port : graph.outputs) is_output_[row(port.value)] = true;
-  }
+      is_output_(graph_outputs(model)) { canvas_.hidden = std::move(hidden);
   std::vector<NodeId> order = dependency_order(model);
   std::erase_if(order, [&](NodeId id) { return !has_box(id); });
   boxed_nodes_ = Buckets<NodeId>(model.graphs().size(), [&](auto add) {

@@ -30,8 +30,7 @@ void style_as_epilogue(Box& box, const Model& model, const Node& node) {
   box.rows.clear();
   for (const Attribute& attribute :
        node.attributes.first(std::min(node.attributes.size(), kMostRows))) {
-    std::string text;
-    append_value(text, model, attribute.value, {.compact = true});
+    const std::string text = value_text(model, attribute.value, kCompactValue);
     box.rows.push_back({label_text(attribute.name), shortened(text, kValueLimit)});
   }
 }

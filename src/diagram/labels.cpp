@@ -140,8 +140,7 @@ void Labeller::add_attributes(Box& box, const Node& node, const Bindings& bindin
   const std::size_t first = box.rows.size();
   for (const Attribute& attribute : node.attributes) {
     if (attribute.value.as<GraphId>() != nullptr) continue;
-    std::string text;
-    append_value(text, model_, bindings.resolve(attribute.value), kStyle);
+    const std::string text = value_text(model_, bindings.resolve(attribute.value), kStyle);
     if (!is_remarkable(node, attribute.name, text)) continue;
     box.rows.push_back({label_text(attribute.name), shortened(text, kLabelLimit)});
   }

@@ -5,16 +5,12 @@
 
 #include "analysis/timing.h"
 #include "base/strings.h"
+#include "base/arithmetic.h"
 
 namespace irlens::diagram {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
-
-std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
-  hash = (hash ^ more) * 0x9e3779b97f4a7c15U;
-  return hash ^ hash >> 29U;
-}
 
 // The shape of a weight, also behind an alias. Empty for other values.
 std::span<const Dim> weight_shape(const Model& model, ValueId id) {

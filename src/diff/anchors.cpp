@@ -5,6 +5,8 @@
 #include "diff/fused_bodies.h"
 #include "diff/growth.h"
 #include "model/dataflow.h"
+#include "model/metadata_keys.h"
+#include "diff/stored_origins.h"
 
 namespace irlens::matching {
 namespace {
@@ -129,7 +131,7 @@ void GraphMatcher::propose_leftovers() {
   growth_.grow(Tier::open);
   propose_by(Tier::open, "order", 0, true, [&](int side, NodeId id, auto add) {
     const Node& node = matching_.model(side)[id];
-    const Hash name = node.op == "Unknown" ? std::hash<std::string_view>()(node.name) : 0;
+    const Hash name = node.op == keys::kUnknownOp ? std::hash<std::string_view>()(node.name) : 0;
     add(features(side, id).above.back() * 31 + features(side, id).below.back() + name);
   });
   growth_.grow(Tier::open);

@@ -33,17 +33,11 @@ bool types_differ(const Type& a, const Type& b, bool is_port = false) {
   });
 }
 
-std::string text_of(const Model& model, const AttributeValue& value) {
-  std::string text;
-  append_value(text, model, value, {.max_items = SIZE_MAX});
-  return text;
-}
-
 std::string storage_of(const Model& model, ValueId id) {
   std::string text;
   for (const Attribute& entry : model[id].metadata) {
     if (entry.name == keys::kFormat || entry.name == keys::kQuantization)
-      text += text_of(model, entry.value);
+      text += value_text(model, entry.value, kWholeValue);
   }
   return text;
 }
@@ -82,8 +76,8 @@ void Comparison::compare_tensors(std::string_view name, TensorId a, TensorId b) 
   const bool are_settings = is_setting(a_, a) && is_setting(b_, b);
   if (types_differ(a_[a].type, b_[b].type) ||
       (are_settings && Storage::data(a_, a).resident != Storage::data(b_, b).resident)) {
-    add(Kind::constant, name, are_settings ? text_of(a_, a) : to_string(a_[a].type),
-        are_settings ? text_of(b_, b) : to_string(b_[b].type));
+    add(Kind::constant, name, are_settings ? value_text(a_, a, kWholeValue) : to_string(a_[a].type),
+        are_settings ? value_text(b_, b, kWholeValue) : to_string(b_[b].type));
   } else if (options_.weights && !are_settings) {
     try {
       if (const double largest = largest_difference(a_, a, b_, b); largest != 0)
@@ -109,17 +103,17 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
   const auto without_names = [](const Model& model, const Node& node, const Attribute& entry) {
     const List* list = entry.value.as<List>();
     if (list == nullptr || std::ranges::count(node.inputs, entry.name, &Operand::name) == 0)
-      return text_of(model, entry.value);
+      return value_text(model, entry.value, kWholeValue);
     std::vector<std::string> items;
     for (const AttributeValue& item : list->items)
-      items.push_back(item.as<Verbatim>() != nullptr ? "?" : text_of(model, item));
+      items.push_back(item.as<Verbatim>() != nullptr ? "?" : value_text(model, item, kWholeValue));
     return concat('[', join(items, ", "), ']');
   };
   for (const Attribute& entry : a.attributes) {
     if (!is_compared(a, entry)) continue;
     const AttributeValue* other = named(b, entry.name);
     if (other == nullptr) {
-      if (!is_assumed(a_, a, entry)) add(Kind::attribute, entry.name, text_of(a_, entry.value), {});
+      if (!is_assumed(a_, a, entry)) add(Kind::attribute, entry.name, value_text(a_, entry.value, kWholeValue), {});
     } else if (entry.value.as<TensorId>() != nullptr && other->as<TensorId>() != nullptr) {
       compare_tensors(entry.name, *entry.value.as<TensorId>(), *other->as<TensorId>());
     } else if (auto before = without_names(a_, a, entry),
@@ -130,7 +124,7 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
   }
   for (const Attribute& entry : b.attributes) {
     if (is_compared(b, entry) && named(a, entry.name) == nullptr && !is_assumed(b_, b, entry))
-      add(Kind::attribute, entry.name, {}, text_of(b_, entry.value));
+      add(Kind::attribute, entry.name, {}, value_text(b_, entry.value, kWholeValue));
   }
 }
 
@@ -178,7 +172,7 @@ std::string Comparison::source_text(int side, ValueId value) const {
   if (value == ValueId::none) return {};
   const Model& model = matching_.model(side);
   if (const TensorId tensor = matching_.sides[side].tensor_behind(value); tensor != TensorId::none)
-    return text_of(model, tensor);
+    return value_text(model, tensor, kWholeValue);
   const NodeId producer = model[value].producer;
   if (producer == NodeId::none) return printable(model[value].name);
   const auto results = model[producer].outputs;

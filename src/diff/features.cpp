@@ -14,14 +14,10 @@
 #include "model/names.h"
 #include "model/source_lines.h"
 #include "model/storage.h"
+#include "base/arithmetic.h"
 
 namespace irlens::matching {
 namespace {
-
-Hash mix(Hash seed, Hash more) {
-  const Hash product = (std::rotl(seed, 23) ^ more) * 0x9e3779b97f4a7c15U + 1;
-  return product ^ (product >> 29U);
-}
 
 Hash hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
@@ -216,8 +212,7 @@ bool is_setting(const Model& model, TensorId id) {
 bool is_assumed(const Model& model, const Node& node, const Attribute& attribute) {
   if (attribute.name == "kernel_shape" && node.op.find("Conv") != std::string_view::npos)
     return true;
-  std::string text;
-  append_value(text, model, attribute.value, {.compact = true});
+  const std::string text = value_text(model, attribute.value, kCompactValue);
   // Live and printed FX graphs name a node's subgraphs among its arguments too.
   if (std::ranges::any_of(node.subgraphs,
                           [&](const Subgraph& s) { return model[s.graph].name == text; }))

@@ -87,8 +87,7 @@ void Merger::add_removed(NodeId id, const GraphDiff& graph) {
   for (const ValueId result : node.outputs) results.push_back(value_for(result, graph));
   std::vector<Attribute> attributes;
   for (const Attribute& entry : node.attributes) {
-    std::string text;
-    append_value(text, a_, entry.value, {});
+    const std::string text = value_text(a_, entry.value, {});
     attributes.push_back({builder_.copy(entry.name), Verbatim{builder_.copy(text)}});
   }
   const NodeId added = builder_.add(Node{.name = builder_.copy(node.name),

@@ -8,6 +8,7 @@
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/source_lines.h"
+#include "diff/stored_origins.h"
 
 namespace irlens {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/output_file.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "bundle/file_names.h"
+#include "base/file_names.h"
 #include "extract/onnx_piece.h"
 #include "irlens/print.h"
 #include "model/dataflow.h"
@@ -17,6 +17,7 @@
 #include "model/metadata_keys.h"
 #include "model/plain_array.h"
 #include "model/storage.h"
+#include "analysis/selected_weights.h"
 
 namespace irlens {
 namespace {
@@ -44,32 +45,12 @@ std::string npy_of(const Model& model, TensorId id) {
   for (const Dim& dim : model[id].type.dims) append(header, dim.size, ", ");
   header += ")}";
   header.append(kAlignment - 1 - (kPreamble + header.size()) % kAlignment, ' ') += '\n';
-  const auto length = static_cast<std::uint32_t>(header.size());
-  return concat(std::string_view("\x93NUMPY\x02\x00", 8),
-                std::string_view(reinterpret_cast<const char*>(&length), 4), header, array.bytes);
+  std::string file("\x93NUMPY\x02\x00", 8); append_low_bytes(file, header.size(), 4); append(file, header, array.bytes); return file;
 }
 
-std::vector<File> weight_files(const Model& model, const Selection& selection) {
-  const std::vector<bool> in_view = graphs_in_view(model);
-  std::vector<bool> is_wanted(model.values().size(), selection.is_everything());
-  const std::vector<ValueId> constants = constant_sources(model);
-  for (const NodeId id : node_ids(model)) {
-    const auto want = [&](ValueId value) {
-      if (value != ValueId::none && constants[row(value)] != ValueId::none)
-        is_wanted[row(constants[row(value)])] = true;
-    };
-    if (!selection.contains(id)) continue;
-    for_each_input(model[id], want);
-    std::ranges::for_each(model[id].outputs, want);
-  }
-  std::vector<File> files;
-  for (const ValueId id : value_ids(model)) {
-    const Value& value = model[id];
-    if (value.tensor != TensorId::none && is_wanted[row(id)] && in_view[row(value.graph)])
-      files.push_back(
-          {concat(value.name, ".npy"), [&model, &value] { return npy_of(model, value.tensor); }});
-  }
-  if (files.empty()) fail("there is no weight to write");
+std::vector<File> weight_files(const Model& model, const Selection& selection) { std::vector<File> files;
+for (const ValueId id : selected_weights(model, selection)) files.push_back({concat(model[id].name, ".npy"), [&model, id] { return npy_of(model, model[id].tensor); }});
+if (files.empty()) fail("there is no weight to write");
   return files;
 }
 

@@ -43,8 +43,7 @@ std::optional<std::string> packed(const Type& type, std::string_view text) {
     } else if (const std::string_view word = take_word(text, ".+-"); word.empty()) {
       text.remove_prefix(1);
     } else if (const auto bits = bits_of(part, word)) {
-      for (unsigned shift = 0; shift < width; shift += 8)
-        bytes += static_cast<char>(*bits >> shift);
+      append_low_bytes(bytes, *bits, width / 8);
     } else {
       return std::nullopt;
     }
@@ -64,7 +63,7 @@ TensorId written_tensor(Builder& builder, const Type& type, std::string_view ele
 
 TensorId text_tensor(Builder& builder, std::string_view text) {
   std::string bytes;
-  for (unsigned shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(text.size() >> shift);
+  append_low_bytes(bytes, text.size(), 4);
   return builder.add(
       Tensor{.type = {Type::Kind::tensor, ElementType::string, true}, .stored_size = text.size()},
       {.resident = builder.copy(bytes += text)});

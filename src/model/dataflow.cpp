@@ -46,11 +46,19 @@ bool restates_input(const Model& model, const Node& node) {
          model.users(input).size() == 1 && model[input].name == model[node.outputs[0]].name;
 }
 
+std::vector<bool> graph_outputs(const Model& model) {
+  std::vector<bool> is_output(model.values().size());
+  for (const Graph& graph : model.graphs()) {
+    for (const Port& port : graph.outputs) is_output[row(port.value)] = true;
+  }
+  return is_output;
+}
+
 std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs) {
   std::vector<Port> ports;
   for (const Port& port : inputs ? model[graph].inputs : model[graph].outputs) {
     if (inputs && model[port.value].kind == Value::Kind::weight) continue;
-    ports.push_back({port.value, port.type.known() ? port.type : model[port.value].type});
+    ports.push_back({port.value, type_of(model, port)});
   }
   return ports;
 }

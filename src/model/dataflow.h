@@ -66,6 +66,14 @@ std::vector<ValueId> constant_sources(const Model& model);
 /// Whether the node only declares an input of its graph, as HLO's `parameter` does.
 bool restates_input(const Model& model, const Node& node);
 
+/// By value: whether any graph returns it.
+std::vector<bool> graph_outputs(const Model& model);
+
+/// The signature's type, or where that gives none the value's.
+inline const Type& type_of(const Model& model, const Port& port) {
+  return port.type.known() ? port.type : model[port.value].type;
+}
+
 /// A graph's inputs without its weights, or its outputs.
 std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs);
 

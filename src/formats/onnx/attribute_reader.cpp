@@ -1,7 +1,7 @@
 #include "formats/onnx/attribute_reader.h"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
 #include <vector>
 
 #include "base/strings.h"
@@ -129,13 +129,6 @@ AttributeValue read_content(Context& context, const Kind& kind, std::string_view
   return List{context.builder.copy(items)};
 }
 
-template <class T>
-void append_raw(std::string& out, T number) {
-  char raw[sizeof number];
-  std::memcpy(raw, &number, sizeof number);
-  out.append(raw, sizeof number);
-}
-
 }  // namespace
 
 Attribute read_attribute(Context& context, std::string_view data, NodeId node,
@@ -169,12 +162,12 @@ TensorId constant_tensor(Builder& builder, const Attribute& attribute) {
   std::string elements;
   for (const AttributeValue& item : items) {
     if (const auto* real = item.as<float>(); real != nullptr && code == kFloat) {
-      append_raw(elements, *real);
+      append_low_bytes(elements, std::bit_cast<std::uint32_t>(*real), 4);
     } else if (const auto* integer = item.as<std::int64_t>();
                integer != nullptr && code == kInt64) {
-      append_raw(elements, *integer);
+      append_low_bytes(elements, static_cast<std::uint64_t>(*integer), 8);
     } else if (const auto* text = item.as<std::string_view>(); text != nullptr && code == kString) {
-      append_raw(elements, static_cast<std::uint32_t>(text->size()));
+      append_low_bytes(elements, text->size(), 4);
       elements += *text;
     } else {
       return TensorId::none;

@@ -1,10 +1,9 @@
 #include "formats/onnx/typed_fields.h"
 
-#include <cstring>
-
 #include "base/fail.h"
 #include "formats/onnx/protobuf.h"
 #include "model/element_type.h"
+#include "base/strings.h"
 
 namespace irlens::onnx {
 namespace {
@@ -36,12 +35,6 @@ Field field_for(ElementType element) {
     default:
       return int32_data;
   }
-}
-
-void append_low_bytes(std::string& out, std::uint64_t bits, std::size_t count) {
-  char raw[sizeof bits];
-  std::memcpy(raw, &bits, sizeof bits);
-  out.append(raw, count);
 }
 
 // Two- and four-bit types arrive already packed into bytes, but six-bit types one to an entry.

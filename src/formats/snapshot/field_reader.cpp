@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "formats/snapshot/schema.h"
 #include "model/element_type.h"
+#include "formats/scanner.h"
 
 namespace irlens::snapshot_format {
 namespace {
@@ -17,10 +18,7 @@ void check_depth(unsigned depth) {
 double real(const Json& json) {
   if (json.IsNumber()) return json.GetDouble();
   const std::string_view text = as_string(json, "float");
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end()) fail("\"{}\" is not a number", text);
-  return number;
+  const auto number = parse_real(text); if (!number) fail("\"{}\" is not a number", text); return *number;
 }
 
 }  // namespace

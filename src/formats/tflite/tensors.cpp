@@ -29,8 +29,7 @@ std::string decode_strings(std::string_view stored, const Type& /*type*/) {
     const auto start = number_at<std::uint32_t>(stored, 4 * i);
     const auto end = number_at<std::uint32_t>(stored, (4 * i) + 4);
     if (start > end || end > stored.size()) fail("its strings are cut off");
-    for (unsigned shift = 0; shift < 32; shift += 8)
-      bytes += static_cast<char>((end - start) >> shift);
+    append_low_bytes(bytes, end - start, 4);
     bytes += stored.substr(start, end - start);
   }
   return bytes;

@@ -16,14 +16,7 @@
 namespace irlens::render {
 namespace {
 
-constexpr ValueStyle kWhole{.max_items = SIZE_MAX};
 constexpr std::size_t kLineWidth = 100;
-
-std::string value_text(const Model& model, const AttributeValue& value) {
-  std::string text;
-  append_value(text, model, value, kWhole);
-  return text;
-}
 
 // A list goes item by item, unless it lies inside something else and fits on a line.
 void append_entry(std::string& out, const Model& model, const std::string& indent,
@@ -40,13 +33,13 @@ void append_entry(std::string& out, const Model& model, const std::string& inden
     for (const Attribute& entry : map->entries)
       append_entry(out, model, inner, entry.name, entry.value);
   } else if (list != nullptr && !list->items.empty() &&
-             (indent.empty() || value_text(model, value).size() > kLineWidth)) {
+             (indent.empty() || value_text(model, value, kWholeValue).size() > kLineWidth)) {
     out += '\n';
     for (std::size_t place = 0; const AttributeValue& item : list->items)
       append_entry(out, model, inner, concat('[', place++, ']'), item);
   } else {
     append(out, ' ',
-           text != nullptr && !text->empty() ? printable(*text) : value_text(model, value), '\n');
+           text != nullptr && !text->empty() ? printable(*text) : value_text(model, value, kWholeValue), '\n');
   }
 }
 
@@ -90,7 +83,7 @@ Fact argument_fact(const Model& model, std::string_view heading,
   Fact fact{heading, {}, {{Ink::dim}, {.most_width = 40}, {Ink::type, false, 48}, {}}};
   for (const auto& [name, values, literal] : arguments) {
     std::string label = printable(name);
-    if (literal) fact.lines.push_back({{std::exchange(label, ""), value_text(model, *literal)}});
+    if (literal) fact.lines.push_back({{std::exchange(label, ""), value_text(model, *literal, kWholeValue)}});
     for (const ValueId id : values) {
       if (id == ValueId::none) {
         fact.lines.push_back({{std::exchange(label, ""), "left out"}});
@@ -118,7 +111,7 @@ Fact result_fact(const Model& model, const Explanation& explanation) {
     const bool has_notes = explanation.node != nullptr && !value.metadata.empty();
     fact.lines.push_back(
         {{printable(value.name), to_string(value.type) + small_constant(model, value),
-          has_notes ? value_text(model, Map{value.metadata}) : ""}});
+          has_notes ? value_text(model, Map{value.metadata}, kWholeValue) : ""}});
   }
   return fact;
 }

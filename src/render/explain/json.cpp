@@ -53,9 +53,7 @@ void Writer::write_entries(Attributes entries) {
 
 void Writer::write_literal(const AttributeValue& value) {
   const auto as_text = [&] {
-    std::string text;
-    append_value(text, model_, value, {.max_items = SIZE_MAX});
-    return text;
+    return value_text(model_, value, kWholeValue);
   };
   std::visit(Overloaded{
                  [&](std::monostate) { json.null(); },

@@ -123,7 +123,7 @@ LazyNode Notation::describe(const Node& node) const {
   }
   for (const Attribute& attribute : node.attributes) {
     std::string& text = lazy.attributes.emplace_back(printable(attribute.name), "").second;
-    append_value(text, model_, attribute.value, {.max_items = SIZE_MAX});
+    append_value(text, model_, attribute.value, kWholeValue);
   }
   return lazy;
 }

@@ -62,9 +62,7 @@ std::string EngineReport::attribute_text(const Node& node,
     const auto found = std::ranges::find(node.attributes, name, &Attribute::name);
     if (found == node.attributes.end()) continue;
     if (const auto* text = found->value.as<std::string_view>()) return std::string(*text);
-    std::string text;
-    append_value(text, model_, found->value, {});
-    return text;
+    return value_text(model_, found->value, {});
   }
   return "Unknown";
 }

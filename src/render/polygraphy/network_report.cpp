@@ -50,9 +50,7 @@ std::string attribute_text(const Model& model, const AttributeValue& value) {
   if (const auto* verbatim = value.as<Verbatim>()) return std::string(verbatim->text);
   if (const auto* real = value.as<double>()) return float_text(*real);
   if (const auto* flag = value.as<bool>()) return *flag ? "True" : "False";
-  std::string text;
-  append_value(text, model, value, {.max_items = SIZE_MAX});
-  return text;
+  return value_text(model, value, kWholeValue);
 }
 
 // Operands with a name are the layer's weights, which TensorRT has among its attributes.

@@ -119,8 +119,7 @@ void Report::write_title(std::string& out) const {
   const Map* opsets = find<Map>(model_.info().metadata, "opsets");
   for (const Attribute& opset : as_dict(opsets != nullptr ? opsets->entries : Attributes(),
                                         [](const Attribute& a) { return a.name; })) {
-    std::string version;
-    append_value(version, model_, opset.value, {});
+    const std::string version = value_text(model_, opset.value, {});
     if (opset.name.empty()) {
       standard = version;
     } else {
@@ -214,7 +213,7 @@ void Report::write_operands(std::string& out, const Node& node, const Names& nam
 void Report::write_value(std::string& out, const Attribute& attribute, const Names& names,
                          std::size_t level) {
   const auto write_other = [&](const AttributeValue& value) {
-    append_value(out, model_, value, {.max_items = SIZE_MAX});
+    append_value(out, model_, value, kWholeValue);
   };
   const auto write_item = [&](const AttributeValue& item) {
     if (const auto* real = item.as<float>()) {

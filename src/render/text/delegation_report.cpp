@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::size_t kNameLimit = 80;
 constexpr std::size_t kMostCalls = 40;
-const Column kNumber{.align_right = true};
 
 std::string brief(std::string_view text) { return printable(shortened(text, kNameLimit)); }
 

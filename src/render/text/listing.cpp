@@ -117,7 +117,7 @@ std::string Listing::weight_details(const Value& value) const {
 }
 
 void Listing::write_sources(const Graph& graph, const Place& place) {
-  Table table({{Ink::dim}, {}, {Ink::type}, {.align_right = true}, {}});
+  Table table({{Ink::dim}, {}, {Ink::type}, render::kNumber, {}});
   for (const Port& port : graph.inputs) {
     const Value& value = model_[port.value];
     if (value.kind == Value::Kind::weight || !is_needed(port.value)) continue;
@@ -140,7 +140,7 @@ void Listing::write_outputs(const Graph& graph, const Place& place) {
     const Value& value = model_[port.value];
     if (!is_needed(port.value)) continue;
     table.add({"output", printable(value.name),
-               to_string(port.type.known() ? port.type : value.type), notes_on(value)});
+               to_string(type_of(model_, port)), notes_on(value)});
   }
   table.write(out_, place.indent, options_.colour);
 }
@@ -241,7 +241,7 @@ void Listing::write_subgraph(NodeId owner, const Subgraph& subgraph, const Place
 }
 
 Columns Listing::fit_columns(std::span<const NodeId> nodes) {
-  Columns columns{{{Ink::dim, true}, {.align_right = true}, {Ink::op}, {}, {Ink::type, false, 48}}};
+  Columns columns{{{Ink::dim, true}, render::kNumber, {Ink::op}, {}, {Ink::type, false, 48}}};
   for (const NodeId node : nodes) {
     if (!selection_.shows(node)) continue;
     fill_cells(model_[node]);

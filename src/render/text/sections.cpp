@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::size_t kMostParts = 20;
 constexpr std::size_t kNameLimit = 72;
-const Column kNumber{.align_right = true};
 
 std::string brief(std::string_view text) { return printable(shortened(text, kNameLimit)); }
 

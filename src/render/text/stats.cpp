@@ -24,8 +24,7 @@ constexpr std::size_t kMostSlowRows = 15;
 constexpr std::size_t kNameLimit = 80;
 
 Table tally_table(std::string subject, Ink ink) {
-  const render::Column number{.align_right = true};
-  Table table({{ink}, number, number, number});
+  Table table({{ink}, render::kNumber, render::kNumber, render::kNumber});
   table.add_heading({std::move(subject), "Nodes", "Weights", "MACs"});
   return table;
 }

@@ -10,6 +10,7 @@
 #include "model/names.h"
 #include "render/text/sections.h"
 #include "render/text/table.h"
+#include "model/dataflow.h"
 
 namespace irlens {
 namespace {
@@ -58,7 +59,7 @@ void add_ports(Table& table, const Model& model, std::string label, std::vector<
   for (const Port& port : ports) {
     std::string line;
     names.write(line, brief(model[port.value].name), colour);
-    const Type& type = port.type.known() ? port.type : model[port.value].type;
+    const Type& type = type_of(model, port);
     render::paint(line, shortened(to_string(type), 2 * kLineWidth), Ink::type, colour);
     table.add({std::exchange(label, ""), line});
   }
@@ -93,12 +94,6 @@ void add_operators(Table& table, const Statistics& statistics, bool colour) {
   if (width > 0) table.add({label, line});
 }
 
-std::string value_text(const Model& model, const AttributeValue& value) {
-  std::string text;
-  append_value(text, model, value, {.compact = true});
-  return text;
-}
-
 void add_rows(Table& table, std::string label, const std::vector<std::string>& rows) {
   constexpr std::size_t kMostRows = 12;
   for (const std::string& text : std::span(rows).first(std::min(rows.size(), kMostRows)))
@@ -113,7 +108,7 @@ std::vector<std::string> dump_rows(const Model& model, const Graph& graph) {
   if (const auto* description = find<std::string_view>(graph.metadata, keys::kDescription))
     rows.push_back(printable(*description));
   for (const AttributeValue& frame : list_items(graph.metadata, keys::kFrames))
-    rows.push_back(value_text(model, frame));
+    rows.push_back(value_text(model, frame, kCompactValue));
   return rows;
 }
 
@@ -126,7 +121,7 @@ std::vector<std::string> size_ranges(const Model& model, const Graph& graph) {
     std::string& text = rows.emplace_back(brief(symbol.name));
     for (std::size_t i = 0; i < bounds.size(); ++i) {
       if (bounds[i].index() != 0)
-        append(text, i == 0 ? " from " : " up to ", value_text(model, bounds[i]));
+        append(text, i == 0 ? " from " : " up to ", value_text(model, bounds[i], kCompactValue));
     }
   }
   for (std::size_t number = 0;
@@ -136,8 +131,8 @@ std::vector<std::string> size_ranges(const Model& model, const Graph& graph) {
       const auto shapes = list_items({&input, 1}, input.name);
       if (shapes.size() != 3) continue;
       rows.push_back(concat("profile ", number, ": ", brief(input.name), " min ",
-                            value_text(model, shapes[0]), " opt ", value_text(model, shapes[1]),
-                            " max ", value_text(model, shapes[2])));
+                            value_text(model, shapes[0], kCompactValue), " opt ", value_text(model, shapes[1], kCompactValue),
+                            " max ", value_text(model, shapes[2], kCompactValue)));
     }
     ++number;
   }
@@ -178,7 +173,7 @@ void add_failure(Table& table, const Model& model) {
 
 void write_graph_list(std::string& out, const Model& model, bool colour) {
   if (model.entry_graphs().size() == 1) return;
-  Table table({{Ink::dim, true}, {}, {.align_right = true}, {Ink::dim}});
+  Table table({{Ink::dim, true}, {}, render::kNumber, {Ink::dim}});
   table.add_heading({"", "Graph", "Nodes"});
   for (std::size_t place = 0; const GraphId id : model.entry_graphs()) {
     const auto* description = find<std::string_view>(model[id].metadata, keys::kDescription);
@@ -217,7 +212,7 @@ std::string summary(const Model& model, const PrintOptions& options) {
   std::erase_if(inputs, [&](const Port& p) { return model[p.value].kind == Value::Kind::weight; });
   std::vector<std::string> bindings;
   for (const AttributeValue& name : list_items(info.metadata, keys::kBindings))
-    bindings.push_back(shortened(value_text(model, name), kLineWidth));
+    bindings.push_back(shortened(value_text(model, name, kCompactValue), kLineWidth));
   if (inputs.empty() && graph.outputs.empty() && !bindings.empty()) {
     add_rows(table, "Bindings", bindings);
   } else {

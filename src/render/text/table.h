@@ -24,6 +24,8 @@ struct Column {
   void write(std::string& out, std::string_view cell, bool colour) const;
 };
 
+constexpr Column kNumber{.align_right = true};
+
 /// Ends a line, without the padding of its last cells.
 void end_line(std::string& out);
 

@@ -7,9 +7,8 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "model/dataflow.h"
-#include "model/entry_graphs.h"
 #include "render/text/table.h"
+#include "analysis/selected_weights.h"
 
 namespace irlens::render {
 namespace {
@@ -19,24 +18,12 @@ struct Row {
   WeightSummary summary;
 };
 
-std::vector<Row> rows_of(const Model& model, const Selection& selection) {
-  const std::vector<bool> in_view = graphs_in_view(model);
-  const std::vector<ValueId> sources = constant_sources(model);
-  std::vector<bool> is_read(model.values().size(), selection.is_everything());
-  for (const NodeId id : node_ids(model)) {
-    for (const Operand& operand :
-         selection.contains(id) ? model[id].inputs : std::span<const Operand>()) {
-      if (operand.value != ValueId::none && sources[row(operand.value)] != ValueId::none)
-        is_read[row(sources[row(operand.value)])] = true;
-    }
-  }
-  std::vector<Row> rows;
+std::vector<Row> rows_of(const Model& model, const Selection& selection) { std::vector<Row> rows;
   std::vector<TensorId> tensors;
   std::vector<bool> is_listed(model.tensors().size());
-  for (const ValueId id : value_ids(model)) {
+  for (const ValueId id : selected_weights(model, selection)) {
     const Value& value = model[id];
-    if (value.kind != Value::Kind::weight || value.tensor == TensorId::none || !is_read[row(id)] ||
-        !in_view[row(value.graph)] || is_listed[row(value.tensor)])
+    if (value.kind != Value::Kind::weight ||  is_listed[row(value.tensor)])
       continue;
     is_listed[row(value.tensor)] = true;
     rows.push_back({&value});
@@ -57,8 +44,7 @@ std::array<std::pair<std::string_view, double>, 4> figures_of(const Moments& mom
 }  // namespace
 
 void write_weights(std::string& out, const Model& model, const Selection& selection, bool colour) {
-  const Column number{.align_right = true};
-  Table table({{}, {Ink::type}, number, number, number, number, number, number, {Ink::dim}});
+  Table table({{}, {Ink::type}, kNumber, kNumber, kNumber, kNumber, kNumber, kNumber, {Ink::dim}});
   table.add_heading(
       {"Weight", "Type", "Least", "Most", "Mean", "Deviation", "Zeros", "Not finite"});
   for (const auto& [weight, summary] : rows_of(model, selection)) {

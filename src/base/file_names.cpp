@@ -1,4 +1,4 @@
-#include "bundle/file_names.h"
+#include "base/file_names.h"
 
 #include <algorithm>
 #include <filesystem>
