@@ -17,27 +17,42 @@ constexpr std::size_t kLeastBundle = 4;
 // About ten screens: nobody follows a line that far.
 constexpr Index kLongSpan = 160;
 constexpr std::size_t kManyUsers = 4;
-// The ranks that all lines together may span, for each box. Past it the longest become stubs.
+// The ranks that all lines together may span, for each box and at most. Past that the longest become
+// stubs.
 constexpr std::uint64_t kSpanPerBox = 32;
+constexpr std::uint64_t kMostSpan = 2'000'000;
 constexpr std::size_t kStubLimit = 32;
 
-std::vector<Index> choose_stubs(const Diagram& diagram, const Buckets<Index>& links) {
-  const std::vector<Index> spans = layout::net_spans(connections(diagram));
+// By link: whether it is drawn as two stubs.
+std::vector<bool> choose_stubs(const Diagram& diagram, const Buckets<Index>& links) {
+  const std::vector<Index> ranks = layout::flat_ranks(connections(diagram));
+  const auto span_of = [&](Index link) {
+    const Index top = ranks[diagram.nets[diagram.links[link].net].source];
+    return std::max(ranks[diagram.links[link].target], top) - top;
+  };
+  std::vector<Index> spans(diagram.nets.size());
   std::vector<Index> long_nets;
   for (Index net = 0; net < spans.size(); ++net) {
+    for (const Index link : links[net]) spans[net] = std::max(spans[net], span_of(link));
     if (spans[net] > kSpanPerBox) long_nets.push_back(net);
   }
   std::ranges::stable_sort(long_nets, std::greater(), [&](Index net) { return spans[net]; });
   std::uint64_t total = std::accumulate(spans.begin(), spans.end(), std::uint64_t{0});
-  std::vector<Index> chosen;
+  const std::uint64_t budget = std::min<std::uint64_t>(kSpanPerBox * diagram.boxes.size(), kMostSpan);
+// Where long lines are everywhere, the short ones are what holds the graph together.
+const bool keeps_short = total > budget;
+  std::vector<bool> is_cut(diagram.links.size());
   for (const Index net : long_nets) {
-    if (total > kSpanPerBox * diagram.boxes.size() ||
-        (spans[net] > kLongSpan && links[net].size() >= kManyUsers)) {
-      chosen.push_back(net);
-      total -= spans[net];
+    const bool is_shared = spans[net] > kLongSpan && links[net].size() >= kManyUsers;
+    if (!is_shared && total <= budget) continue;
+    Index kept = 0;
+    for (const Index link : links[net]) {
+      is_cut[link] = !keeps_short || span_of(link) > kSpanPerBox;
+      if (!is_cut[link]) kept = std::max(kept, span_of(link));
     }
+    total -= spans[net] - kept;
   }
-  return chosen;
+  return is_cut;
 }
 
 }  // namespace
@@ -88,11 +103,18 @@ void chain_if_unconnected(Diagram& diagram) {
 void stub_long_nets(Diagram& diagram) {
   if (diagram.boxes.size() <= kLongSpan) return;
   const Buckets<Index> links = diagram.links_by_net();
-  const std::vector<Index> chosen = choose_stubs(diagram, links);
-  std::size_t uses = 0;
-  for (const Index net : chosen) uses += links[net].size();
+  const std::vector<bool> is_cut = choose_stubs(diagram, links);
+  const auto cuts_in = [&](Index net) {
+    return std::ranges::count_if(links[net], [&](Index link) { return is_cut[link]; });
+  };
+  std::vector<Index> chosen;
+  for (Index net = 0; net < diagram.nets.size(); ++net) {
+    if (cuts_in(net) > 0) chosen.push_back(net);
+  }
+  const auto uses = static_cast<std::size_t>(std::ranges::count(is_cut, true));
   diagram.boxes.reserve(diagram.boxes.size() + chosen.size() + uses);
   diagram.nets.reserve(diagram.nets.size() + uses);
+  diagram.links.reserve(diagram.links.size() + chosen.size());
   for (const Index net : chosen) {
     const Net cut = diagram.nets[net];
     const auto add_stub = [&](Index beside, std::string badge) {
@@ -103,12 +125,11 @@ void stub_long_nets(Diagram& diagram) {
                              .tooltip = cut.name,
                              .value = cut.value});
     };
-    for (const Index link : links[net]) {
-      diagram.links[link].net = diagram.add(Net{add_stub(diagram.links[link].target, ""),
+    for (const Index link : links[net]) { if (!is_cut[link]) continue; diagram.links[link].net = diagram.add(Net{add_stub(diagram.links[link].target, ""),
                                                 cut.is_bundle, cut.name, cut.label, cut.value});
     }
     diagram.links.push_back(
-        {net, add_stub(cut.source, concat("to ", counted(links[net].size(), "use")))});
+        {net, add_stub(cut.source, concat("to ", counted(cuts_in(net), "use")))});
   }
 }
 

@@ -64,18 +64,9 @@ Layout arrange(const Problem& problem) {
   return layout;
 }
 
-std::vector<Index> net_spans(const Problem& problem) {
-  Problem flat = problem;
-  for (Box& box : flat.boxes) box = {};
-  const Level level = std::move(split_into_levels(flat).levels.front());
-  const std::vector<Index> ranks = assign_ranks(level);
-  const std::vector<Index> ends = wire_ends(level, ranks);
-  std::vector<Index> spans(problem.nets.size(), 0);
-  for (Index w = 0; w < level.wires.size(); ++w) {
-    const Wire& wire = level.wires[w];
-    if (wire.net != kNone) spans[wire.net] = ends[w] - ranks[wire.source];
-  }
-  return spans;
+std::vector<Index> flat_ranks(Problem problem) {
+  for (Box& box : problem.boxes) box = {};
+  return assign_ranks(split_into_levels(problem).levels.front());
 }
 
 }  // namespace irlens::layout

@@ -88,8 +88,8 @@ struct Layout {
 /// Throws Error if the lines are too many and too long to fit in memory.
 Layout arrange(const Problem& problem);
 
-/// How many ranks each net would span, were there no frames.
-std::vector<Index> net_spans(const Problem& problem);
+/// Each box's rank, were there no frames.
+std::vector<Index> flat_ranks(Problem problem);
 
 /// Lists the corners of routes, without those that only lie on a straight run.
 class RouteTracer {
