@@ -1,6 +1,6 @@
+#include "base/file_names.h"
 #include "base/strings.h"
 #include "bindings.h"
-#include "base/file_names.h"
 #include "formats/load.h"
 #include "formats/tensorrt/plan.h"
 

@@ -5,13 +5,13 @@
 #include <map>
 #include <set>
 
+#include "analysis/delegation.h"
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/source_lines.h"
-#include "analysis/delegation.h"
 
 namespace irlens {
 namespace {

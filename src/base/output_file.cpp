@@ -74,7 +74,8 @@ void write_file_in_pieces(const std::filesystem::path& path,
   if (exists) ::fchmod(file.get(), existing.st_mode & 0777U);
   try {
     produce([&](std::string_view bytes) {
-      if (deferred.has_arrived()) fail("writing {} was interrupted", path.string()); put(file, bytes);
+      if (deferred.has_arrived()) fail("writing {} was interrupted", path.string());
+      put(file, bytes);
     });
     if (std::rename(temporary.c_str(), target.c_str()) != 0)
       fail_to_write(path, system_error_text());

@@ -4,10 +4,10 @@
 
 #include "base/descriptor.h"
 #include "base/fail.h"
+#include "base/file_names.h"
 #include "base/process.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "base/file_names.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/terminal.h"

@@ -84,7 +84,8 @@ DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options,
       options_(options),
       canvas_(model, options),
       diagram_(canvas_.diagram),
-      is_output_(graph_outputs(model)) { canvas_.hidden = std::move(hidden);
+      is_output_(graph_outputs(model)) {
+  canvas_.hidden = std::move(hidden);
   std::vector<NodeId> order = dependency_order(model);
   std::erase_if(order, [&](NodeId id) { return !has_box(id); });
   boxed_nodes_ = Buckets<NodeId>(model.graphs().size(), [&](auto add) {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "analysis/timing.h"
-#include "base/strings.h"
 #include "base/arithmetic.h"
+#include "base/strings.h"
 
 namespace irlens::diagram {
 namespace {

@@ -17,8 +17,8 @@ constexpr std::size_t kLeastBundle = 4;
 // About ten screens: nobody follows a line that far.
 constexpr Index kLongSpan = 160;
 constexpr std::size_t kManyUsers = 4;
-// The ranks that all lines together may span, for each box and at most. Past that the longest become
-// stubs.
+// The ranks that all lines together may span, for each box and at most. Past that the longest
+// become stubs.
 constexpr std::uint64_t kSpanPerBox = 32;
 constexpr std::uint64_t kMostSpan = 2'000'000;
 constexpr std::size_t kStubLimit = 32;
@@ -38,9 +38,10 @@ std::vector<bool> choose_stubs(const Diagram& diagram, const Buckets<Index>& lin
   }
   std::ranges::stable_sort(long_nets, std::greater(), [&](Index net) { return spans[net]; });
   std::uint64_t total = std::accumulate(spans.begin(), spans.end(), std::uint64_t{0});
-  const std::uint64_t budget = std::min<std::uint64_t>(kSpanPerBox * diagram.boxes.size(), kMostSpan);
-// Where long lines are everywhere, the short ones are what holds the graph together.
-const bool keeps_short = total > budget;
+  const std::uint64_t budget =
+      std::min<std::uint64_t>(kSpanPerBox * diagram.boxes.size(), kMostSpan);
+  // Where long lines are everywhere, the short ones are what holds the graph together.
+  const bool keeps_short = total > budget;
   std::vector<bool> is_cut(diagram.links.size());
   for (const Index net : long_nets) {
     const bool is_shared = spans[net] > kLongSpan && links[net].size() >= kManyUsers;
@@ -125,7 +126,9 @@ void stub_long_nets(Diagram& diagram) {
                              .tooltip = cut.name,
                              .value = cut.value});
     };
-    for (const Index link : links[net]) { if (!is_cut[link]) continue; diagram.links[link].net = diagram.add(Net{add_stub(diagram.links[link].target, ""),
+    for (const Index link : links[net]) {
+      if (!is_cut[link]) continue;
+      diagram.links[link].net = diagram.add(Net{add_stub(diagram.links[link].target, ""),
                                                 cut.is_bundle, cut.name, cut.label, cut.value});
     }
     diagram.links.push_back(

@@ -4,9 +4,9 @@
 
 #include "diff/fused_bodies.h"
 #include "diff/growth.h"
+#include "diff/stored_origins.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
-#include "diff/stored_origins.h"
 
 namespace irlens::matching {
 namespace {

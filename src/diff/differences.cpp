@@ -113,7 +113,8 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
     if (!is_compared(a, entry)) continue;
     const AttributeValue* other = named(b, entry.name);
     if (other == nullptr) {
-      if (!is_assumed(a_, a, entry)) add(Kind::attribute, entry.name, value_text(a_, entry.value, kWholeValue), {});
+      if (!is_assumed(a_, a, entry))
+        add(Kind::attribute, entry.name, value_text(a_, entry.value, kWholeValue), {});
     } else if (entry.value.as<TensorId>() != nullptr && other->as<TensorId>() != nullptr) {
       compare_tensors(entry.name, *entry.value.as<TensorId>(), *other->as<TensorId>());
     } else if (auto before = without_names(a_, a, entry),

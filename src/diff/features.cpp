@@ -8,13 +8,13 @@
 #include "analysis/operator_names.h"
 #include "analysis/remarkable.h"
 #include "analysis/value_text.h"
+#include "base/arithmetic.h"
 #include "base/overloaded.h"
 #include "base/strings.h"
 #include "model/dataflow.h"
 #include "model/names.h"
 #include "model/source_lines.h"
 #include "model/storage.h"
-#include "base/arithmetic.h"
 
 namespace irlens::matching {
 namespace {

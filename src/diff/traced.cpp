@@ -2,13 +2,13 @@
 
 #include "base/strings.h"
 #include "diff/matching.h"
+#include "diff/stored_origins.h"
 #include "irlens/diff.h"
 #include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/source_lines.h"
-#include "diff/stored_origins.h"
 
 namespace irlens {
 namespace {

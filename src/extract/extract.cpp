@@ -4,11 +4,12 @@
 #include <functional>
 #include <set>
 
+#include "analysis/selected_weights.h"
 #include "base/fail.h"
+#include "base/file_names.h"
 #include "base/output_file.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "base/file_names.h"
 #include "extract/onnx_piece.h"
 #include "irlens/print.h"
 #include "model/dataflow.h"
@@ -17,7 +18,6 @@
 #include "model/metadata_keys.h"
 #include "model/plain_array.h"
 #include "model/storage.h"
-#include "analysis/selected_weights.h"
 
 namespace irlens {
 namespace {
@@ -45,12 +45,18 @@ std::string npy_of(const Model& model, TensorId id) {
   for (const Dim& dim : model[id].type.dims) append(header, dim.size, ", ");
   header += ")}";
   header.append(kAlignment - 1 - (kPreamble + header.size()) % kAlignment, ' ') += '\n';
-  std::string file("\x93NUMPY\x02\x00", 8); append_low_bytes(file, header.size(), 4); append(file, header, array.bytes); return file;
+  std::string file("\x93NUMPY\x02\x00", 8);
+  append_low_bytes(file, header.size(), 4);
+  append(file, header, array.bytes);
+  return file;
 }
 
-std::vector<File> weight_files(const Model& model, const Selection& selection) { std::vector<File> files;
-for (const ValueId id : selected_weights(model, selection)) files.push_back({concat(model[id].name, ".npy"), [&model, id] { return npy_of(model, model[id].tensor); }});
-if (files.empty()) fail("there is no weight to write");
+std::vector<File> weight_files(const Model& model, const Selection& selection) {
+  std::vector<File> files;
+  for (const ValueId id : selected_weights(model, selection))
+    files.push_back(
+        {concat(model[id].name, ".npy"), [&model, id] { return npy_of(model, model[id].tensor); }});
+  if (files.empty()) fail("there is no weight to write");
   return files;
 }
 

@@ -1,9 +1,9 @@
 #include "formats/onnx/typed_fields.h"
 
 #include "base/fail.h"
+#include "base/strings.h"
 #include "formats/onnx/protobuf.h"
 #include "model/element_type.h"
-#include "base/strings.h"
 
 namespace irlens::onnx {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "base/base64.h"
 #include "base/strings.h"
+#include "formats/scanner.h"
 #include "formats/snapshot/schema.h"
 #include "model/element_type.h"
-#include "formats/scanner.h"
 
 namespace irlens::snapshot_format {
 namespace {
@@ -18,7 +18,9 @@ void check_depth(unsigned depth) {
 double real(const Json& json) {
   if (json.IsNumber()) return json.GetDouble();
   const std::string_view text = as_string(json, "float");
-  const auto number = parse_real(text); if (!number) fail("\"{}\" is not a number", text); return *number;
+  const auto number = parse_real(text);
+  if (!number) fail("\"{}\" is not a number", text);
+  return *number;
 }
 
 }  // namespace

@@ -39,7 +39,9 @@ void append_entry(std::string& out, const Model& model, const std::string& inden
       append_entry(out, model, inner, concat('[', place++, ']'), item);
   } else {
     append(out, ' ',
-           text != nullptr && !text->empty() ? printable(*text) : value_text(model, value, kWholeValue), '\n');
+           text != nullptr && !text->empty() ? printable(*text)
+                                             : value_text(model, value, kWholeValue),
+           '\n');
   }
 }
 
@@ -83,7 +85,8 @@ Fact argument_fact(const Model& model, std::string_view heading,
   Fact fact{heading, {}, {{Ink::dim}, {.most_width = 40}, {Ink::type, false, 48}, {}}};
   for (const auto& [name, values, literal] : arguments) {
     std::string label = printable(name);
-    if (literal) fact.lines.push_back({{std::exchange(label, ""), value_text(model, *literal, kWholeValue)}});
+    if (literal)
+      fact.lines.push_back({{std::exchange(label, ""), value_text(model, *literal, kWholeValue)}});
     for (const ValueId id : values) {
       if (id == ValueId::none) {
         fact.lines.push_back({{std::exchange(label, ""), "left out"}});

@@ -52,9 +52,7 @@ void Writer::write_entries(Attributes entries) {
 }
 
 void Writer::write_literal(const AttributeValue& value) {
-  const auto as_text = [&] {
-    return value_text(model_, value, kWholeValue);
-  };
+  const auto as_text = [&] { return value_text(model_, value, kWholeValue); };
   std::visit(Overloaded{
                  [&](std::monostate) { json.null(); },
                  [&](bool flag) { json.value(flag); },

@@ -104,9 +104,8 @@ Fact port_fact(const Model& model, std::string_view label, std::span<const Port>
   for (const Port& port : ports) {
     const Value& value = model[port.value];
     if (value.kind != Value::Kind::weight)
-      fact.lines.push_back({{printable(value.name),
-                             printable(to_string(type_of(model, port)))},
-                            port.value});
+      fact.lines.push_back(
+          {{printable(value.name), printable(to_string(type_of(model, port)))}, port.value});
   }
   return fact;
 }

@@ -5,12 +5,12 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/print.h"
+#include "model/dataflow.h"
 #include "model/failure_site.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "render/text/sections.h"
 #include "render/text/table.h"
-#include "model/dataflow.h"
 
 namespace irlens {
 namespace {
@@ -131,8 +131,9 @@ std::vector<std::string> size_ranges(const Model& model, const Graph& graph) {
       const auto shapes = list_items({&input, 1}, input.name);
       if (shapes.size() != 3) continue;
       rows.push_back(concat("profile ", number, ": ", brief(input.name), " min ",
-                            value_text(model, shapes[0], kCompactValue), " opt ", value_text(model, shapes[1], kCompactValue),
-                            " max ", value_text(model, shapes[2], kCompactValue)));
+                            value_text(model, shapes[0], kCompactValue), " opt ",
+                            value_text(model, shapes[1], kCompactValue), " max ",
+                            value_text(model, shapes[2], kCompactValue)));
     }
     ++number;
   }

@@ -3,12 +3,12 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/selected_weights.h"
 #include "analysis/weight_summary.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "render/text/table.h"
-#include "analysis/selected_weights.h"
 
 namespace irlens::render {
 namespace {
@@ -18,13 +18,13 @@ struct Row {
   WeightSummary summary;
 };
 
-std::vector<Row> rows_of(const Model& model, const Selection& selection) { std::vector<Row> rows;
+std::vector<Row> rows_of(const Model& model, const Selection& selection) {
+  std::vector<Row> rows;
   std::vector<TensorId> tensors;
   std::vector<bool> is_listed(model.tensors().size());
   for (const ValueId id : selected_weights(model, selection)) {
     const Value& value = model[id];
-    if (value.kind != Value::Kind::weight ||  is_listed[row(value.tensor)])
-      continue;
+    if (value.kind != Value::Kind::weight || is_listed[row(value.tensor)]) continue;
     is_listed[row(value.tensor)] = true;
     rows.push_back({&value});
     tensors.push_back(value.tensor);
