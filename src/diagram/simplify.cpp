@@ -20,7 +20,7 @@ constexpr std::size_t kManyUsers = 4;
 // The ranks that all lines together may span, for each box and at most. Past that the longest
 // become stubs.
 constexpr std::uint64_t kSpanPerBox = 32;
-constexpr std::uint64_t kMostSpan = 2'000'000;
+constexpr std::uint64_t kMostSpan = 1'000'000;
 constexpr std::size_t kStubLimit = 32;
 
 // By link: whether it is drawn as two stubs.
