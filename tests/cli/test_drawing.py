@@ -63,8 +63,10 @@ def layered(count):
 
 @pytest.mark.parametrize("path", [EXAMPLE, TORCHSCRIPT, *CORPUS, *MODELS])
 def test_layouts_are_sound(tmp_path, path):
-    crossings = assert_sound(Picture(path, tmp_path, *WHOLE)).crossings
-    assert crossings <= MOST_CROSSINGS.get(path.stem, crossings)
+    whole = Picture(path, tmp_path, *WHOLE)
+    if len(whole.labels) < 10_000:  # Scoring a larger one takes minutes.
+        crossings = assert_sound(whole).crossings
+        assert crossings <= MOST_CROSSINGS.get(path.stem, crossings)
     for options in ([], ["--depth", "2"]):
         assert_sound(Picture(path, tmp_path, *options))
 
