@@ -263,7 +263,9 @@ def test_widely_shared_values_become_stubs(save, tmp_path):
 
 def test_a_graph_of_long_lines_stays_in_one_piece(save, tmp_path):
     count = 600
-    nodes = [make_node("Add", [f"v{n}", f"v{max(n - 200, 0)}"], [f"v{n + 1}"]) for n in range(count)]
+    nodes = [
+        make_node("Add", [f"v{n}", f"v{max(n - 200, 0)}"], [f"v{n + 1}"]) for n in range(count)
+    ]
     picture = Picture(save(model(nodes, ["v0"], [f"v{count}"])), tmp_path)
     assert picture.pairs.count(("Add", "Add")) >= count - 1
     assert picture.labels.count("v1") == 2

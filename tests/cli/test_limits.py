@@ -28,7 +28,9 @@ def test_a_declared_size_allocates_nothing(save, tmp_path):
         result = run(command, path, "--weights", preexec_fn=cap_memory)
         assert "holds 8 bytes" in result.stdout + result.stderr
     run("draw", path, "--weights", "-o", tmp_path / "a.html", preexec_fn=cap_memory)
-    result = run("extract", path, "--weights", "-o", tmp_path / "out", code=2, preexec_fn=cap_memory)
+    result = run(
+        "extract", path, "--weights", "-o", tmp_path / "out", code=2, preexec_fn=cap_memory
+    )
     assert "is not written" in result.stderr
 
 

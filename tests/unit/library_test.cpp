@@ -108,14 +108,14 @@ TEST(Damage, AnArchive) {
   damage_repeatedly(IRLENS_ROOT "/tests/fixtures/pt2/weights.pt2", 100, "0123456789");
 }
 TEST(Damage, LayersNumbers) {
-damage_repeatedly(IRLENS_ROOT "/tests/fixtures/tensorrt/layers.json", 60, "0123456789");
+  damage_repeatedly(IRLENS_ROOT "/tests/fixtures/tensorrt/layers.json", 60, "0123456789");
 }
 TEST(Damage, Texts) {
-  for (const char* name :
-       {"lazy/roots.txt", "hlo/control_after.hlo", "fx/choice_program.txt",
-        "fx/classifier_graph.txt", "torchscript/loop.txt"}) {
+  for (const char* name : {"lazy/roots.txt", "hlo/control_after.hlo", "fx/choice_program.txt",
+                           "fx/classifier_graph.txt", "torchscript/loop.txt"}) {
     SCOPED_TRACE(name);
-    damage_repeatedly(fs::path(IRLENS_ROOT "/tests/fixtures") / name, 60, "0123456789%.,=()[]{}\" \n");
+    damage_repeatedly(fs::path(IRLENS_ROOT "/tests/fixtures") / name, 60,
+                      "0123456789%.,=()[]{}\" \n");
   }
 }
 
