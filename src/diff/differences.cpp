@@ -1,6 +1,7 @@
 #include "diff/differences.h"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/value_text.h"
 #include "analysis/weight_summary.h"

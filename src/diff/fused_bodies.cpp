@@ -1,6 +1,7 @@
 #include "diff/fused_bodies.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "model/metadata_keys.h"
