@@ -249,3 +249,11 @@ def test_a_damaged_file_is_named(save):
     model = unpacked(FOLDER / "classifier.tflite")
     model.subgraphs[0].operators[0].inputs = [99]
     assert "uses tensor 99" in error(save(packed(model)))
+
+
+def test_an_option_whose_key_never_ends_stays_inside_its_buffer(tmp_path):
+    options = b"k" + bytes([1, 2, 1, 1, 1, 7, 4, 2, 36, 1])
+    code = made("OperatorCode", builtinCode=32, deprecatedBuiltinCode=32, customCode="Mine")
+    path = tmp_path / "model.tflite"
+    path.write_bytes(packed(model_of([code], [made("Operator", customOptions=list(options))])))
+    assert attributes(Graph(path).nodes[0]) == {options.decode(): 7}

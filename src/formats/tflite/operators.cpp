@@ -183,14 +183,15 @@ Options::Options(Builder& builder, const fb::Call& call) {
 }
 
 bool Options::add_flexible(Builder& builder, std::string_view bytes) {
-  // The verifier wants it aligned.
-  const std::vector<std::uint8_t> copy(bytes.begin(), bytes.end());
+  // The verifier wants it aligned, and passes a key that never ends.
+  std::vector<std::uint8_t> copy(bytes.size() + 1);
+  std::ranges::copy(bytes, copy.begin());
   std::vector<std::uint8_t> visited;
   builder.spend(copy.size());
   if (copy.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
-      !flexbuffers::VerifyBuffer(copy.data(), copy.size(), &visited))
+      !flexbuffers::VerifyBuffer(copy.data(), bytes.size(), &visited))
     return false;
-  const flexbuffers::Reference root = flexbuffers::GetRoot(copy);
+  const flexbuffers::Reference root = flexbuffers::GetRoot(copy.data(), bytes.size());
   if (!root.IsMap()) return false;
   std::ranges::copy(entries_of(builder, root.AsMap(), 0), std::back_inserter(attributes));
   return true;
