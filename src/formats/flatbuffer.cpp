@@ -34,14 +34,8 @@ struct Field {
   AttributeValue read() const {
     if (!is_vector)
       return static_cast<Shown>(table.GetField<Stored>(slot, static_cast<Stored>(otherwise)));
-    const auto& stored = items(vector<Stored>());
-    if constexpr (std::same_as<Stored, std::int64_t>) {
-      std::vector<std::int64_t> numbers(stored.size());
-      for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = wide_item(stored, i);
-      return integer_list(builder, numbers);
-    } else {
-      return list_of(builder, stored, [](Stored x) { return static_cast<Shown>(x); });
-    }
+    return list_of(builder, items(vector<Stored>()),
+                   [](Stored x) { return static_cast<Shown>(x); });
   }
 };
 

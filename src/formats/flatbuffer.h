@@ -3,7 +3,7 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <cstdint>
-#include <cstring>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -30,18 +30,25 @@ const flatbuffers::Vector<T>& items(const flatbuffers::Vector<T>* vector) {
   return vector != nullptr ? *vector : *static_cast<const flatbuffers::Vector<T>*>(empty_vector());
 }
 
+/// The verifier does not see to it that 64-bit items are aligned.
+template <class T>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  operator T() const { return value; }
+  T value;
+};
+
+template <class T>
+  requires(std::is_arithmetic_v<T> && sizeof(T) == 8)
+std::span<const Unaligned<T>> items(const flatbuffers::Vector<T>* vector) {
+  if (vector == nullptr) return {};
+  return {reinterpret_cast<const Unaligned<T>*>(vector->Data()), vector->size()};
+}
+
 /// Null for an index that is out of range.
 template <class T>
 const T* item(const flatbuffers::Vector<flatbuffers::Offset<T>>* vector, std::int64_t index) {
   if (index < 0 || index >= items(vector).size()) return nullptr;
   return vector->Get(static_cast<flatbuffers::uoffset_t>(index));
-}
-
-/// The verifier does not see to it that 64-bit items are aligned.
-inline std::int64_t wide_item(const flatbuffers::Vector<std::int64_t>& vector, std::size_t index) {
-  std::int64_t number = 0;
-  std::memcpy(&number, vector.Data() + (index * sizeof number), sizeof number);
-  return number;
 }
 
 /// For strings and vectors of bytes.

@@ -104,6 +104,10 @@ TEST(Damage, Flatbuffers) {
     damage_repeatedly(fs::path(IRLENS_ROOT "/tests/fixtures") / name, 60, "");
   }
 }
+// channels_last.pte, with a list of 64-bit numbers that starts four bytes late.
+TEST(Damage, AMisalignedList) {
+  EXPECT_THROW(load(IRLENS_ROOT "/tests/fuzz/misaligned_list.pte"), Error);
+}
 TEST(Damage, AnArchive) {
   damage_repeatedly(IRLENS_ROOT "/tests/fixtures/pt2/weights.pt2", 100, "0123456789");
 }

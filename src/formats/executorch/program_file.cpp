@@ -68,8 +68,8 @@ FileRange ProgramFile::segment(std::int64_t index) const {
 FileRange ProgramFile::from_offset(const stored::Offsets* offsets, std::uint32_t index) const {
   if (offsets == nullptr || index >= items(offsets->offsets()).size()) return file_.around({});
   const FileRange all = segment(offsets->segment());
-  return all.around(
-      all.bytes.substr(std::min<std::uint64_t>(offsets->offsets()->Get(index), all.bytes.size())));
+  return all.around(all.bytes.substr(
+      std::min<std::uint64_t>(items(offsets->offsets())[index], all.bytes.size())));
 }
 
 bool ProgramFile::is_stored(const stored::TensorSlot& slot) {

@@ -90,14 +90,12 @@ const fb::Slot& ProgramReader::slot(std::int32_t index) const {
 
 void ProgramReader::add_quantization(ValueId id, const fb::Quantization& quantization) {
   std::vector<Attribute> fields;
-  const auto add_numbers = [&](std::string_view name, const auto& numbers, auto at) {
-    std::vector<AttributeValue> values;
-    values.reserve(numbers.size());
-    for (flatbuffers::uoffset_t i = 0; i < numbers.size(); ++i) values.emplace_back(at(numbers, i));
-    if (!values.empty())
-      fields.push_back({name, values.size() == 1 ? values[0] : List{builder_.copy(values)}});
+  const auto add_numbers = [&]<class T>(std::string_view name,
+                                        const flatbuffers::Vector<T>* numbers) {
+    const List list = list_of(builder_, items(numbers), [](T number) { return number; });
+    if (!list.items.empty())
+      fields.push_back({name, list.items.size() == 1 ? list.items[0] : list});
   };
-  const auto real = [](const auto& numbers, auto i) { return numbers.Get(i); };
   const auto add_blocks = [&](std::string_view per, const auto& blocks) {
     fields.push_back({"per", Verbatim{per}});
     for (const auto& [name, index] :
@@ -117,12 +115,12 @@ void ProgramReader::add_quantization(ValueId id, const fb::Quantization& quantiz
     fields.push_back({"axes", integer_list(builder_, items(axes->axes()))});
   } else if (scales > 0) {
     fields.push_back({"per", Verbatim{scales == 1 ? "tensor" : "channel"}});
-    add_numbers("scale", *quantization.scales(), real);
-    add_numbers("zero_point", items(quantization.zero_points()), wide_item);
+    add_numbers("scale", quantization.scales());
+    add_numbers("zero_point", quantization.zero_points());
     if (scales > 1) fields.push_back({"axis", std::int64_t{quantization.axis()}});
   }
-  add_numbers("min", items(quantization.least()), real);
-  add_numbers("max", items(quantization.greatest()), real);
+  add_numbers("min", quantization.least());
+  add_numbers("max", quantization.greatest());
   if (!fields.empty())
     builder_.extend(builder_[id].metadata, keys::kQuantization, Map{builder_.copy(fields)});
 }
