@@ -5,11 +5,13 @@
 #include <cstring>
 #include <optional>
 
+#include "base/vectorized.h"
+
 namespace irlens {
 namespace {
 
-using Floats = float __attribute__((vector_size(16)));
-using Counts = std::int32_t __attribute__((vector_size(16)));
+using Floats = float __attribute__((vector_size(32)));
+using Counts = std::int32_t __attribute__((vector_size(32)));
 
 constexpr std::size_t kLanes = sizeof(Floats) / sizeof(float);
 constexpr std::size_t kChains = 2;  // Independent sums, which the processor overlaps.
@@ -17,7 +19,7 @@ constexpr std::size_t kBlock = 512;
 
 // Sums are taken around the first number, so that a large mean does not drown the deviation.
 // Empty where floats cannot hold them.
-std::optional<Moments> moments_of_block(const float* numbers) {
+IRLENS_VECTORIZED std::optional<Moments> moments_of_block(const float* numbers) {
   const Floats centre = Floats{} + numbers[0];
   Floats least[kChains] = {centre, centre};
   Floats most[kChains] = {centre, centre};
@@ -56,7 +58,41 @@ std::optional<Moments> moments_of_block(const float* numbers) {
   return block;
 }
 
+// Bytes are summed exactly. `flip` turns signed ones into the unsigned ones that are 128 greater.
+IRLENS_VECTORIZED Moments moments_of_bytes(std::span<const char> bytes, std::uint8_t flip) {
+  std::uint8_t least = UINT8_MAX;
+  std::uint8_t most = 0;
+  std::uint16_t zeros = 0;
+  std::int32_t sum = 0;
+  std::int32_t squares = 0;
+  for (const char byte : bytes) {
+    const auto x = static_cast<std::uint8_t>(byte ^ flip);
+    least = std::min(least, x);
+    most = std::max(most, x);
+    zeros += byte == 0 ? 1 : 0;
+    sum += x;
+    squares += x * x;
+  }
+  const double mean = sum / static_cast<double>(bytes.size());
+  const double offset = flip;
+  return {.finite = bytes.size(),
+          .zeros = zeros,
+          .least = least - offset,
+          .most = most - offset,
+          .mean = mean - offset,
+          .squares = std::max(0.0, squares - (sum * mean))};
+}
+
 }  // namespace
+
+void Moments::add_bytes(std::span<const char> bytes, bool is_signed) {
+  constexpr std::size_t kMostBytes = 16 << 10;  // Their squares fit an int.
+  while (!bytes.empty()) {
+    const auto some = bytes.first(std::min(bytes.size(), kMostBytes));
+    add(moments_of_bytes(some, is_signed ? 128 : 0));
+    bytes = bytes.subspan(some.size());
+  }
+}
 
 void Moments::add(double number) {
   if (std::isfinite(number)) {

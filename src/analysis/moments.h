@@ -10,6 +10,7 @@ struct Moments {
   void add(double number);
   /// The same as adding each, to the precision of a float, and many times as fast.
   void add(std::span<const float> numbers);
+  void add_bytes(std::span<const char> bytes, bool is_signed);
   void add(const Moments& other);
   double deviation() const;
 

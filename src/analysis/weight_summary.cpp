@@ -1,7 +1,12 @@
 #include "analysis/weight_summary.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <map>
@@ -10,6 +15,7 @@
 #include "base/overloaded.h"
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/vectorized.h"
 #include "model/element_type.h"
 #include "model/tensor_values.h"
 
@@ -36,18 +42,52 @@ std::vector<float> numbers_by_pattern(ElementType element) {
   return numbers;
 }
 
-template <class Pattern>
-void add_patterns(Moments& moments, std::span<const char> bytes, const std::vector<float>& table) {
+template <class Pattern, class Decode>
+[[gnu::always_inline]] inline void decode_all(std::span<const char> bytes,
+                                              float* __restrict numbers, Decode decode) {
+  for (std::size_t i = 0; i < bytes.size() / sizeof(Pattern); ++i) {
+    Pattern pattern = 0;
+    std::memcpy(&pattern, &bytes[i * sizeof pattern], sizeof pattern);
+    numbers[i] = decode(pattern);
+  }
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2,f16c")]] void widen_halves(std::span<const char> bytes, float* numbers) {
+  for (std::size_t i = 0; i < bytes.size(); i += 16)
+    _mm256_storeu_ps(numbers + (i / 2),
+                     _mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(&bytes[i]))));
+}
+#endif
+
+// The two common types need no table, and so are done many at a time.
+IRLENS_VECTORIZED void widen(ElementType element, std::span<const char> bytes, float* numbers,
+                             const std::vector<float>& table) {
+  const auto look_up = [&](auto pattern) { return table[pattern]; };
+  if (element == ElementType::bfloat16) {
+    decode_all<std::uint16_t>(bytes, numbers,
+                              [](std::uint32_t bits) { return std::bit_cast<float>(bits << 16U); });
+#ifdef __x86_64__
+  } else if (element == ElementType::float16 && bytes.size() % 16 == 0 &&
+             __builtin_cpu_supports("avx2")) {
+    widen_halves(bytes, numbers);
+#endif
+  } else if (traits(element).bits == 8) {
+    decode_all<std::uint8_t>(bytes, numbers, look_up);
+  } else {
+    decode_all<std::uint16_t>(bytes, numbers, look_up);
+  }
+}
+
+void add_patterns(Moments& moments, ElementType element, std::span<const char> bytes,
+                  const std::vector<float>& table) {
   std::array<float, 2048> numbers{};
+  const std::size_t width = traits(element).bits / 8;
   while (!bytes.empty()) {
-    const std::size_t count = std::min(numbers.size(), bytes.size() / sizeof(Pattern));
-    for (std::size_t i = 0; i < count; ++i) {
-      Pattern pattern = 0;
-      std::memcpy(&pattern, &bytes[i * sizeof pattern], sizeof pattern);
-      numbers[i] = table[pattern];
-    }
-    moments.add(std::span(numbers).first(count));
-    bytes = bytes.subspan(count * sizeof(Pattern));
+    const auto some = bytes.first(std::min(bytes.size(), numbers.size() * width));
+    widen(element, some, numbers.data(), table);
+    moments.add(std::span(numbers).first(some.size() / width));
+    bytes = bytes.subspan(some.size());
   }
 }
 
@@ -107,10 +147,10 @@ void Summarizer::read(Piece& piece) const {
   data.source->read_into(data.offset + piece.start, bytes);
   if (element == ElementType::float32) {
     piece.own.add(std::span(buffer).first(bytes.size() / sizeof(float)));
-  } else if (traits(element).bits == 8) {
-    add_patterns<std::uint8_t>(piece.own, bytes, tables_.at(element));
+  } else if (element == ElementType::int8 || element == ElementType::uint8) {
+    piece.own.add_bytes(bytes, element == ElementType::int8);
   } else {
-    add_patterns<std::uint16_t>(piece.own, bytes, tables_.at(element));
+    add_patterns(piece.own, element, bytes, tables_.at(element));
   }
 }
 

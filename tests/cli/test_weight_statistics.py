@@ -14,6 +14,10 @@ ARRAYS = {
         for kind in ("f4", "f8", "f2", "i1", "i2", "i8", ml_dtypes.bfloat16, ml_dtypes.float8_e5m2)
     },
     "uint16": np.abs(NORMAL * 9000).astype("u2"),
+    "uint8": np.abs(NORMAL * 60).clip(0, 255).astype("u1"),
+    "extreme bytes": np.full(70_000, 255, "u1"),
+    "every float16": np.arange(1 << 16, dtype="u2").view("f2"),
+    "subnormal float16": np.arange(1 << 10, dtype="u2").view("f2"),
     "bool": NORMAL > 1,
     "large mean": (NORMAL + 1e5).astype("f"),
     "tiny": (NORMAL * 1e-30).astype("f"),

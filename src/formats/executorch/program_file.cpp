@@ -116,7 +116,7 @@ Map ProgramFile::parts() {
     parts_.claim("constants", file_.around(bytes_of(constant->data())));
   }
   if (const stored::Offsets* constants = program_->constants();
-      constants != nullptr && items(constants->offsets()).size() > 0) {
+      constants != nullptr && !items(constants->offsets()).empty()) {
     parts_.claim("constants", segment(constants->segment()));
   }
   for (const stored::Offsets* state : items(program_->states()))
