@@ -72,7 +72,8 @@ void open_while_readable(Outline& outline, std::size_t most_boxes) {
          !closed.empty() && closed.top().first >= least; closed.pop()) {
       cost += cost_of_opening(outline, outline.parts[batch.emplace_back(closed.top().second)]);
     }
-    if (size + cost > most_boxes) return;
+    // A picture of a few boxes says less than one that is somewhat too large.
+    if (size + cost > (size < most_boxes / 4 ? 2 * most_boxes : most_boxes)) return;
     for (const Index index : batch) open(index);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "diff/fused_bodies.h"
 #include "diff/growth.h"
+#include "diff/regions.h"
 #include "diff/stored_origins.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
@@ -20,11 +21,12 @@ class GraphMatcher {
         graphs_{a, b},
         growth_(matching, a, b),
         first_group_(static_cast<std::uint32_t>(matching.groups.size())) {}
-  void match(bool have_same_ports);
+  void match(bool have_same_ports, const Regions& regions = {});
 
  private:
   std::span<const NodeId> nodes(int side) const { return growth_.nodes(side); }
   void follow_origins();
+  void follow_regions(const Regions& regions);
   void start_at_ports();
   /// `keys(side, node, add)` gives a node's keys. Without `in_order`, only those that are unique
   /// count.
@@ -51,10 +53,14 @@ void GraphMatcher::propose_by(Tier tier, std::string_view found_by, int bonus, b
   for (const auto& [key, lists] : buckets) {
     if (!in_order && (lists[0].size() != 1 || lists[1].size() != 1)) continue;
     for (std::size_t i = 0; i < std::min(lists[0].size(), lists[1].size()); ++i) {
-      const Kinship kinship =
-          kinship_of(matching_.sides[0][lists[0][i]], matching_.sides[1][lists[1][i]]);
-      if (kinship != Kinship::none)
+      const Features& a = matching_.sides[0][lists[0][i]];
+      const Features& b = matching_.sides[1][lists[1][i]];
+      if (kinship_of(a, b) != Kinship::none) {
         growth_.propose(lists[0][i], lists[1][i], tier, found_by, bonus);
+      } else if (found_by == "weight" && a.is_compound != b.is_compound) {
+        // Such as a LayerNormalization, and the Mul by its scale.
+        growth_.propose(lists[0][i], lists[1][i], Tier::likely, found_by, bonus);
+      }
     }
   }
 }
@@ -82,6 +88,21 @@ void GraphMatcher::follow_origins() {
       }
     }
   }
+}
+
+void GraphMatcher::follow_regions(const Regions& regions) {
+  for (const auto& fusion : regions.fusions) {
+    const auto are_free = [&](int side) {
+      return std::ranges::all_of(fusion[side],
+                                 [&](NodeId id) { return matching_.is_free(side, id); });
+    };
+    if (!are_free(0) || !are_free(1)) continue;
+    const std::uint32_t group = matching_.add_group("value");
+    for (const int side : {0, 1}) {
+      for (const NodeId id : fusion[side]) matching_.join(group, side, id);
+    }
+  }
+  for (const auto [a, b] : regions.ends) growth_.propose(a, b, Tier::sure, "value", 20);
 }
 
 void GraphMatcher::start_at_ports() {
@@ -137,9 +158,10 @@ void GraphMatcher::propose_leftovers() {
   growth_.grow(Tier::open);
 }
 
-void GraphMatcher::match(bool have_same_ports) {
+void GraphMatcher::match(bool have_same_ports, const Regions& regions) {
   follow_origins();
   follow_fused_bodies(matching_, graphs_);
+  follow_regions(regions);
   for (std::uint32_t group = first_group_; group < matching_.groups.size(); ++group)
     growth_.propose_around(group);
   if (have_same_ports) start_at_ports();
@@ -168,11 +190,8 @@ void GraphMatcher::match(bool have_same_ports) {
   absorb_neighbours(matching_, growth_, replaced);
   // An edit leaves the constants that it no longer reads.
   propose_by(Tier::open, "order", 0, true, [&](int side, NodeId id, auto add) {
-    const Node& node = matching_.model(side)[id];
     const Features& own = matching_.sides[side][id];
-    if (node.outputs.size() == 1 &&
-        matching_.sides[side].tensor_behind(node.outputs[0]) != TensorId::none)
-      add(own.above.back() * 31 + own.numbered_weight);
+    if (matching_.sides[side].is_constant(id)) add(own.above.back() * 31 + own.numbered_weight);
   });
   growth_.grow(Tier::open);
 }
@@ -180,7 +199,13 @@ void GraphMatcher::match(bool have_same_ports) {
 }  // namespace
 
 void match_graphs(Matching& matching, GraphId a, GraphId b, bool have_same_ports) {
+  const auto first_group = static_cast<std::uint32_t>(matching.groups.size());
   GraphMatcher(matching, a, b).match(have_same_ports);
+  if (matching.model(0).info().format != matching.model(1).info().format) return;
+  const std::optional<Regions> regions = find_regions(matching, {a, b}, first_group);
+  if (!regions) return;
+  matching.forget_groups_from(first_group);
+  GraphMatcher(matching, a, b).match(have_same_ports, *regions);
 }
 
 }  // namespace irlens::matching

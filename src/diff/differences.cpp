@@ -114,7 +114,7 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
     if (!is_compared(a, entry)) continue;
     const AttributeValue* other = named(b, entry.name);
     if (other == nullptr) {
-      if (!is_assumed(a_, a, entry))
+      if (!is_assumed(a_, a, entry, b_))
         add(Kind::attribute, entry.name, value_text(a_, entry.value, kWholeValue), {});
     } else if (entry.value.as<TensorId>() != nullptr && other->as<TensorId>() != nullptr) {
       compare_tensors(entry.name, *entry.value.as<TensorId>(), *other->as<TensorId>());
@@ -125,7 +125,7 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
     }
   }
   for (const Attribute& entry : b.attributes) {
-    if (is_compared(b, entry) && named(a, entry.name) == nullptr && !is_assumed(b_, b, entry))
+    if (is_compared(b, entry) && named(a, entry.name) == nullptr && !is_assumed(b_, b, entry, a_))
       add(Kind::attribute, entry.name, {}, value_text(b_, entry.value, kWholeValue));
   }
 }

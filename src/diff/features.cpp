@@ -11,6 +11,7 @@
 #include "base/arithmetic.h"
 #include "base/overloaded.h"
 #include "base/strings.h"
+#include "diff/onnx_defaults.h"
 #include "model/dataflow.h"
 #include "model/names.h"
 #include "model/source_lines.h"
@@ -209,9 +210,13 @@ bool is_setting(const Model& model, TensorId id) {
           type.element_count() <= kMostFactors);
 }
 
-bool is_assumed(const Model& model, const Node& node, const Attribute& attribute) {
+bool is_assumed(const Model& model, const Node& node, const Attribute& attribute,
+                const Model& other) {
   if (attribute.name == "kernel_shape" && node.op.find("Conv") != std::string_view::npos)
     return true;
+  const std::string whole = value_text(model, attribute.value, kWholeValue);
+  if (const auto usual = onnx_default(other, node, attribute.name); !usual.empty())
+    return whole == usual;
   const std::string text = value_text(model, attribute.value, kCompactValue);
   // Live and printed FX graphs name a node's subgraphs among its arguments too.
   if (std::ranges::any_of(node.subgraphs,

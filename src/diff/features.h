@@ -40,6 +40,9 @@ struct Side {
   const Features& operator[](NodeId id) const { return features[row(id)]; }
   /// The tensor that a value is or merely renames, or `none`.
   TensorId tensor_behind(ValueId id) const;
+  bool is_constant(NodeId id) const {
+    return model[id].outputs.size() == 1 && tensor_behind(model[id].outputs[0]) != TensorId::none;
+  }
 
   const Model& model;
   std::vector<ValueId> constants;
@@ -49,8 +52,9 @@ struct Side {
 /// Whether its values are settings, such as axes and factors, and not something trained.
 bool is_setting(const Model& model, TensorId id);
 
-/// Whether a node without this attribute does the same.
-bool is_assumed(const Model& model, const Node& node, const Attribute& attribute);
+/// Whether a node of the other model does the same without this attribute.
+bool is_assumed(const Model& model, const Node& node, const Attribute& attribute,
+                const Model& other);
 
 /// The names of a node's weights, spelled alike for all stages. Generated ones are left out.
 std::vector<std::string> weight_names(const Side& side, const Node& node);

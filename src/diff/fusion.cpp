@@ -7,6 +7,27 @@
 namespace irlens::matching {
 namespace {
 
+bool reads_weight(const Model& model, NodeId id, std::string_view name) {
+  return std::ranges::any_of(model[id].inputs, [&](const Operand& operand) {
+    return operand.value != ValueId::none && model[operand.value].kind == Value::Kind::weight &&
+           model[operand.value].name == name;
+  });
+}
+
+// Whether the whole reads a weight of this part, and of none that its group has so far.
+bool brings_weight(const Matching& matching, const Group& group, int side, NodeId part) {
+  const Model& model = matching.model(side);
+  return std::ranges::any_of(model[part].inputs, [&](const Operand& operand) {
+    if (operand.value == ValueId::none || model[operand.value].kind != Value::Kind::weight)
+      return false;
+    const std::string_view name = model[operand.value].name;
+    return !is_generated_name(name) &&
+           reads_weight(matching.model(1 - side), group.nodes[1 - side][0], name) &&
+           std::ranges::none_of(group.nodes[side],
+                                [&](NodeId id) { return reads_weight(model, id, name); });
+  });
+}
+
 class Absorber {
  public:
   Absorber(Matching& matching, Growth& growth) : matching_(matching), growth_(growth) {}
@@ -20,6 +41,7 @@ class Absorber {
     return matching_.group_of(side, id) == group;
   }
   bool ends_in(std::uint32_t group, int side, NodeId id) const;
+  bool starts_in(std::uint32_t group, int side, NodeId id) const;
   bool is_output(int side, NodeId id) const;
   NodeId next_below(std::uint32_t group, int side) const;
   NodeId next_above(std::uint32_t group, int side) const;
@@ -49,7 +71,7 @@ bool Absorber::may_hold_several(const Group& group, int side) const {
   };
   const auto is_new_setting = [&](const Attribute& entry) {
     return std::ranges::count(part.attributes, entry.name, &Attribute::name) == 0 &&
-           !is_assumed(matching_.model(1 - side), whole, entry);
+           !is_assumed(matching_.model(1 - side), whole, entry, matching_.model(side));
   };
   return count_operands(whole) > count_operands(part) ||
          (features.op == matching_.sides[side][first].op &&
@@ -70,19 +92,34 @@ bool Absorber::ends_in(std::uint32_t group, int side, NodeId id) const {
   return ends && !is_output(side, id);
 }
 
-// A user of a result that the other side does not hand on.
+// Whether it reads nothing but constants and the group's results.
+bool Absorber::starts_in(std::uint32_t group, int side, NodeId id) const {
+  bool starts = true;
+  for_each_input(matching_.model(side)[id], [&](ValueId value) {
+    const NodeId producer = matching_.model(side)[value].producer;
+    starts = starts && (matching_.sides[side].tensor_behind(value) != TensorId::none ||
+                        (producer != NodeId::none && is_inside(group, side, producer)));
+  });
+  return starts;
+}
+
+// A user of a result that the other side does not hand on. Where that forks, as in a Gelu that is
+// spelled out, one that needs nothing from outside.
 NodeId Absorber::next_below(std::uint32_t group, int side) const {
   const Model& model = matching_.model(side);
   for (const NodeId member : matching_.groups[group].nodes[side]) {
-    NodeId next = NodeId::none;
-    bool is_handed_on = false;
+    std::vector<NodeId> users;
     for_each_user(model, member, [&](NodeId user) {
-      if (is_inside(group, side, user)) return;
-      is_handed_on =
-          is_handed_on || !growth_.is_free(side, user) || (next != NodeId::none && next != user);
-      next = user;
+      if (!is_inside(group, side, user) && (users.empty() || users.back() != user))
+        users.push_back(user);
     });
-    if (next != NodeId::none && !is_handed_on && !is_output(side, member)) return next;
+    if (users.empty() ||
+        !std::ranges::all_of(users, [&](NodeId user) { return growth_.is_free(side, user); }) ||
+        is_output(side, member))
+      continue;
+    const auto next = std::ranges::find_if(
+        users, [&](NodeId user) { return users.size() == 1 || starts_in(group, side, user); });
+    if (next != users.end()) return *next;
   }
   return NodeId::none;
 }
@@ -90,16 +127,16 @@ NodeId Absorber::next_below(std::uint32_t group, int side) const {
 NodeId Absorber::next_above(std::uint32_t group, int side) const {
   const Model& model = matching_.model(side);
   const std::vector<NodeId>& members = matching_.groups[group].nodes[side];
+  // A region has named all that went into its fusion, but for the constants.
+  const bool is_settled = matching_.groups[group].found_by == "value" && members.size() > 1;
   NodeId next = NodeId::none;
   for (const NodeId member : members) {
     for_each_producer(model, member, [&](NodeId producer) {
       if (next != NodeId::none || !growth_.is_free(side, producer) ||
           !ends_in(group, side, producer))
         return;
-      const bool is_constant =
-          !model[producer].outputs.empty() &&
-          matching_.sides[side].tensor_behind(model[producer].outputs[0]) != TensorId::none;
-      if (!is_constant || members.size() > 1) next = producer;
+      if (matching_.sides[side].is_constant(producer) ? members.size() > 1 : !is_settled)
+        next = producer;
     });
   }
   return next;
@@ -111,8 +148,8 @@ bool Absorber::widen(std::uint32_t group, int side, bool downward) {
   if (known.nodes[side].size() >= kMostMembers || !may_hold_several(known, side)) return false;
   const NodeId next = downward ? next_below(group, side) : next_above(group, side);
   const NodeId whole = known.nodes[1 - side][0];
-  if (next == NodeId::none ||
-      !body_allows(matching_, side == 0 ? next : whole, side == 0 ? whole : next))
+  const auto [a, b] = side == 0 ? std::pair(next, whole) : std::pair(whole, next);
+  if (next == NodeId::none || !matching_.may_meet(a, b) || !body_allows(matching_, a, b))
     return false;
   matching_.join(group, side, next);
   growth_.propose_around(group);
@@ -121,6 +158,23 @@ bool Absorber::widen(std::uint32_t group, int side, bool downward) {
 }
 
 }  // namespace
+
+void absorb_weight_readers(Matching& matching, std::uint32_t number) {
+  const Group& group = matching.groups[number];
+  for (const int side : {0, 1}) {
+    const Model& model = matching.model(side);
+    while (group.nodes[1 - side].size() == 1 &&
+           matching.sides[1 - side][group.nodes[1 - side][0]].is_compound) {
+      const Node& last = model[group.nodes[side].back()];
+      if (last.outputs.size() != 1 || last.outputs[0] == ValueId::none) break;
+      const auto users = model.users(last.outputs[0]);
+      if (users.size() != 1 || !matching.is_free(side, users[0]) ||
+          model[users[0]].graph != last.graph || !brings_weight(matching, group, side, users[0]))
+        break;
+      matching.join(number, side, users[0]);
+    }
+  }
+}
 
 // Kernels mostly take in what follows them, so all get that chance first.
 void absorb_neighbours(Matching& matching, Growth& growth, std::uint32_t first_group) {

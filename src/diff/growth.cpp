@@ -36,12 +36,9 @@ void Growth::push(const Proposal& proposal) {
 
 void Growth::propose(NodeId a, NodeId b, Tier tier, std::string_view found_by, int bonus) {
   if (!is_free(0, a) || !is_free(1, b)) return;
+  if (!matching_.may_meet(a, b) && found_by != "origin") return;
   const Likeness likeness(matching_, a, b);
-  const auto is_constant = [&](int side, NodeId id) {
-    const auto results = matching_.model(side)[id].outputs;
-    return results.size() == 1 && matching_.sides[side].tensor_behind(results[0]) != TensorId::none;
-  };
-  if (is_constant(0, a) != is_constant(1, b)) return;
+  if (matching_.sides[0].is_constant(a) != matching_.sides[1].is_constant(b)) return;
   if (likeness.kinship == Kinship::none && found_by == "structure") {
     const std::uint64_t sizes[] = {matching_.sides[0][a].size, matching_.sides[1][b].size};
     if (sizes[0] != sizes[1] && sizes[0] != 0 && sizes[1] != 0) return;
@@ -79,7 +76,7 @@ void Growth::propose_producers(ValueId a, ValueId b, int bonus) {
   const bool is_plain = are_alike_all_round(matching_.sides[0][first], matching_.sides[1][second]);
   propose(first, second, is_plain ? Tier::sure : Tier::likely, "structure", bonus);
   if (is_plain) return;
-  // Something may have been put in or taken out just above.
+  // Something may have been put in or taken out just above, and more likely little than much.
   const std::vector<NodeId> older = ancestry(0, a);
   const std::vector<NodeId> newer = ancestry(1, b);
   const auto are_kin = [&](std::size_t i, std::size_t k) {
@@ -92,7 +89,7 @@ void Growth::propose_producers(ValueId a, ValueId b, int bonus) {
       has_nearer_kin[0][i] = has_nearer_kin[1][k] = true;
       if (i + k > 0 && (i == 0 || k == 0 || !are_kin(0, 0)))
         propose(older[i], newer[k], Tier::likely, "structure",
-                bonus - static_cast<int>(std::min(i, k) * 2 + 1));
+                bonus + 2 - static_cast<int>(3 * std::max(i, k) + 2 * std::min(i, k)));
     }
   }
 }
@@ -211,6 +208,7 @@ void Growth::grow(Tier last) {
     const std::uint32_t group = matching_.add_group(best.found_by);
     matching_.join(group, 0, best.a);
     matching_.join(group, 1, best.b);
+    if (likeness.kinship != Kinship::same) absorb_weight_readers(matching_, group);
     propose_around(group);
   }
 }

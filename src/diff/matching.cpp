@@ -85,6 +85,13 @@ Matching::Matching(const Model& a, const Model& b) : sides{Side(a), Side(b)} {
   }
 }
 
+bool Matching::may_meet(NodeId a, NodeId b) const {
+  if (regions_of[0].empty()) return true;
+  const std::uint32_t first = regions_of[0][row(a)];
+  const std::uint32_t second = regions_of[1][row(b)];
+  return first == second || first == kUnmatched || second == kUnmatched;
+}
+
 std::uint32_t Matching::add_group(std::string_view found_by) {
   groups.push_back({{}, found_by});
   return static_cast<std::uint32_t>(groups.size() - 1);
@@ -93,6 +100,15 @@ std::uint32_t Matching::add_group(std::string_view found_by) {
 void Matching::join(std::uint32_t group, int side, NodeId id) {
   groups[group].nodes[side].push_back(id);
   groups_of[side][row(id)] = group;
+}
+
+void Matching::forget_groups_from(std::uint32_t first) {
+  for (const Group& group : std::span(groups).subspan(first)) {
+    for (const int side : {0, 1}) {
+      for (const NodeId id : group.nodes[side]) groups_of[side][row(id)] = kUnmatched;
+    }
+  }
+  groups.resize(first);
 }
 
 std::uint64_t Matching::source_of(int side, ValueId id) const {

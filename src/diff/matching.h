@@ -27,17 +27,21 @@ struct Matching {
   bool is_free(int side, NodeId id) const {
     return id != NodeId::none && group_of(side, id) == kUnmatched;
   }
+  /// False if the names of values put them in different regions.
+  bool may_meet(NodeId a, NodeId b) const;
   std::uint32_t add_group(std::string_view found_by);
   void join(std::uint32_t group, int side, NodeId id);
+  void forget_groups_from(std::uint32_t first);
 
   /// The same number on both sides for values from one group or one input, or kUnmatched.
   std::uint64_t source_of(int side, ValueId id) const;
 
   std::array<Side, 2> sides;
   std::vector<Group> groups;
-  std::array<std::vector<std::uint32_t>, 2> groups_of;  ///< By node.
-  std::array<std::vector<ValueId>, 2> inputs;           ///< By value: the other side's input.
-  std::vector<std::array<GraphId, 2>> graphs;           ///< One of the two may be `none`.
+  std::array<std::vector<std::uint32_t>, 2> groups_of;   ///< By node.
+  std::array<std::vector<std::uint32_t>, 2> regions_of;  ///< By node, or empty; see regions.h.
+  std::array<std::vector<ValueId>, 2> inputs;            ///< By value: the other side's input.
+  std::vector<std::array<GraphId, 2>> graphs;            ///< One of the two may be `none`.
 };
 
 /// For each port of the first list, its place in the second, or kUnmatched: by name where names

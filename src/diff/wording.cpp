@@ -43,6 +43,14 @@ std::pair<std::string, std::string> split_path(std::string_view path) {
 // Without what differs from node to node, so that alike changes share a line.
 std::string gist_of(const Difference& difference) {
   if (difference.name.starts_with("Tactic")) return "another tactic";
+  const auto is_computed = [&](std::string_view source) {
+    return difference.kind == Kind::constant &&
+           (source.starts_with('#') || source.starts_with("result "));
+  };
+  if (is_computed(difference.a) && !difference.b.empty())
+    return concat(difference.name, " is now a constant");
+  if (is_computed(difference.b) && !difference.a.empty())
+    return concat(difference.name, " is no longer a constant");
   const auto shape = [](std::string_view type) {
     return type.substr(std::min(type.find('['), type.size()));
   };

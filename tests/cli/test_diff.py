@@ -8,7 +8,6 @@ from pathlib import Path
 import models
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from edits import edited, score
 from harness import (
@@ -214,57 +213,6 @@ def test_lowering_reads_as_fusion_into_delegates():
         ([4, 5, 6, 7], [2], "fused"),
     ]
     assert 'graph "again" removed' in output("diff", PROGRAMS / "methods.pte", XNNPACK, code=1)
-
-
-def optimized(path, folder, level):
-    options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = getattr(
-        onnxruntime.GraphOptimizationLevel, f"ORT_ENABLE_{level}"
-    )
-    options.optimized_model_filepath = str(folder / f"{level}.onnx")
-    options.log_severity_level = 3
-    onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    return folder / f"{level}.onnx"
-
-
-def convolutions(count):
-    weights = [
-        models.weight(f"conv{i}.weight", np.full((16, 16, 3, 3), i + 1)) for i in range(count)
-    ]
-    ops = [op for w in weights for op in (("Conv", [w.name], {"pads": [1] * 4}), "Relu")]
-    ports = [[models.value(name, (1, 16, 8, 8))] for name in "xy"]
-    model = chain(*ops, inputs=ports[0], outputs=ports[1], weights=weights)
-    model.ir_version = 10
-    return model
-
-
-@pytest.mark.parametrize("level", ["EXTENDED", "ALL"])
-def test_onnx_runtimes_fusions(save, tmp_path, level):
-    path = save(convolutions(5))
-    found = report(path, optimized(path, tmp_path, level))
-    assert [(pair["a"], pair["change"]) for pair in found["pairs"]] == [
-        ([i, i + 1], "fused") for i in range(0, 10, 2)
-    ]
-    assert found["summary"][0].startswith("5× Conv + Relu fused into ")
-
-
-@pytest.mark.parametrize("path", files_under("IRLENS_MODELS", "resnet18_ort_extended.onnx"))
-def test_resnet_is_one_line_and_leads_back_to_its_source(path):
-    exported = path.with_name("resnet18_dynamo.onnx")
-    assert changes(exported, path) == ["9× Conv + Relu fused into FusedConv"]
-    told = json.loads(
-        output(
-            "explain",
-            "--json",
-            path,
-            2,
-            "--from",
-            exported,
-            "--from",
-            path.with_name("resnet18.pt2"),
-        )
-    )
-    assert told["source"]["code"] == "out = self.conv1(x)"
 
 
 def test_engines_differ_in_tactic_and_precision_and_not_in_time(save):

@@ -208,6 +208,12 @@ def test_folding(tmp_path, path):
     assert (flat.frames, flat.labels.count("Softmax")) == ([], 4)
 
 
+def test_two_large_modules_are_not_all_that_opens(save, tmp_path):
+    parts = [f"/{half}/{'p' * size}/" for half in ("encoder", "decoder") for size in range(1, 36)]
+    model = models.chain([f"{part}op{step}" for part in parts for step in range(2)])
+    assert Picture(save(model), tmp_path).frames[:2] == ["encoder", "decoder"]
+
+
 def test_an_open_repeat_is_wired_like_one_block(save, tmp_path):
     assert Picture(save(layered(32)), tmp_path).pairs == sorted(
         [
