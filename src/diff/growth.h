@@ -62,7 +62,7 @@ class Growth {
 
 /// Widens a new pair of unlike operators by the nodes next below whose weights the other one reads,
 /// as a Gemm does the bias of the Add after a MatMul.
-void absorb_weight_readers(Matching& matching, std::uint32_t group);
+void absorb_weight_readers(Matching& matching, std::uint32_t number);
 
 /// Widens pairs into fusions and splits, by taking in the unmatched nodes around them.
 void absorb_neighbours(Matching& matching, Growth& growth, std::uint32_t first_group);

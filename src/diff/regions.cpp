@@ -55,7 +55,7 @@ class RegionFinder {
   bool drop_moved_names();
   std::uint32_t mark_ends();
   void spread_upward(int side);
-  void plan(std::array<Nodes, 2> members, Regions& regions) const;
+  void plan(const std::array<Nodes, 2>& members, Regions& regions) const;
   bool is_news(const Regions& regions) const;
 
   Matching& matching_;
@@ -184,7 +184,7 @@ void RegionFinder::spread_upward(int side) {
 
 // Where one new operator is all that a side has, it stands for all that the other has. Reshapes
 // around it only fit it in, as those that a Gemm needs for more than two dimensions.
-void RegionFinder::plan(std::array<Nodes, 2> members, Regions& regions) const {
+void RegionFinder::plan(const std::array<Nodes, 2>& members, Regions& regions) const {
   for (const int side : {1, 0}) {
     const auto moves_data = [&](int of) {
       return [&, of](NodeId id) { return matching_.sides[of][id].kind == OperatorKind::layout; };
