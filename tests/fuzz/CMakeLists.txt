@@ -1,5 +1,6 @@
 add_executable(irlens_fuzz exercise.cpp target.cpp)
 set_target_properties(irlens_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(irlens_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(irlens_fuzz PRIVATE IRLENS_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(irlens_fuzz PRIVATE irlens irlens_dependencies)
 target_link_options(irlens_fuzz PRIVATE -fsanitize=fuzzer)
