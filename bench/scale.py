@@ -36,7 +36,8 @@ def compare_sizes(bench: Bench, shapes: list[str]) -> None:
 
 
 def write_weights(path: Path, element: str) -> None:
-    numbers = np.random.default_rng(0).normal(0, 20, WEIGHT_BYTES // np.dtype(element).itemsize)
+    count = 2 * WEIGHT_BYTES if element == "int4" else WEIGHT_BYTES // np.dtype(element).itemsize
+    numbers = np.random.default_rng(0).normal(0, 20, count)
     tensor = onnx.numpy_helper.from_array(numbers.astype(element))
     model = onnx.helper.make_model(onnx.GraphProto(name="weights"))
     for number in range(WEIGHTS):
@@ -48,7 +49,7 @@ def write_weights(path: Path, element: str) -> None:
 def compare_statistics(bench: Bench) -> None:
     print_heading("1 GiB of", "`stats --weights`", "`cat`", "Ratio")
     path = bench.scratch / "weights.onnx"
-    for element in ("float32", "float16", "int8"):
+    for element in ("float64", "float32", "float16", "int8", "int4"):
         write_weights(path, element)
         ours = bench.must_time([IRLENS, "stats", "--weights", path])
         reading = bench.must_time(["sh", "-c", 'cat "$0" >/dev/null', path])

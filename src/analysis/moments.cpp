@@ -11,24 +11,25 @@ namespace irlens {
 namespace {
 
 using Floats = float __attribute__((vector_size(32)));
-using Counts = std::int32_t __attribute__((vector_size(32)));
+using Doubles = double __attribute__((vector_size(32)));
 
-constexpr std::size_t kLanes = sizeof(Floats) / sizeof(float);
 constexpr std::size_t kChains = 2;  // Independent sums, which the processor overlaps.
 constexpr std::size_t kBlock = 512;
 
 // Sums are taken around the first number, so that a large mean does not drown the deviation.
-// Empty where floats cannot hold them.
-IRLENS_VECTORIZED std::optional<Moments> moments_of_block(const float* numbers) {
-  const Floats centre = Floats{} + numbers[0];
-  Floats least[kChains] = {centre, centre};
-  Floats most[kChains] = {centre, centre};
-  Floats sums[kChains] = {};
-  Floats squares[kChains] = {};
-  Counts zeros{};
+// Empty where the type cannot hold them.
+template <class Vector, class Number>
+[[gnu::always_inline]] inline std::optional<Moments> sum_block(const Number* numbers) {
+  constexpr std::size_t kLanes = sizeof(Vector) / sizeof(Number);
+  const Vector centre = Vector{} + numbers[0];
+  Vector least[kChains] = {centre, centre};
+  Vector most[kChains] = {centre, centre};
+  Vector sums[kChains] = {};
+  Vector squares[kChains] = {};
+  decltype(Vector{} == 0) zeros{};
   for (std::size_t i = 0; i < kBlock; i += kChains * kLanes) {
     for (std::size_t k = 0; k < kChains; ++k) {
-      Floats x;
+      Vector x;
       std::memcpy(&x, numbers + i + (k * kLanes), sizeof x);
       least[k] = least[k] < x ? least[k] : x;
       most[k] = most[k] > x ? most[k] : x;
@@ -56,6 +57,26 @@ IRLENS_VECTORIZED std::optional<Moments> moments_of_block(const float* numbers) 
   block.mean = numbers[0] + (sum / kBlock);
   block.squares = std::max(0.0, block.squares - (sum * sum / kBlock));
   return block;
+}
+
+IRLENS_VECTORIZED std::optional<Moments> moments_of_block(const float* numbers) {
+  return sum_block<Floats>(numbers);
+}
+IRLENS_VECTORIZED std::optional<Moments> moments_of_block(const double* numbers) {
+  return sum_block<Doubles>(numbers);
+}
+
+template <class Number>
+void add_in_blocks(Moments& moments, std::span<const Number> numbers) {
+  while (!numbers.empty()) {
+    const auto some = numbers.first(std::min(numbers.size(), kBlock));
+    if (const auto block = some.size() == kBlock ? moments_of_block(some.data()) : std::nullopt) {
+      moments.add(*block);
+    } else {
+      for (const Number number : some) moments.add(number);
+    }
+    numbers = numbers.subspan(some.size());
+  }
 }
 
 // Bytes are summed exactly. `flip` turns signed ones into the unsigned ones that are 128 greater.
@@ -94,29 +115,20 @@ void Moments::add_bytes(std::span<const char> bytes, bool is_signed) {
   }
 }
 
-void Moments::add(double number) {
+void Moments::add(double number, std::uint64_t times) {
   if (std::isfinite(number)) {
-    add(Moments{.finite = 1,
-                .zeros = number == 0 ? 1U : 0U,
+    add(Moments{.finite = times,
+                .zeros = number == 0 ? times : 0,
                 .least = number,
                 .most = number,
                 .mean = number});
   } else {
-    ++not_finite;
+    not_finite += times;
   }
 }
 
-void Moments::add(std::span<const float> numbers) {
-  while (!numbers.empty()) {
-    const auto some = numbers.first(std::min(numbers.size(), kBlock));
-    if (const auto block = some.size() == kBlock ? moments_of_block(some.data()) : std::nullopt) {
-      add(*block);
-    } else {
-      for (const float number : some) add(number);
-    }
-    numbers = numbers.subspan(some.size());
-  }
-}
+void Moments::add(std::span<const float> numbers) { add_in_blocks(*this, numbers); }
+void Moments::add(std::span<const double> numbers) { add_in_blocks(*this, numbers); }
 
 void Moments::add(const Moments& other) {
   zeros += other.zeros;

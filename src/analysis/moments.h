@@ -7,7 +7,8 @@ namespace irlens {
 
 /// What is known of some numbers. All but `not_finite` is about the finite ones.
 struct Moments {
-  void add(double number);
+  void add(double number, std::uint64_t times = 1);
+  void add(std::span<const double> numbers);
   /// The same as adding each, to the precision of a float, and many times as fast.
   void add(std::span<const float> numbers);
   void add_bytes(std::span<const char> bytes, bool is_signed);

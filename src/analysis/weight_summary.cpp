@@ -34,7 +34,12 @@ double as_number(const Scalar& element) {
                     element);
 }
 
-// What each pattern of an 8-bit or 16-bit type stands for.
+// Whether its elements can be taken many at a time: real numbers that no byte's end cuts.
+bool is_regular(ElementType element) {
+  return std::has_single_bit(traits(element).bits) && traits(element).encoding != Encoding::complex;
+}
+
+// What each pattern of a type of up to 16 bits stands for.
 std::vector<float> numbers_by_pattern(ElementType element) {
   std::vector<float> numbers(std::size_t{1} << traits(element).bits);
   for (std::size_t bits = 0; bits < numbers.size(); ++bits)
@@ -42,9 +47,9 @@ std::vector<float> numbers_by_pattern(ElementType element) {
   return numbers;
 }
 
-template <class Pattern, class Decode>
+template <class Pattern, class Number, class Decode>
 [[gnu::always_inline]] inline void decode_all(std::span<const char> bytes,
-                                              float* __restrict numbers, Decode decode) {
+                                              Number* __restrict numbers, Decode decode) {
   for (std::size_t i = 0; i < bytes.size() / sizeof(Pattern); ++i) {
     Pattern pattern = 0;
     std::memcpy(&pattern, &bytes[i * sizeof pattern], sizeof pattern);
@@ -79,15 +84,64 @@ IRLENS_VECTORIZED void widen(ElementType element, std::span<const char> bytes, f
   }
 }
 
-void add_patterns(Moments& moments, ElementType element, std::span<const char> bytes,
-                  const std::vector<float>& table) {
-  std::array<float, 2048> numbers{};
-  const std::size_t width = traits(element).bits / 8;
+// Calls `convert(bytes, numbers)` for a few thousand elements at a time, and adds them.
+template <class Number, class Convert>
+void add_converted(Moments& moments, std::span<const char> bytes, std::size_t width,
+                   Convert convert) {
+  std::array<Number, 2048> numbers{};
   while (!bytes.empty()) {
     const auto some = bytes.first(std::min(bytes.size(), numbers.size() * width));
-    widen(element, some, numbers.data(), table);
-    moments.add(std::span(numbers).first(some.size() / width));
+    convert(some, numbers.data());
+    moments.add(std::span<const Number>(numbers).first(some.size() / width));
     bytes = bytes.subspan(some.size());
+  }
+}
+
+template <class Stored, class Number = double>
+void add_as(Moments& moments, std::span<const char> bytes) {
+  add_converted<Number>(moments, bytes, sizeof(Stored), [](auto some, Number* numbers) {
+    decode_all<Stored>(some, numbers, [](Stored x) { return static_cast<Number>(x); });
+  });
+}
+
+// Elements of less than a byte have so few patterns that counting those is enough.
+void add_packed(Moments& moments, std::span<const char> bytes, std::uint64_t count, unsigned bits,
+                const std::vector<float>& table) {
+  const std::size_t per_byte = 8 / bits;
+  const auto add_byte = [&](std::size_t byte, std::size_t elements, std::uint64_t times) {
+    for (; elements > 0; --elements, byte >>= bits) moments.add(table[byte % table.size()], times);
+  };
+  std::array<std::uint64_t, 256> counts{};
+  for (const char byte : bytes.first(count / per_byte)) ++counts[static_cast<std::uint8_t>(byte)];
+  for (std::size_t byte = 0; byte < counts.size(); ++byte) add_byte(byte, per_byte, counts[byte]);
+  if (count % per_byte != 0) add_byte(static_cast<std::uint8_t>(bytes.back()), count % per_byte, 1);
+}
+
+void add_regular(Moments& moments, ElementType element, std::span<const char> bytes,
+                 std::uint64_t count, const std::vector<float>& table) {
+  using enum ElementType;
+  const unsigned bits = traits(element).bits;
+  if (bits < 8) return add_packed(moments, bytes, count, bits, table);
+  switch (element) {
+    case int8:
+    case uint8:
+      return moments.add_bytes(bytes, element == int8);
+    case float32:
+      return add_as<float, float>(moments, bytes);
+    case float64:
+      return add_as<double>(moments, bytes);
+    case int32:
+      return add_as<std::int32_t>(moments, bytes);
+    case uint32:
+      return add_as<std::uint32_t>(moments, bytes);
+    case int64:
+      return add_as<std::int64_t>(moments, bytes);
+    case uint64:
+      return add_as<std::uint64_t>(moments, bytes);
+    default:
+      add_converted<float>(moments, bytes, bits / 8, [&](auto some, float* numbers) {
+        widen(element, some, numbers, table);
+      });
   }
 }
 
@@ -127,31 +181,33 @@ void Summarizer::add(TensorId id, WeightSummary& summary) {
   }
   const TensorData& data = Storage::data(model_, id);
   const ElementType element = tensor.type.element;
-  const bool is_narrow = traits(element).bits == 8 || traits(element).bits == 16;
-  if (data.source == nullptr || data.source->is_lent() || data.decode != nullptr ||
-      data.view != nullptr || (!is_narrow && element != ElementType::float32)) {
+  // A table costs more than a few elements do.
+  if (!is_regular(element) || is_at_hand(model_, id)) {
     for (std::uint64_t i = 0; i < values.size(); ++i) summary.add(as_number(values.at(i)));
     return;
   }
-  if (is_narrow && !tables_.contains(element)) tables_[element] = numbers_by_pattern(element);
+  std::vector<float>& table = tables_[element];
+  if (table.empty() && traits(element).bits <= 16) table = numbers_by_pattern(element);
+  if (data.source == nullptr || data.source->is_lent() || data.decode != nullptr ||
+      data.view != nullptr) {
+    checkpoint(values.size() / 256);
+    return add_regular(summary, element, model_.read(id), values.size(), table);
+  }
   for (std::uint64_t start = 0; start < data.size; start += kPieceBytes)
     pieces_.push_back({id, start, &summary});
 }
 
 void Summarizer::read(Piece& piece) const {
-  thread_local std::vector<float> buffer(kPieceBytes / sizeof(float));
+  thread_local std::vector<char> buffer(kPieceBytes);
   const TensorData& data = Storage::data(model_, piece.tensor);
-  const ElementType element = model_[piece.tensor].type.element;
-  const std::span bytes(reinterpret_cast<char*>(buffer.data()),
-                        std::min(kPieceBytes, data.size - piece.start));
+  const Type& type = model_[piece.tensor].type;
+  const std::span bytes(buffer.data(), std::min(kPieceBytes, data.size - piece.start));
+  checkpoint(bytes.size() / 256);
   data.source->read_into(data.offset + piece.start, bytes);
-  if (element == ElementType::float32) {
-    piece.own.add(std::span(buffer).first(bytes.size() / sizeof(float)));
-  } else if (element == ElementType::int8 || element == ElementType::uint8) {
-    piece.own.add_bytes(bytes, element == ElementType::int8);
-  } else {
-    add_patterns(piece.own, element, bytes, tables_.at(element));
-  }
+  const unsigned bits = traits(type.element).bits;
+  const std::uint64_t left = type.element_count().value_or(0) - (piece.start * 8 / bits);
+  add_regular(piece.own, type.element, bytes,
+              std::min<std::uint64_t>(left, bytes.size() * 8 / bits), tables_.at(type.element));
 }
 
 void Summarizer::finish() {

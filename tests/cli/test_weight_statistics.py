@@ -13,6 +13,20 @@ ARRAYS = {
         np.dtype(kind).name: (NORMAL * 20).astype(kind)
         for kind in ("f4", "f8", "f2", "i1", "i2", "i8", ml_dtypes.bfloat16, ml_dtypes.float8_e5m2)
     },
+    "int32": (NORMAL * 1e8).astype("i4"),
+    "uint32": np.abs(NORMAL * 7e8).astype("u4"),
+    "uint64": np.abs(NORMAL * 3e18).astype("u8"),
+    # More than one piece, and a last byte that is not full.
+    **{
+        np.dtype(kind).name: RANDOM.integers(*span, 1_100_001).astype(kind)
+        for kind, span in [
+            (ml_dtypes.int4, (-8, 8)),
+            (ml_dtypes.uint4, (1, 16)),
+            (ml_dtypes.uint2, (1, 4)),
+        ]
+    },
+    "float4": NORMAL.astype(ml_dtypes.float4_e2m1fn),
+    "not finite float64": np.where(NORMAL > 3, np.nan, NORMAL),
     "uint16": np.abs(NORMAL * 9000).astype("u2"),
     "uint8": np.abs(NORMAL * 60).clip(0, 255).astype("u1"),
     "extreme bytes": np.full(70_000, 255, "u1"),
