@@ -148,13 +148,14 @@ def time_in_page(tab: Page, script: str) -> float:
 
 def measure_answers(tab: Page, model: Path, page: Path) -> None:
     open_in_irlens(tab, model, page)
+    # The page may have begun by itself.
+    indexing = time_in_page(tab, "(irlens.finder.entries = null, irlens.finder.index())")
     everything = time_in_page(tab, "irlens.viewer.expandAll()")
     frames = tab.evaluate("() => [...irlens.viewer.scene.frameOf.slice(1)]")
     chosen = frames[:: len(frames) // 20 + 1]
     toggles = [
         time_in_page(tab, f"irlens.viewer.toggle({box})") for box in chosen for _ in range(2)
     ]
-    indexing = time_in_page(tab, "irlens.finder.index()")
     searches = [
         time_in_page(tab, f"(irlens.finder.field.value = '{query}', irlens.finder.search())")
         for query in ("m", "softmax", "layers.17 matmul", "float32", "")

@@ -4,6 +4,10 @@ import { buildIndex, findAll } from './search.js';
 
 /** @import { Entry } from './search.js' */
 
+// A larger index takes too much memory to build for nothing.
+const MOST_INDEXED_UNASKED = 200_000;
+const IDLE_MS = 200;
+
 export class Finder {
   field = control('search');
   /** @type {Promise<Entry[]> | null} */
@@ -30,6 +34,11 @@ export class Finder {
 
   index() {
     return (this.entries ??= buildIndex(this.viewer.manifest));
+  }
+
+  /** So that the first search need not wait. */
+  indexWhenIdle() {
+    if (this.viewer.manifest.whole <= MOST_INDEXED_UNASKED) setTimeout(() => this.index(), IDLE_MS);
   }
 
   async search() {

@@ -52,6 +52,7 @@ for (const change of location.protocol === 'about:' ? [] : ['camera', 'picture']
     );
   });
 }
+pageFinder.indexWhenIdle();
 // For tests and benchmarks.
 Object.assign(window, { irlens: { viewer: page, stage: pageStage, finder: pageFinder } });
 document.body.dataset.ready = '';

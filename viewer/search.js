@@ -7,7 +7,8 @@ import { readDetails } from './details.js';
 // These are about its neighbours, or repeat other facts.
 const UNSEARCHED = new Set(['Users', 'From', 'Metadata', 'Subgraphs', 'Weight']);
 
-const CHUNKS_AT_ONCE = 16;
+// Input is answered between batches.
+const CHUNKS_AT_ONCE = 2;
 /** The word that finds all changes of a diff. */
 export const CHANGES = 'is:changed';
 
