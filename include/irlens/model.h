@@ -211,6 +211,8 @@ class Model {
   std::vector<Diagnostic> diagnostics_;
   std::vector<std::uint32_t> first_user_;
   std::vector<NodeId> users_;
+  std::vector<bool> is_returned_;
+  std::vector<std::uint32_t> diagnostics_by_node_;
 };
 
 }  // namespace irlens

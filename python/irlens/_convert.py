@@ -12,7 +12,7 @@ def convert(request: argparse.Namespace) -> bytes:
     """ONNX with inferred shapes, or else a snapshot."""
     content: bytes = request.file.read_bytes()
     if request.shape_inference:
-        content = _frameworks.infer_shapes(content)
+        content = _frameworks.infer_shapes(content, ranks=request.ranks)
         if not request.display_as:
             return content
     if request.display_as:
@@ -25,6 +25,7 @@ def convert(request: argparse.Namespace) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shape-inference", action="store_true")
+    parser.add_argument("--ranks", action="store_true")
     parser.add_argument("--display-as", choices=["trt"])
     parser.add_argument("--weights", action="store_true")
     parser.add_argument("--external-data-dir", type=Path)

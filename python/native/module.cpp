@@ -1,4 +1,5 @@
 #include "base/file_names.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "bindings.h"
 #include "formats/load.h"
@@ -30,6 +31,13 @@ template <class Load>
 SharedModel load_without_lock(Load load) {
   const nb::gil_scoped_release release;
   return std::make_shared<Model>(load());
+}
+
+// The library's own threads must not wait for the lock, which their caller may hold.
+void run_signal_handlers() {
+  if (PyGILState_GetThisThreadState() == nullptr) return;
+  const nb::gil_scoped_acquire lock;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 
 void bind_loading(nb::module_& module) {
@@ -81,6 +89,7 @@ NB_MODULE(_native, module) {
   namespace python = irlens::python;
   // A notebook's variables outlive the interpreter, and that is no leak.
   nanobind::set_leak_warnings(false);
+  irlens::stop_if_interrupted = python::run_signal_handlers;
   python::bind_errors(module);
   python::bind_rows(module);
   python::bind_model(module);

@@ -10,6 +10,7 @@
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/source_lines.h"
+#include "model/storage.h"
 
 namespace irlens {
 namespace {
@@ -86,9 +87,8 @@ void explain_node(Explanation& explanation, const Model& model, NodeId id) {
   if (node.trace != TraceId::none) explanation.trace = model[node.trace];
   explanation.source = source_frame(model, node);
   sort_arguments(explanation, node, take_metadata(explanation, node.metadata));
-  for (const Diagnostic& diagnostic : model.diagnostics()) {
-    if (diagnostic.node == id) explanation.warnings.emplace_back(diagnostic.message);
-  }
+  for (const std::uint32_t place : Storage::diagnostics_of(model, id))
+    explanation.warnings.emplace_back(model.diagnostics()[place].message);
 }
 
 void explain_value(Explanation& explanation, const Model& model, ValueId id) {
@@ -128,9 +128,8 @@ Explanation::Explanation(const Model& model, Subject subject) {
       },
       subject);
   users = users_of(model, results);
-  is_output = std::ranges::any_of(model[graph].outputs, [&](const Port& port) {
-    return std::ranges::count(results, port.value) > 0;
-  });
+  is_output = std::ranges::any_of(
+      results, [&](ValueId id) { return id != ValueId::none && Storage::is_returned(model, id); });
   placement = placement_of(model, graph, placement);
   if (node != nullptr && placement == nullptr) rejection = rejection_reason(*node);
 }

@@ -12,7 +12,12 @@ void in_parallel(std::size_t count, const std::function<void(std::size_t)>& work
   constexpr std::size_t kMostThreads = 8;
   std::atomic<std::size_t> next = 0;
   const auto run = [&] {
-    for (std::size_t i = next++; i < count; i = next++) work(i);
+    try {
+      for (std::size_t i = next++; i < count; i = next++) work(i);
+    } catch (...) {
+      next = count;
+      throw;
+    }
   };
   std::vector<std::future<void>> helpers;
   while (helpers.size() + 1 <

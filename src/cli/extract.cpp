@@ -23,19 +23,23 @@ struct Extract {
     for (const std::string& warning : extracted.warnings) complain(concat("warning: ", warning));
   }
 
-  void run(const Model& model, const Selection& selection) {
+  void run(const Model& model, const Selection& selection) const {
     source.refuse_to_overwrite(output);
     source.refuse_to_overwrite(output + ".data");
+    if (!lowercase(output).ends_with(".onnx") || !cuts_unranked_value(model, selection))
+      return write(model, selection);
+    std::optional<Model> inferred;
+    std::string outcome = "onnx cannot infer it";
     try {
-      write(model, selection);
+      inferred = source.load(true);
+    } catch (const Error& error) {
+      outcome = concat("inferring it failed: ", error.what());
+    }
+    // Without a rank a piece still runs, and without a type there is none.
+    try {
+      inferred ? write(*inferred, Selection(*inferred, source.query())) : write(model, selection);
     } catch (const UntypedBoundary& untyped) {
-      if (source.infer_shapes) throw;
-      source.infer_shapes = source.hide_warnings = true;
-      try {
-        source.with_model(std::bind_front(&Extract::write, this));
-      } catch (const Error& error) {
-        fail("{}, and inferring it failed: {}", untyped.what(), error.what());
-      }
+      fail("{}, and {}", untyped.what(), outcome);
     }
   }
 };

@@ -54,6 +54,7 @@ Model convert_onnx(const std::string& file, const LoadOptions& options,
     if (model.info().format != "onnx") fail("it is for ONNX files, and this is none");
     std::vector<std::string> arguments;
     if (conversion.infer_shapes) arguments.emplace_back("--shape-inference");
+    if (conversion.infer_ranks) arguments.emplace_back("--ranks");
     if (conversion.as_network) arguments.emplace_back("--display-as=trt");
     if (conversion.weights) arguments.emplace_back("--weights");
     return convert(file, options, conversion.as_network ? "tensorrt" : "onnx", arguments);

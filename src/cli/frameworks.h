@@ -9,6 +9,7 @@ namespace irlens::cli {
 /// What takes a framework. It goes through `irlens-convert`, which comes with the Python package.
 struct Conversion {
   bool infer_shapes = false;
+  bool infer_ranks = false;  ///< Only with `infer_shapes`.
   bool as_network = false;
   bool weights = false;  ///< Whether a network's weights will be read.
 };

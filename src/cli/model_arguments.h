@@ -23,7 +23,9 @@ struct ModelArguments {
   void declare_graph(const Command& command);
   void declare_reading(const Command& command);
 
-  Model load() const;
+  /// `infers_ranks` is --shape-inference, carried on past the reshapes where onnx gives up.
+  Model load(bool infers_ranks = false) const;
+  Query query() const;
   void report_warnings(const Model& model) const;
   /// The file's name without its folder.
   std::string title() const;
@@ -48,7 +50,6 @@ struct ModelArguments {
   bool reads_weights = false;
 
  private:
-  Query query() const;
   std::string file_name() const { return file == "-" ? "standard input" : file; }
 
   std::string graph_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "analysis/effective_scopes.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/canvas.h"
@@ -176,6 +177,7 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
 }
 
 void DiagramBuilder::seat_node(const Job& job, NodeId id, const Site& site) {
+  checkpoint();
   Box box = canvas_.labeller.operation(id, job.bindings, site.scope);
   box.frame = site.frame;
   box.is_focus = is_marked(id);

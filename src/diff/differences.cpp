@@ -6,6 +6,7 @@
 #include "analysis/value_text.h"
 #include "analysis/weight_summary.h"
 #include "base/fail.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "model/dataflow.h"
@@ -287,6 +288,7 @@ std::string placement_text(const Node& node) {
 }  // namespace
 
 Pair compare_group(const Matching& matching, const Group& group, const DiffOptions& options) {
+  checkpoint();
   Pair pair{group.nodes[0], group.nodes[1], Pair::Change::same, group.found_by};
   std::ranges::sort(pair.a);
   std::ranges::sort(pair.b);

@@ -10,6 +10,7 @@
 #include "analysis/value_text.h"
 #include "base/arithmetic.h"
 #include "base/overloaded.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "diff/onnx_defaults.h"
 #include "model/dataflow.h"
@@ -83,6 +84,7 @@ Features features_of_operator(const Node& node, OperatorTraits traits) {
 }
 
 void describe_node(const Side& side, const Node& node, Features& features) {
+  checkpoint();
   const Model& model = side.model;
   features.settings = hash_of(model, node.attributes);
   for (const Operand& operand : node.inputs) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/progress.h"
 #include "diff/fused_bodies.h"
 #include "model/dataflow.h"
 
@@ -188,6 +189,7 @@ void Growth::propose_around(std::uint32_t number) {
 
 void Growth::grow(Tier last) {
   while (!proposals_.empty() && proposals_.front().tier <= last) {
+    checkpoint();
     std::ranges::pop_heap(proposals_, std::less());
     Proposal best = proposals_.back();
     proposals_.pop_back();

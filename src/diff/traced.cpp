@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/strings.h"
 #include "diff/matching.h"
@@ -86,16 +87,18 @@ void Lender::lend(NodeId to, const StoredOrigins::Found& found) {
     if (node.trace == TraceId::none && source.trace != TraceId::none)
       node.trace = trace_like(source.trace);
   }
-  // The earlier model's own steps go on from there.
+  // The earlier model's own steps go on from there. Several may lead to one node.
+  std::set<std::vector<std::string_view>> told;
   for (const NodeId id : found.nodes) {
     for (const AttributeValue& item : list_items(earlier_[id].metadata, keys::kTraced)) {
       std::vector<Attribute> entries;
+      std::vector<std::string_view> texts;
       for (const Attribute& entry :
            item.as<Map>() == nullptr ? Attributes() : item.as<Map>()->entries) {
         if (const auto* text = entry.value.as<std::string_view>())
-          entries.push_back({builder_.copy(entry.name), builder_.copy(*text)});
+          entries.push_back({builder_.copy(entry.name), builder_.copy(texts.emplace_back(*text))});
       }
-      steps.emplace_back(Map{builder_.copy(entries)});
+      if (told.insert(std::move(texts)).second) steps.emplace_back(Map{builder_.copy(entries)});
     }
   }
   std::vector<Attribute> metadata(builder_[to].metadata.begin(), builder_[to].metadata.end());

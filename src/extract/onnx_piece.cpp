@@ -134,6 +134,10 @@ Cut cut_out(const Model& model, const Selection& selection) {
   return cut;
 }
 
+bool lacks_rank(const Type& type) {
+  return !type.known() || (type.kind == Type::Kind::tensor && !type.ranked);
+}
+
 class PieceWriter {
  public:
   PieceWriter(const Model& model, const Selection& selection, std::string_view weights_file)
@@ -164,11 +168,10 @@ class PieceWriter {
 void PieceWriter::put_port(std::string& out, GraphField field, ValueId id) {
   const Value& value = model_[id];
   const auto declared = declarations_.find(value.name);
-  if (declared == declarations_.end() || !value.type.known()) {
+  if (declared == declarations_.end() || !value.type.known())
     throw UntypedBoundary(
         concat("the cut crosses ", in_quotes(value.name), ", whose type the file does not state"));
-  }
-  if (value.type.kind == Type::Kind::tensor && !value.type.ranked)
+  if (lacks_rank(value.type))
     piece_.warnings.push_back(concat("the rank of ", in_quotes(value.name),
                                      " is unknown, which onnx.checker refuses and runtimes take"));
   put(out, field, declared->second);
@@ -258,6 +261,14 @@ OnnxPiece PieceWriter::write(std::string_view file) && {
 }
 
 }  // namespace
+
+bool cuts_unranked_value(const Model& model, const Selection& selection) {
+  if (model.info().format != "onnx" || Storage::original(model) == nullptr) return false;
+  const Cut cut = cut_out(model, selection);
+  const auto is_unranked = [&](ValueId id) { return lacks_rank(model[id].type); };
+  return std::ranges::any_of(cut.inputs, is_unranked) ||
+         std::ranges::any_of(cut.outputs, is_unranked);
+}
 
 OnnxPiece onnx_piece(const Model& model, const Selection& selection,
                      std::string_view weights_file) {

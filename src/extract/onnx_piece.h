@@ -10,11 +10,15 @@
 
 namespace irlens {
 
-/// Thrown where the cut crosses a value that has no stated type. Shape inference may give it one.
+/// Thrown where the cut crosses a value that has no stated type.
 class UntypedBoundary : public Error {
  public:
   using Error::Error;
 };
+
+/// Whether a piece would have an input or output without a type or a rank, which inference may
+/// give.
+bool cuts_unranked_value(const Model& model, const Selection& selection);
 
 struct OnnxPiece {
   std::string model;

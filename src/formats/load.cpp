@@ -1,5 +1,7 @@
 #include "formats/load.h"
 
+#include <algorithm>
+
 #include "base/fail.h"
 #include "base/strings.h"
 #include "formats/bundle/reader.h"
@@ -105,7 +107,8 @@ Builder read_any_format(const Input& input) {
   }
   if (starts_like_json(bytes)) return read_json(input);
   if (is_text(bytes)) {
-    const std::string text = without_colours(to_utf8(bytes));
+    std::string text = without_colours(to_utf8(bytes));
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     for (const auto& format : kTextFormats) {
       if (format.recognises(text)) return format.read(text);
     }

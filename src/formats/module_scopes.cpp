@@ -16,6 +16,10 @@ ScopeId enter_module(Builder& builder, ScopeId outer, std::string_view path,
 
 ScopeId NameScopes::of(std::string_view name) {
   name = name.substr(0, name.find(';'));
+  // ONNX Runtime adds the name of its pass to that of a node: `/norm/Mul/LayerNormFusion/`.
+  if (name.ends_with("Fusion/")) name.remove_suffix(1);
+  if (name.ends_with("Fusion") && name.find('/') != std::string_view::npos)
+    name = name.substr(0, name.rfind('/'));
   const auto last_slash = name.rfind('/');
   if (last_slash == std::string_view::npos) return ScopeId::none;
   std::string_view rest = name.substr(0, last_slash);

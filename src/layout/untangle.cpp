@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "base/progress.h"
 #include "layout/crossings.h"
 #include "layout/path_sifter.h"
 
@@ -57,6 +58,7 @@ void Untangler::sort_rank(Order& order, Index rank, const Buckets<Index>& toward
   constexpr unsigned kFractionBits = 8;
   constexpr unsigned kTieBits = 24;
   const auto items = order.rank(layers_, rank);
+  checkpoint(items.size());
   if (items.size() < 2) return;
   keyed_.clear();
   std::uint64_t mean = 0;
@@ -118,6 +120,7 @@ void Untangler::sift_paths(Order& order) {
         path.push_back(item);
         has_crossing |= crossed_[item] != 0;
       }
+      checkpoint(path.size());
       if (has_crossing) sifter.sift(path, rank);
     }
   }

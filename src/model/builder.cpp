@@ -151,6 +151,21 @@ void Builder::find_users() {
   for_each_use([&](std::size_t value, NodeId user) { model_.users_[first[value + 1]++] = user; });
 }
 
+// A page explains every node, so no explanation may search the whole model.
+void Builder::index_for_explanations() {
+  model_.is_returned_.assign(model_.values_.size(), false);
+  for (const GraphId id : graph_ids(model_)) {
+    for (const Port& port : model_[id].outputs) {
+      if (model_[port.value].graph == id) model_.is_returned_[row(port.value)] = true;
+    }
+  }
+  auto& places = model_.diagnostics_by_node_;
+  places.resize(model_.diagnostics_.size());
+  std::iota(places.begin(), places.end(), 0U);
+  std::ranges::stable_sort(places, {},
+                           [&](std::uint32_t place) { return model_.diagnostics_[place].node; });
+}
+
 void Builder::choose_graphs(std::string_view choice) {
   std::vector<GraphId>& entries = model_.entry_graphs_;
   if (entries.empty() || !choice.empty()) entries = find_entry_graphs(model_, choice);
@@ -186,6 +201,7 @@ Model Builder::finish(std::string_view graph) && {
   std::erase_if(model_.diagnostics_, [&](const Diagnostic& diagnostic) {
     return diagnostic.node != NodeId::none && !in_view[row(model_[diagnostic.node].graph)];
   });
+  index_for_explanations();
   return std::move(model_);
 }
 

@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/progress.h"
 #include "irlens/model.h"
 #include "model/nesting.h"
 #include "model/storage.h"
@@ -66,7 +67,10 @@ class Builder {
   void reserve(std::size_t nodes, std::size_t values);
 
   GraphId add(const Graph& graph) { return push<GraphId>(model_.graphs_, graph); }
-  NodeId add(const Node& node) { return push<NodeId>(model_.nodes_, node); }
+  NodeId add(const Node& node) {
+    checkpoint();
+    return push<NodeId>(model_.nodes_, node);
+  }
   ValueId add(const Value& value) { return push<ValueId>(model_.values_, value); }
   TraceId add(Trace trace) { return push<TraceId>(model_.traces_, trace); }
   TensorId add(const Tensor& tensor, const TensorData& data);
@@ -121,6 +125,7 @@ class Builder {
   void link_nodes();
   void find_captures();
   void find_users();
+  void index_for_explanations();
 
   Model model_;
   std::uint64_t allowance_ = UINT64_MAX;

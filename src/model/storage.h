@@ -59,6 +59,15 @@ struct Storage {
     return is_there(model.storage_->file) || std::ranges::any_of(model.storage_->sources, is_there);
   }
 
+  /// Whether the value is an output of its own graph.
+  static bool is_returned(const Model& model, ValueId id) { return model.is_returned_[row(id)]; }
+  /// The places of a node's diagnostics among the model's.
+  static auto diagnostics_of(const Model& model, NodeId id) {
+    return std::ranges::equal_range(model.diagnostics_by_node_, id, {}, [&](std::uint32_t place) {
+      return model.diagnostics_[place].node;
+    });
+  }
+
   static const TensorData& data(const Model& model, TensorId id) {
     return model.storage_->tensor_data[row(id)];
   }

@@ -64,6 +64,21 @@ def test_types_are_inferred_and_constants_come_along(tmp_path):
     )
 
 
+def test_ranks_are_inferred_past_a_reshape_to_computed_sizes(save, tmp_path):
+    nodes = [
+        make_node("Shape", ["x"], ["sizes"]),
+        make_node("Reshape", ["x", "sizes"], ["same"]),
+        make_node("Neg", ["same"], ["negated"]),
+        make_node("Relu", ["negated"], ["y"]),
+    ]
+    ports = [[models.value(name, ("rows", 3))] for name in "xy"]
+    path = save(models.model(nodes, *ports, opset=11))
+    (path,) = extracted(path, "--op", "Neg", "-o", tmp_path / "piece.onnx")
+    onnx.checker.check_model(path)
+    piece = onnx.load(path).graph
+    assert [len(p.type.tensor_type.shape.dim) for p in (*piece.input, *piece.output)] == [2, 2]
+
+
 def test_captured_values_and_functions(save, tmp_path):
     whole = models.capture()
     whole.functions.append(models.function("Twice", [make_node("Add", ["a", "a"], ["b"])]))

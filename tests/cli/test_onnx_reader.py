@@ -270,6 +270,11 @@ class TestProvenance:
         assert modules["blocks.3.mlp.2"]["nodes"] == 2
         assert modules["blocks.1.attention.key"]["weight_bytes"] == 16 * 16 * 4
 
+    def test_onnx_runtimes_passes_are_no_modules(self, save):
+        names = ["/a/norm/Mul/LayerNormFusion/", "/a/norm/Add", "/a/fc/MatMul/MatMulAddFusion"]
+        modules = stats(save(models.chain(names)))["by_module"]
+        assert {row["name"]: row["nodes"] for row in modules} == {"a": 3, "a.norm": 2, "a.fc": 1}
+
     def test_dynamo_stack_traces_and_origins(self):
         whole = snapshot(EXAMPLE)
         node = next(node for node in whole["nodes"] if node["op"] == "Softmax")

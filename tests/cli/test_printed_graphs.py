@@ -20,6 +20,7 @@ def prefixed(text):
 
 FORMS = {
     "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
     "UTF-16": lambda text: text.encode("utf-16"),
     "BOM": lambda text: text.encode("utf-8-sig"),
     "log": lambda text: f"loading {{\nlr = 0.1\nINFO:root:Got: {text}done (1 s)\nx = 3\n".encode(),

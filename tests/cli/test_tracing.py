@@ -2,10 +2,12 @@
 
 import json
 
+import models
 import onnx
 import pytest
 from edits import edited
 from harness import EXAMPLE, FIXTURES, lines, output, stats
+from onnx.helper import make_node
 from test_tensorrt import engine, layer
 
 CLASSIFIER = FIXTURES / "pt2/classifier.pt2"
@@ -76,6 +78,19 @@ def test_stages_chain_and_a_dead_end_is_said():
     assert any(line.startswith("classifier.pt2: #2 aten.relu.default") for line in text)
     stranger = lines("explain", program, 2, "--from", FIXTURES / "pt2/choice.pt2")
     assert "Traced to choice.pt2: no counterpart was found" in stranger
+
+
+def test_a_node_that_several_ways_lead_to_is_named_once(save):
+    def stage(name, *nodes):
+        return save(models.model(list(nodes)), name)
+
+    split = stage(
+        "b.onnx", make_node("Neg", ["x"], ["t"], "p"), make_node("Abs", ["t"], ["y"], "q")
+    )
+    whole = stage("a.onnx", make_node("NegAbs", ["x"], ["y"], domain="c"))
+    last = save(engine(layer("k", ["x"], ["y"], Metadata="[ONNX Layer: p]\x1f[ONNX Layer: q]")))
+    found = steps(last, 0, "--from", split, "--from", whole)
+    assert [op for op, _ in found] == ["Neg", "Abs", "NegAbs"]
 
 
 def test_check_borrows_source_lines():

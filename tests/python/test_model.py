@@ -4,6 +4,7 @@ import ast
 import gc
 import importlib.metadata
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -218,3 +219,17 @@ def test_a_file_that_is_overwritten_loses_only_its_weights(save):
     with pytest.raises(irlens.Error, match="has changed since it was opened"):
         largest.numpy()
     assert "has changed since it was opened" in model.stats(weights=True)
+
+
+def test_ctrl_c_stops_a_call_before_it_has_written(tmp_path):
+    """The alarm counts this process's own time, so that it comes inside the call."""
+    model = irlens.load(models.chain([""] * 200_000))
+    previous = signal.signal(signal.SIGPROF, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_PROF, 0.02)
+        with pytest.raises(KeyboardInterrupt):
+            model.draw(tmp_path / "chain.svg", flat=True)
+    finally:
+        signal.signal(signal.SIGPROF, previous)
+    assert list(tmp_path.iterdir()) == []
+    assert "200,000" in model.show()

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/base64.h"
+#include "base/progress.h"
 
 namespace irlens::render {
 namespace {
@@ -27,6 +28,7 @@ void Chunk::step(std::uint32_t& previous, std::uint32_t value) {
 
 // 0 stands for the next string that is new.
 void Chunk::text(std::string_view value) {
+  checkpoint();
   if (const auto found = known_.find(value); found != known_.end()) {
     number(found->second);
     return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <memory>
 
 #include "analysis/shape_arithmetic.h"
 #include "base/base64.h"
@@ -105,6 +106,9 @@ std::string to_page(const Model& model, const DrawOptions& options) {
                 pack_details(model, options, i * kDetailsPerChunk));
   };
   std::future<void> helper = std::async(std::launch::async, write_words);
+  // If this thread throws, the other is not to finish alone.
+  const std::shared_ptr<void> stopper(
+      nullptr, [&](void*) { next = static_cast<std::uint32_t>(words.size()); });
 
   const std::string_view title =
       options.title.empty() ? model[model.main_graph()].name : options.title;

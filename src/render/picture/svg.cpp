@@ -5,6 +5,7 @@
 #include "base/buckets.h"
 #include "base/format.h"
 #include "base/markup.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/measure.h"
@@ -82,6 +83,7 @@ int style_number(const Box& box) {
 
 void SvgWriter::end_group() {
   constexpr std::size_t kPieceBytes = 128 << 10;
+  checkpoint();
   out_ += "</g>\n";
   if (out_.size() < kPieceBytes) return;
   sink_(out_);

@@ -7,6 +7,7 @@
 #include "analysis/explanation.h"
 #include "analysis/timing.h"
 #include "analysis/value_text.h"
+#include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/error.h"
@@ -146,6 +147,7 @@ void Listing::write_outputs(const Graph& graph, const Place& place) {
 
 // The aligned ones: index, time, operator, name and result types.
 void Listing::fill_cells(const Node& node) {
+  checkpoint();
   for (std::string& cell : cells_) cell.clear();
   if (!node.is_implied || !node.subgraphs.empty()) append(cells_[0], node.index);
   if (const auto time = node_time(node)) cells_[1] = time_text(*time);
