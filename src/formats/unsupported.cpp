@@ -5,6 +5,7 @@
 
 #include "base/strings.h"
 #include "formats/file_range.h"
+#include "formats/fx/printout.h"
 #include "formats/scanner.h"
 #include "formats/text.h"
 
@@ -37,7 +38,7 @@ constexpr std::string_view kMarksOfMlir[] = {"func.func ", "\"func.func\"", "mod
 constexpr std::string_view kJsonKeys[] = {
     "\"Layers\":", "\"regions\":", "\"graph_module\":", "\"irlens_snapshot\":"};
 
-constexpr Signature kSignatures[] = {
+constexpr Signature kUnsupported[] = {
     {0, "version https://git-lfs",
      "this is a Git LFS pointer, not the model itself; fetch the model with `git lfs pull`"},
     {0, "<!DOCTYPE html", kWebPage},
@@ -81,6 +82,11 @@ std::string_view why_unsupported_text(std::string_view text) {
   if (std::ranges::any_of(lines_of(text), heads_fx_table))
     return "this is the table of FX's print_tabular(), which is not supported, since it does not "
            "tell values from strings; use print(graph) or print_readable()";
+  if (holds("async_compile"))
+    return "this is code that Inductor generated; open fx_graph_readable.py or "
+           "fx_graph_transformed.py from the same debug folder";
+  if (std::ranges::any_of(lines_of(text), fx::is_quoted_printout))
+    return "this holds an FX graph inside a string, with \\n for its line ends; print that string";
   if (holds("def forward("))
     return "this is a model's Python source, which irlens never runs; export the model, and save "
            "or print the result";
@@ -92,7 +98,7 @@ std::string_view why_unsupported_text(std::string_view text) {
 std::string why_unsupported(std::string_view bytes) {
   if (bytes.empty()) return "the file is empty; export or download the model again";
   const std::string_view text = trimmed(bytes);
-  for (const Signature& signature : kSignatures) {
+  for (const Signature& signature : kUnsupported) {
     if (has_magic(signature.offset == 0 ? text : bytes, signature.offset, signature.magic)) {
       return std::string(signature.advice);
     }

@@ -98,3 +98,11 @@ def test_a_call_around_a_loop_is_not_compared_with_its_body():
     text = output("diff", FOLDER / "control_before.hlo", FOLDER / "control_after.hlo", code=1)
     assert "while replaced by call" in text
     assert "inside" not in text
+
+
+def test_computations_without_a_module_open_at_the_last(save):
+    bare = SHARDED.partition(b"\n")[2].replace(b"ENTRY ", b"")
+    path = save(bare + b"// CHECK: func.func @main(tensor<2xf32>\n// CHECK: ENTRY %main {\n")
+    assert warnings(path) == []
+    assert stats(path)["ops"] == {"parameter": 4, "constant": 1, "all-reduce": 2, "add": 1}
+    assert Graph(path).graphs[0]["name"] == "main"

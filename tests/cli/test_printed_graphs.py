@@ -1,5 +1,7 @@
 """Text of FX, TorchScript and HLO, as people really paste it."""
 
+import json
+
 import pytest
 from graph import Graph, attributes
 from harness import FIXTURES, error, files_under, output, run, stats, warnings
@@ -9,6 +11,12 @@ TEXTS = [
     for folder in ("fx", "hlo", "torchscript")
     for path in sorted((FIXTURES / folder).iterdir())
 ]
+
+
+FRAGMENT = """async_compile = AsyncCompile()
+# Graph fragment:
+#   %y : [num_users=1] = call_function[target=torch.relu](args = (%x,), kwargs = {})
+"""
 
 
 def prefixed(text):
@@ -74,6 +82,9 @@ def test_public_mlir_is_named(path):
         (b"ML\xefR\x0d\x00", "MLIR"),
         (b"opcode  name  target  args  kwargs\n------  ----\n", "print_tabular()"),
         (b"class Net(nn.Module):\n  def forward(self, x):\n    return x\n", "Python source"),
+        (FRAGMENT.encode(), "Inductor generated"),
+        (repr((FIXTURES / "fx/classifier_graph.txt").read_text()).encode(), "inside a string"),
+        (repr((FIXTURES / "fx/classifier_module.txt").read_text()).encode(), "inside a string"),
     ],
 )
 def test_neighbours_that_are_not_read_are_named(content, words, save):
@@ -108,6 +119,16 @@ def test_several_graphs_in_a_log_are_entries(save):
         stats(path, "--graph", "forward_1")["ops"]
         == stats(FIXTURES / "fx/reshaper_program.txt")["ops"]
     )
+
+
+@pytest.mark.parametrize("name", ["classifier_graph", "classifier_module", "choice_program"])
+def test_a_trace_log_repeats_graphs_in_json_and_in_comments(name, save):
+    path = FIXTURES / f"fx/{name}.txt"
+    text = path.read_text()
+    log = save(f"{text}V1226 cache.py:9] {json.dumps({'gm': text})}\n{FRAGMENT}".encode())
+    assert warnings(log) == []
+    assert len(Graph(log).graphs) == len(Graph(path).graphs)
+    assert output("diff", log, path).startswith("the same")
 
 
 def test_torchscript_has_modules_lines_and_named_operands():

@@ -10,7 +10,6 @@
 namespace irlens::fx {
 namespace {
 
-constexpr std::string_view kForward = "def forward(";
 constexpr std::string_view kGraph = "graph():";
 constexpr std::string_view kSignature = "Graph signature:";
 
@@ -198,6 +197,7 @@ void Parser::parse() {
   while (!lines_.at_end()) {
     const std::string_view whole = lines_.next();
     const std::string_view line = trimmed(whole);
+    if (is_quoted_printout(line)) continue;
     if (std::string_view opening = find_class(line); !opening.empty()) {
       const bool has_prefix = opening.data() != line.data();
       const std::size_t indentation = enter(whole, opening);
@@ -229,6 +229,10 @@ void Parser::parse() {
 }
 
 }  // namespace
+
+bool is_quoted_printout(std::string_view line) {
+  return !from(from(line, kForward), "\\n").empty() || !from(line, "graph():\\n").empty();
+}
 
 Printout::Printout(std::string_view text, Builder& builder) {
   Parser(text, builder, *this).parse();

@@ -12,6 +12,8 @@
 
 namespace irlens::fx {
 
+constexpr std::string_view kForward = "def forward(";
+
 /// One `graph():` or `def forward`.
 struct Function {
   std::string_view name;   ///< Of its class, if that is nested.
@@ -33,5 +35,8 @@ struct Printout {
   std::deque<Function> functions;
   std::deque<std::string> joined_lines;
 };
+
+/// Whether the line holds a graph as a string, with `\n` for its line ends, as JSON in a log does.
+bool is_quoted_printout(std::string_view line);
 
 }  // namespace irlens::fx

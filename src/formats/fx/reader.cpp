@@ -39,12 +39,18 @@ bool recognises(std::string_view text) {
   const auto holds = [text](std::string_view mark) {
     return text.find(mark) != std::string_view::npos;
   };
-  if (holds("users=") && std::ranges::any_of(lines_of(text), [](std::string_view line) {
-        return parse_graph_line(find_graph_line(line)).has_value();
-      }))
-    return true;
-  return holds("def forward(") && (std::ranges::any_of(kMarksOfCode, holds) ||
-                                   std::ranges::any_of(lines_of(text), frees_values));
+  if (!holds("users=") && !holds(kForward)) return false;
+  std::vector<std::string_view> lines = lines_of(text);
+  std::erase_if(lines, is_quoted_printout);
+  const auto is_node = [](std::string_view line) {
+    return parse_graph_line(find_graph_line(line)).has_value();
+  };
+  const auto starts_code = [](std::string_view line) {
+    return line.find(kForward) != std::string_view::npos;
+  };
+  return std::ranges::any_of(lines, is_node) ||
+         (std::ranges::any_of(lines, starts_code) &&
+          (std::ranges::any_of(kMarksOfCode, holds) || std::ranges::any_of(lines, frees_values)));
 }
 
 Builder read(std::string_view text) {

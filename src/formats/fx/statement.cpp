@@ -115,7 +115,9 @@ bool read_update(Statement& statement, std::string_view text) {
 std::string_view find_graph_line(std::string_view line) {
   const std::size_t users = std::min(line.find("[num_users="), line.find("[#users="));
   const std::size_t start = users == std::string_view::npos ? users : line.rfind('%', users);
-  return start == std::string_view::npos ? "" : trimmed(line.substr(start));
+  // Inductor comments each kernel with the nodes that it came from, which are no whole graph.
+  if (start == std::string_view::npos || line.substr(0, start).ends_with("#   ")) return {};
+  return trimmed(line.substr(start));
 }
 
 std::optional<Statement> parse_graph_line(std::string_view line) {

@@ -128,12 +128,17 @@ void Parser::parse_body(Computation computation) {
 }
 
 void Parser::end_module() {
-  const std::vector<Computation>& computations = dump_.modules.back().computations;
-  if (computations.empty() || !computations.back().is_closed ||
-      std::ranges::any_of(computations, &Computation::is_entry))
+  Module& module = dump_.modules.back();
+  if (module.computations.empty() ||
+      std::ranges::any_of(module.computations, &Computation::is_entry))
     return;
-  builder_.warn_incomplete(
-      concat("the module has no ENTRY computation, so it seems cut off at line ", lines_.number()));
+  // Of bare computations, XLA too takes the last.
+  if (module.name.empty() && lines_.at_end()) {
+    module.computations.back().is_entry = true;
+  } else if (module.computations.back().is_closed) {
+    builder_.warn_incomplete(concat(
+        "the module has no ENTRY computation, so it seems cut off at line ", lines_.number()));
+  }
 }
 
 void Parser::parse() {
@@ -191,6 +196,8 @@ std::string_view find_opening(std::string_view line) {
   const std::size_t start = std::min(line.find(kModule), line.find(kEntry));
   if (start == std::string_view::npos || std::ranges::count(line.substr(0, start), '"') % 2 != 0)
     return {};
+  // XLA's tests say in such comments what a pass should make of the module.
+  if (trimmed(line).starts_with("// CHECK")) return {};
   const std::string_view opening = trimmed(line.substr(start));
   std::string_view rest = opening;
   const bool is_module =
@@ -198,6 +205,16 @@ std::string_view find_opening(std::string_view line) {
   return is_module || (opening.starts_with(kEntry) && parse_header(without_comment(opening)))
              ? opening
              : "";
+}
+
+bool has_bare_computation(std::string_view text) {
+  bool follows_header = false;
+  for (std::string_view line : lines_of(text)) {
+    if ((line = without_comment(line)).empty()) continue;
+    if (follows_header && parse_instruction(line)) return true;
+    follows_header = parse_header(line).has_value();
+  }
+  return false;
 }
 
 Dump::Dump(std::string_view text, Builder& builder) { Parser(text, builder, *this).parse(); }

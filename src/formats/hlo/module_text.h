@@ -59,4 +59,7 @@ struct Dump {
 /// Where `HloModule name` or `ENTRY name … {` starts in the line, or else an empty view.
 std::string_view find_opening(std::string_view line);
 
+/// Whether a line `name {` is followed by an instruction.
+bool has_bare_computation(std::string_view text);
+
 }  // namespace irlens::hlo

@@ -298,11 +298,12 @@ void ModuleReader::read() {
 }  // namespace
 
 bool recognises(std::string_view text) {
-  if (text.find("HloModule ") == std::string_view::npos &&
-      text.find("ENTRY ") == std::string_view::npos)
-    return false;
-  return std::ranges::any_of(lines_of(text),
-                             [](std::string_view line) { return !find_opening(line).empty(); });
+  const auto holds = [text](std::string_view mark) {
+    return text.find(mark) != std::string_view::npos;
+  };
+  const auto opens = [](std::string_view line) { return !find_opening(line).empty(); };
+  return ((holds("HloModule ") || holds("ENTRY ")) && std::ranges::any_of(lines_of(text), opens)) ||
+         ((holds(" parameter(") || holds("ROOT ")) && has_bare_computation(text));
 }
 
 Builder read(std::string_view text) {
