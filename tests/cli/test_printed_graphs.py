@@ -150,6 +150,36 @@ def test_torchscript_blocks_capture_outer_values():
     assert len(graph.only("prim::Loop")["outputs"]) == 2
 
 
+PRINTED = """graph(%onnx::Add_0 : Float(2),
+      %b : Tensor):
+  %one : int = prim::Constant[value=1]()
+  %sum : Tensor = aten::add(%onnx::Add_0, %b, %one)
+  return (%sum)
+"""
+
+
+@pytest.mark.parametrize(
+    ("printed", "typed"),
+    [
+        (" : ", ": "),
+        (" : ", ":"),
+        (" : ", "  :  "),
+        (" : Tensor", ""),
+        (" = ", "="),
+        ("return (", "return("),
+        (", ", ",\n      "),
+        ("add(", "add(\n    "),
+    ],
+)
+def test_torchscript_may_be_typed_as_its_parser_allows(printed, typed):
+    clean, found = (
+        run("show", "-", "--nodes", "--attrs", input=text.encode())
+        for text in (PRINTED, PRINTED.replace(printed, typed))
+    )
+    assert "aten::add" in clean.stdout
+    assert (found.stdout, found.stderr) == (clean.stdout, "")
+
+
 def test_a_torchscript_group_has_the_graph_that_follows(save):
     text = b"""graph(%a : Float(2)):
   %1 : Float(2) = prim::TensorExprGroup_0(%a)

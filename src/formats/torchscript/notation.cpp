@@ -33,10 +33,23 @@ Type parse_tensor_type(Builder& builder, std::string_view text) {
 
 }  // namespace
 
+std::string_view take_declared_name(std::string_view& text) {
+  // The ONNX exporter's names hold `::`.
+  std::size_t colon = text.find(" : ");
+  if (colon == std::string_view::npos) colon = text.find(':');
+  while (colon != std::string_view::npos && text.substr(colon).starts_with("::"))
+    colon = text.find(':', colon + 2);
+  const std::string_view name = text.substr(0, colon);
+  text.remove_prefix(name.size());
+  take_until(text, ":");
+  text = trimmed(text);
+  return trimmed(name);
+}
+
 std::optional<NodeLine> NodeLine::parse(std::string_view line) {
   NodeLine node;
-  if (!consume(line, "= ")) node.results = take_item(line, " = ");
-  node.op = take_word(line, ":.^");
+  node.results = trimmed(take_item(line, "="));
+  node.op = take_word(line = trimmed(line), ":.^");
   if (node.op.starts_with('^')) take_bracketed(line, '(');  // A Python function's other arguments.
   node.attributes = take_bracketed(line, '[', kQuote).value_or("");
   const auto operands = take_bracketed(line, '(');

@@ -22,6 +22,9 @@ struct NodeLine {
   std::string_view location;
 };
 
+/// Takes the name from `%name : Type` and leaves the type, which may be missing.
+std::string_view take_declared_name(std::string_view& text);
+
 /// The text must be a copy.
 Type parse_type(Builder& builder, std::string_view text, unsigned depth = 0);
 

@@ -21,8 +21,9 @@ namespace {
 std::string_view find_opening(std::string_view line) {
   const std::size_t start = line.find("graph(");
   const std::string_view opening = trimmed(line.substr(std::min(start, line.size())));
-  const bool has_inputs =
-      opening.starts_with("graph(%") && opening.find(" : ") != std::string_view::npos;
+  const bool has_inputs = opening.starts_with("graph(%") &&
+                          (opening.find(':') != std::string_view::npos ||
+                           (start == line.find_first_not_of(" \t") && opening.ends_with(',')));
   return has_inputs || opening == "graph():" ? opening : "";
 }
 
@@ -45,6 +46,7 @@ class Reader {
     unsigned depth;
   };
 
+  std::string_view with_continuation(std::string_view line);
   const Type& type(std::string_view text);
   std::vector<ValueId> define(GraphDraft& draft, std::string_view list, Value::Kind kind);
   Defined use(GraphDraft& draft, std::string_view name);
@@ -67,6 +69,16 @@ class Reader {
   std::size_t entries_ = 0;
 };
 
+// Inputs are printed one to a line, and people break long lists of operands too.
+std::string_view Reader::with_continuation(std::string_view line) {
+  if (!line.ends_with(',') && !line.ends_with('(')) return line;
+  std::string joined(line);
+  while ((joined.ends_with(',') || joined.ends_with('(')) &&
+         trimmed(lines_.peek()).starts_with('%'))
+    joined += trimmed(lines_.next());
+  return builder_.copy(joined);
+}
+
 const Type& Reader::type(std::string_view text) {
   if (const Type* known = types_.find(text)) return *known;
   text = builder_.copy(text);
@@ -76,7 +88,7 @@ const Type& Reader::type(std::string_view text) {
 std::vector<ValueId> Reader::define(GraphDraft& draft, std::string_view list, Value::Kind kind) {
   std::vector<ValueId> values;
   for (std::string_view item : items_of(list, ",")) {
-    const std::string_view name = take_until(item, " : ");
+    const std::string_view name = take_declared_name(item);
     const ValueId id =
         values.emplace_back(kind == Value::Kind::input ? draft.add_input(name, type(item))
                                                        : draft.add_value(name, type(item)));
@@ -196,16 +208,15 @@ NodeId Reader::add_node(GraphDraft& draft, const NodeLine& line) {
 bool Reader::read_body(GraphDraft& draft, std::string_view header, unsigned depth) {
   if (depth > kMaxNesting)
     fail("blocks nest more than {} deep at line {}", kMaxNesting, lines_.number());
-  std::string inputs(trimmed(header));
-  while (inputs.ends_with(',') && !lines_.at_end()) inputs += trimmed(lines_.next());
-  std::string_view rest = inputs;
-  define(draft, take_bracketed(rest, '(').value_or(""), Value::Kind::input);
+  header = with_continuation(trimmed(header));
+  define(draft, take_bracketed(header, '(').value_or(""), Value::Kind::input);
 
   NodeId last = NodeId::none;
   while (!lines_.at_end() && find_opening(lines_.peek()).empty()) {
     std::string_view line = trimmed(lines_.next());
-    if (consume(line, "return ") || consume(line, "-> ")) {
-      const auto results = take_bracketed(line, '(');
+    if (std::string_view rest = line;
+        (consume(rest, "return") || consume(rest, "->")) && trimmed(rest).starts_with('(')) {
+      const auto results = take_bracketed(rest = with_continuation(trimmed(rest)), '(');
       for (const std::string_view name : items_of(results.value_or(""), ","))
         draft.add_output(use(draft, name).value);
       return results.has_value();
@@ -221,7 +232,7 @@ bool Reader::read_body(GraphDraft& draft, std::string_view header, unsigned dept
       if (!is_whole) break;
     } else if (!line.starts_with('%') && !line.starts_with("= ") && line != "...") {
       continue;
-    } else if (const auto node = NodeLine::parse(line)) {
+    } else if (const auto node = NodeLine::parse(with_continuation(line))) {
       last = add_node(draft, *node);
       if (node->op.back() >= '0' && node->op.back() <= '9')
         groups_[node->op].push_back({last, depth + 1});
