@@ -26,8 +26,15 @@ constexpr auto kFromSlot = [] {
   return masks;
 }();
 
-void add_where(Costs& costs, const Costs& mask, int amount) {
-  for (std::size_t i = 0; i < costs.size(); ++i) costs[i] += mask[i] & amount;
+// GCC would unroll a loop this short before it vectorizes, and then leave most of it scalar.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_slot(Visit visit) {
+#pragma GCC unroll 2
+  for (int slot = 0; slot < PathSifter::kSlots; ++slot) visit(slot);
+}
+
+[[gnu::always_inline]] inline void add_where(Costs& costs, const Costs& mask, int amount) {
+  for_each_slot([&](int slot) { costs[slot] += mask[slot] & amount; });
 }
 
 }  // namespace
@@ -109,7 +116,7 @@ IRLENS_VECTORIZED void PathSifter::step(const Window& upper, const Window& lower
   }
   // A side segment of the upper item crosses one of the lower item if both lean the same way.
   const auto add_sides = [&](int factor, int constant) {
-    for (int to = 0; to < kSlots; ++to) row[to] += factor * sides_passed[to] + constant;
+    for_each_slot([&](int to) { row[to] += factor * sides_passed[to] + constant; });
   };
   for (const Index end : layers_.above[lower.item]) {
     if (end != upper.item) add_sides(is_left_of_window(end) ? 1 : -1, 0);
@@ -120,14 +127,14 @@ IRLENS_VECTORIZED void PathSifter::step(const Window& upper, const Window& lower
   best.fill(INT32_MAX);
   for (int slot = 0;; ++slot) {
     const int base = costs[slot] * kSlots + slot;
-    for (int to = 0; to < kSlots; ++to) best[to] = std::min(best[to], row[to] * kSlots + base);
+    for_each_slot([&](int to) { best[to] = std::min(best[to], row[to] * kSlots + base); });
     if (slot + 1 == upper.slots) break;
     for (const Index end : layers_.below[upper.other(slot)]) {
       if (end == lower.item) {
         add_sides(2, -sides_down);
       } else {
-        add_where(row, kFromSlot[0], weight);
-        add_where(row, right_of(end), -2 * weight);
+        const Costs& is_right = right_of(end);
+        for_each_slot([&](int to) { row[to] += weight - (is_right[to] & (2 * weight)); });
       }
       ++work;
     }
@@ -135,11 +142,11 @@ IRLENS_VECTORIZED void PathSifter::step(const Window& upper, const Window& lower
 
   auto& came_from = came_from_.emplace_back();
   const int staying = best[lower.own_slot] >> kSlotBits;
-  for (int to = 0; to < kSlots; ++to)
-    came_from[to] = static_cast<std::uint8_t>(best[to] & (kSlots - 1));
-  for (int to = 0; to < kSlots; ++to) {
+  for_each_slot(
+      [&](int to) { came_from[to] = static_cast<std::uint8_t>(best[to] & (kSlots - 1)); });
+  for_each_slot([&](int to) {
     costs[to] = std::max(std::min((best[to] >> kSlotBits) - staying, kMaxCost), -kMaxCost);
-  }
+  });
   work_ += work;
 }
 
