@@ -104,7 +104,31 @@ void add_as(Moments& moments, std::span<const char> bytes) {
   });
 }
 
-// Elements of less than a byte have so few patterns that counting those is enough.
+// Gives each half of a byte a signed byte of its own. `sign` is the half's sign bit, or 0.
+IRLENS_VECTORIZED void split_bytes(std::span<const char> bytes, std::uint8_t sign,
+                                   char* __restrict halves) {
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const auto byte = static_cast<std::uint8_t>(bytes[i]);
+    halves[i] = static_cast<char>(((byte & 15U) ^ sign) - sign);
+    halves[bytes.size() + i] = static_cast<char>(((byte >> 4U) ^ sign) - sign);
+  }
+}
+
+void add_half_bytes(Moments& moments, std::span<const char> bytes, std::uint64_t count,
+                    bool is_signed) {
+  std::array<char, 16 << 10> halves{};
+  while (!bytes.empty()) {
+    const auto some = bytes.first(std::min(bytes.size(), halves.size() / 2));
+    split_bytes(some, is_signed ? 8 : 0, halves.data());
+    // An odd count leaves out the last high half.
+    const std::size_t taken = std::min<std::uint64_t>(count, 2 * some.size());
+    moments.add_bytes(std::span(halves).first(taken), true);
+    count -= taken;
+    bytes = bytes.subspan(some.size());
+  }
+}
+
+// Other elements of less than a byte have so few patterns that counting those is enough.
 void add_packed(Moments& moments, std::span<const char> bytes, std::uint64_t count, unsigned bits,
                 const std::vector<float>& table) {
   const std::size_t per_byte = 8 / bits;
@@ -121,6 +145,8 @@ void add_regular(Moments& moments, ElementType element, std::span<const char> by
                  std::uint64_t count, const std::vector<float>& table) {
   using enum ElementType;
   const unsigned bits = traits(element).bits;
+  if (element == int4 || element == uint4)
+    return add_half_bytes(moments, bytes, count, element == int4);
   if (bits < 8) return add_packed(moments, bytes, count, bits, table);
   switch (element) {
     case int8:
