@@ -67,6 +67,17 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IRLENS_SANITIZE)
   target_link_options(irlens_command PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+# With one unit for each folder it builds much faster, but GCC inlines less, so a release has none.
+if(IRLENS_SANITIZE)
+  set_target_properties(irlens irlens_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS library_sources command_sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
 endif()

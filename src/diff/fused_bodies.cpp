@@ -22,12 +22,12 @@ bool holds(const Side& fused, GraphId body, const Features& part) {
          std::ranges::any_of(nodes, [&](NodeId id) { return fused[id].op == part.op; });
 }
 
-using Origin = std::tuple<std::string_view, Hash, std::uint64_t>;
+using SharedOrigin = std::tuple<std::string_view, Hash, std::uint64_t>;
 
-std::optional<Origin> origin_of(const Side& side, NodeId id) {
+std::optional<SharedOrigin> origin_of(const Side& side, NodeId id) {
   const auto* name = find<std::string_view>(side.model[id].metadata, keys::kOpName);
   if (name == nullptr || only_moves_data(side[id])) return std::nullopt;
-  return Origin{*name, side[id].op, side[id].size};
+  return SharedOrigin{*name, side[id].op, side[id].size};
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ void follow_fused_bodies(Matching& matching, const std::array<GraphId, 2>& graph
     return;
 
   // For each origin and side, the nodes that are it or hold it.
-  std::map<Origin, std::array<std::vector<NodeId>, 2>> holders;
+  std::map<SharedOrigin, std::array<std::vector<NodeId>, 2>> holders;
   for (const int side : {0, 1}) {
     const Model& model = matching.model(side);
     for (const NodeId& id : model[graphs[side]].nodes) {

@@ -13,11 +13,12 @@ namespace {
 
 using enum ElementType;
 
-constexpr ElementType kElements[] = {boolean, uint8, int8, int32, float16, float32, float64, int64};
+constexpr ElementType kVulkanElements[] = {boolean, uint8,   int8,    int32,
+                                           float16, float32, float64, int64};
 
-class Reader {
+class VulkanReader {
  public:
-  Reader(const PayloadSource& source, const Envelope& envelope, const vk::Root& root)
+  VulkanReader(const PayloadSource& source, const Envelope& envelope, const vk::Root& root)
       : source_(source),
         envelope_(envelope),
         root_(root),
@@ -44,34 +45,34 @@ class Reader {
 
 std::string name_of(std::int64_t id) { return concat('k', id); }
 
-const vk::Item& Reader::at(std::int64_t id) const {
+const vk::Item& VulkanReader::at(std::int64_t id) const {
   const vk::Item* found = item(root_.values(), id);
   if (found == nullptr) fail("it names value {}, which it does not have", id);
   return *found;
 }
 
-std::vector<std::int64_t> Reader::members(std::int64_t id) const {
+std::vector<std::int64_t> VulkanReader::members(std::int64_t id) const {
   const vk::ListItem* list = at(id).content_as_ListItem();
   if (list == nullptr) return {id};
   builder_.spend(items(list->ids()).size());
   return {items(list->ids()).begin(), items(list->ids()).end()};
 }
 
-bool Reader::is_value(std::int64_t id) const {
+bool VulkanReader::is_value(std::int64_t id) const {
   return at(id).content_as_TensorItem() != nullptr ||
          at(id).content_type() == vk::Content::SymbolItem;
 }
 
-Type Reader::type_of(std::int64_t id) const {
+Type VulkanReader::type_of(std::int64_t id) const {
   const vk::TensorItem* tensor = at(id).content_as_TensorItem();
   if (tensor == nullptr) return is_value(id) ? literal_type(std::int64_t{0}) : Type{};
   const auto code = static_cast<std::uint8_t>(tensor->element());
-  if (code < std::size(kElements))
-    return tensor_type(builder_, kElements[code], {}, items(tensor->sizes()));
+  if (code < std::size(kVulkanElements))
+    return tensor_type(builder_, kVulkanElements[code], {}, items(tensor->sizes()));
   return tensor_type(builder_, unknown, builder_.copy(concat(int{code})), items(tensor->sizes()));
 }
 
-AttributeValue Reader::literal(std::int64_t id) const {
+AttributeValue VulkanReader::literal(std::int64_t id) const {
   const vk::Item& value = at(id);
   if (is_value(id)) return Verbatim{builder_.copy(name_of(id))};
   if (const auto* number = value.content_as_IntItem()) return std::int64_t{number->value()};
@@ -90,7 +91,7 @@ AttributeValue Reader::literal(std::int64_t id) const {
   return {};
 }
 
-ValueId Reader::use(std::int64_t id) {
+ValueId VulkanReader::use(std::int64_t id) {
   if (const auto found = values_.find(id); found != values_.end()) return found->second;
   const vk::TensorItem* tensor = at(id).content_as_TensorItem();
   const vk::Constant* constant =
@@ -105,7 +106,7 @@ ValueId Reader::use(std::int64_t id) {
 }
 
 // A call lists its arguments and then its result, or one list of results.
-void Reader::read_call(const vk::Call& call) {
+void VulkanReader::read_call(const vk::Call& call) {
   const auto& ids = items(call.ids());
   if (ids.size() == 0) fail("it has a call without a result");
   Node node{.op = builder_.copy(bytes_of(call.op()))};
@@ -138,7 +139,7 @@ void Reader::read_call(const vk::Call& call) {
   draft_.add_node(node, operands, results);
 }
 
-GraphId Reader::read() && {
+GraphId VulkanReader::read() && {
   for (const std::int64_t id : items(root_.inputs()))
     values_[id] = draft_.add_input(name_of(id), type_of(id));
   for (const vk::Call* call : items(root_.calls())) read_call(*call);
@@ -155,7 +156,7 @@ Payload read_vulkan(const PayloadSource& source) {
   const std::string_view bytes = envelope.flatbuffer.bytes;
   const auto* root = has_magic(bytes, 4, "VK00") ? verified_root<vk::Root>(bytes) : nullptr;
   if (root == nullptr) fail("it is damaged, or no Vulkan graph of version VK00");
-  return payload_with(source.builder, {Reader(source, envelope, *root).read()});
+  return payload_with(source.builder, {VulkanReader(source, envelope, *root).read()});
 }
 
 }  // namespace irlens::executorch

@@ -20,16 +20,16 @@ constexpr std::int64_t kNoValue = UINT32_MAX;
 constexpr std::uint32_t kNoDebugHandle = 65535;
 
 // Four-bit weights are stored with 8 added.
-constexpr std::pair<ElementType, std::string_view> kElements[] = {
+constexpr std::pair<ElementType, std::string_view> kXnnpackElements[] = {
     {unknown, "invalid"}, {float32, "fp32"},  {float16, "fp16"},  {int8, "qint8"},
     {uint8, "quint8"},    {int32, "qint32"},  {int8, "qcint8"},   {int32, "qcint32"},
     {uint4, "qcint4"},    {int8, "qdint8"},   {uint4, "qbint4"},  {int8, "qpint8"},
     {int32, "int32"},     {float32, "pfp32"}, {bfloat16, "bf16"},
 };
 
-class Reader {
+class XnnpackReader {
  public:
-  Reader(const PayloadSource& source, const Envelope& envelope, const xnn::Root& root)
+  XnnpackReader(const PayloadSource& source, const Envelope& envelope, const xnn::Root& root)
       : source_(source),
         envelope_(envelope),
         root_(root),
@@ -59,13 +59,13 @@ class Reader {
   std::map<std::int64_t, Declared> values_;
 };
 
-Reader::Declared& Reader::declared(std::int64_t id) {
+XnnpackReader::Declared& XnnpackReader::declared(std::int64_t id) {
   const auto found = values_.find(id);
   if (found == values_.end()) fail("it names value {}, which it does not have", id);
   return found->second;
 }
 
-TensorId Reader::constant(std::uint32_t index, const Type& type) {
+TensorId XnnpackReader::constant(std::uint32_t index, const Type& type) {
   if (const xnn::Constant* found = item(root_.constants(), index)) {
     return envelope_.constant(source_, bytes_of(found->key()), found->offset(), found->size(),
                               type);
@@ -76,12 +76,12 @@ TensorId Reader::constant(std::uint32_t index, const Type& type) {
   return builder_.add(Tensor{.type = type}, range.as_tensor_data(builder_));
 }
 
-ValueId Reader::define(std::int64_t id, Value::Kind kind) {
+ValueId XnnpackReader::define(std::int64_t id, Value::Kind kind) {
   Declared& entry = declared(id);
   const auto code = static_cast<std::size_t>(entry.plain->element());
   const auto [element, spelling] =
-      code < std::size(kElements)
-          ? kElements[code]
+      code < std::size(kXnnpackElements)
+          ? kXnnpackElements[code]
           : std::pair(unknown, builder_.copy(concat(entry.plain->element())));
   const Type type = tensor_type(builder_, element, spelling, items(entry.plain->sizes()));
   const std::string name = concat('x', id);
@@ -104,14 +104,15 @@ ValueId Reader::define(std::int64_t id, Value::Kind kind) {
   return entry.value;
 }
 
-ValueId Reader::use(std::int64_t id) {
+ValueId XnnpackReader::use(std::int64_t id) {
   if (id == kNoValue) return ValueId::none;
   const Declared& entry = declared(id);
   if (entry.value != ValueId::none) return entry.value;
   return define(id, entry.plain->constant() > 0 ? Value::Kind::weight : Value::Kind::undefined);
 }
 
-std::vector<std::int64_t> Reader::in_call_order(const flatbuffers::Vector<std::uint32_t>* ids) {
+std::vector<std::int64_t> XnnpackReader::in_call_order(
+    const flatbuffers::Vector<std::uint32_t>* ids) {
   std::vector<std::int64_t> sorted(items(ids).begin(), items(ids).end());
   for (const std::int64_t id : sorted) declared(id);
   std::ranges::stable_sort(sorted, {},
@@ -120,7 +121,7 @@ std::vector<std::int64_t> Reader::in_call_order(const flatbuffers::Vector<std::u
 }
 
 // xnnpack.fbs says what the names of fields mean.
-void Reader::read_call(const xnn::Call& call) {
+void XnnpackReader::read_call(const xnn::Call& call) {
   const auto tag = static_cast<std::int64_t>(call.op_type());
   Node node{.op = member_name(*xnn::OperatorTypeTable(), tag)};
   if (node.op.empty()) {
@@ -168,7 +169,7 @@ void Reader::read_call(const xnn::Call& call) {
   draft_.add_node(node, operands, results);
 }
 
-GraphId Reader::read() && {
+GraphId XnnpackReader::read() && {
   for (const xnn::Item* value : items(root_.values())) {
     const xnn::Quantized* quantized = value->form_as_Quantized();
     const xnn::Plain* plain = quantized != nullptr ? quantized->plain() : value->form_as_Plain();
@@ -190,7 +191,7 @@ Payload read_xnnpack(const PayloadSource& source) {
   const bool is_known = has_magic(bytes, 4, "XN00") || has_magic(bytes, 4, "XN01");
   const auto* root = is_known ? verified_root<xnn::Root>(bytes) : nullptr;
   if (root == nullptr) fail("it is damaged, or no XNNPACK graph of version XN00 or XN01");
-  return payload_with(source.builder, {Reader(source, envelope, *root).read()});
+  return payload_with(source.builder, {XnnpackReader(source, envelope, *root).read()});
 }
 
 }  // namespace irlens::executorch

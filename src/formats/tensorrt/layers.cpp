@@ -41,9 +41,9 @@ std::vector<Origin> origins_in_name(Builder& builder, std::string_view name) {
 
 bool is_constant(std::string_view name) { return name.find("const") != std::string_view::npos; }
 
-class Layers {
+class LayerReader {
  public:
-  Layers(Builder& builder, NameScopes& scopes, std::string_view name, const Bindings& bindings)
+  LayerReader(Builder& builder, NameScopes& scopes, std::string_view name, const Bindings& bindings)
       : builder_(builder), scopes_(scopes), bindings_(bindings), draft_(builder, name) {}
   void read(std::span<const Json* const> layers);
 
@@ -74,34 +74,34 @@ class Layers {
   std::map<std::string, Tensor, std::less<>> tensors_;
 };
 
-Layers::Tensor& Layers::tensor(std::string_view name) {
+LayerReader::Tensor& LayerReader::tensor(std::string_view name) {
   return tensors_.try_emplace(without_profile(name), Tensor{.position = tensors_.size()})
       .first->second;
 }
 
-const Binding* Layers::binding(std::string_view name) const {
+const Binding* LayerReader::binding(std::string_view name) const {
   const auto found = bindings_.find(without_profile(name));
   return found == bindings_.end() ? nullptr : &found->second;
 }
 
-ValueId Layers::with_format(ValueId value, const TensorView& view) {
+ValueId LayerReader::with_format(ValueId value, const TensorView& view) {
   if (!view.format.empty()) builder_.extend(builder_[value].metadata, keys::kFormat, view.format);
   return value;
 }
 
-ValueId Layers::add_weight(std::string_view name, const Type& type) {
+ValueId LayerReader::add_weight(std::string_view name, const Type& type) {
   return draft_.add_weight(
       name, type, builder_.add(irlens::Tensor{.type = type}, TensorData::absent(kNoValues)));
 }
 
-ValueId Layers::join_parts(const Tensor& known, std::string_view name, const Type& type) {
+ValueId LayerReader::join_parts(const Tensor& known, std::string_view name, const Type& type) {
   std::vector<Operand> parts;
   parts.reserve(known.parts.size());
   for (const ValueId part : known.parts) parts.push_back({part});
   return draft_.imply("concat", parts, name, type);
 }
 
-ValueId Layers::use(const TensorView& view) {
+ValueId LayerReader::use(const TensorView& view) {
   Tensor& known = tensor(view.name);
   known.is_read = true;
   if (known.parts.empty()) {
@@ -125,7 +125,7 @@ ValueId Layers::use(const TensorView& view) {
   return with_format(draft_.imply_view(known.parts[0], view.name, view.type), view);
 }
 
-ValueId Layers::define(const TensorView& view) {
+ValueId LayerReader::define(const TensorView& view) {
   Tensor& known = tensor(view.name);
   if (std::exchange(known.is_read, false)) known.parts.clear();
   known.is_written = true;
@@ -138,7 +138,7 @@ bool has_mode(const Binding& binding, std::string_view mode) {
 }
 
 // An input is a binding that is read before it is written. Without bindings, any such tensor is.
-void Layers::add_inputs(std::span<const Json* const> layers) {
+void LayerReader::add_inputs(std::span<const Json* const> layers) {
   std::multimap<std::size_t, TensorView> inputs;
   std::map<std::string, bool, std::less<>> is_seen;
   for (const auto& [name, bound] : bindings_) {
@@ -165,7 +165,7 @@ void Layers::add_inputs(std::span<const Json* const> layers) {
   }
 }
 
-void Layers::add_outputs() {
+void LayerReader::add_outputs() {
   std::multimap<std::size_t, ValueId> outputs;
   for (const auto& [name, known] : tensors_) {
     const Binding* bound = binding(name);
@@ -184,7 +184,7 @@ void Layers::add_outputs() {
   for (const auto& [position, value] : outputs) draft_.add_output(value);
 }
 
-void Layers::read_origins(Node& node, const Json& layer, std::vector<Attribute>& attributes) {
+void LayerReader::read_origins(Node& node, const Json& layer, std::vector<Attribute>& attributes) {
   const std::string_view metadata = string_member(layer, "Metadata");
   std::vector<Origin> origins = onnx_origins(builder_, metadata);
   if (!origins.empty()) {
@@ -199,7 +199,7 @@ void Layers::read_origins(Node& node, const Json& layer, std::vector<Attribute>&
   node.origins = builder_.copy(origins);
 }
 
-void Layers::read_layer(const Json& layer) {
+void LayerReader::read_layer(const Json& layer) {
   const bool is_bare = layer.IsString();
   Node node{.name = builder_.copy(is_bare ? as_string(layer, "") : string_member(layer, "Name")),
             .op = builder_.copy(string_member(layer, "LayerType"))};
@@ -234,7 +234,7 @@ void Layers::read_layer(const Json& layer) {
   draft_.add_node(node, operands, results);
 }
 
-void Layers::read(std::span<const Json* const> layers) {
+void LayerReader::read(std::span<const Json* const> layers) {
   add_inputs(layers);
   for (const Json* layer : layers) read_layer(*layer);
   add_outputs();
@@ -255,7 +255,7 @@ std::vector<Origin> onnx_origins(Builder& builder, std::string_view metadata) {
 
 void read_layers(Builder& builder, NameScopes& scopes, std::string_view name,
                  std::span<const Json* const> layers, const Bindings& bindings) {
-  Layers(builder, scopes, name, bindings).read(layers);
+  LayerReader(builder, scopes, name, bindings).read(layers);
 }
 
 }  // namespace irlens::tensorrt

@@ -15,8 +15,6 @@ using diagram::Shape;
 using layout::Index;
 using layout::kNone;
 
-constexpr std::size_t kTooltipLimit = 400;
-
 std::string tooltip(std::string_view text) { return dot_string({shortened(text, kTooltipLimit)}); }
 
 void write_boxes(std::string& out, const Diagram& diagram, const Buckets<Index>& contents,

@@ -8,6 +8,8 @@
 
 namespace irlens::render {
 
+constexpr std::size_t kTooltipLimit = 400;
+
 void write_svg(const diagram::Diagram& diagram, const layout::Layout& layout, const Sink& sink);
 
 /// Graphviz source, for Graphviz to lay out.

@@ -25,7 +25,6 @@ using layout::kNone;
 using layout::Position;
 using layout::Rect;
 
-constexpr std::size_t kTooltipLimit = 400;
 constexpr int kRadius = 5;
 constexpr int kTitleBaseline = 15;
 constexpr int kRowBaseline = 10;

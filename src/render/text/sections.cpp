@@ -13,9 +13,9 @@ namespace irlens::render {
 namespace {
 
 constexpr std::size_t kMostParts = 20;
-constexpr std::size_t kNameLimit = 72;
+constexpr std::size_t kCellLimit = 72;
 
-std::string brief(std::string_view text) { return printable(shortened(text, kNameLimit)); }
+std::string cell_text(std::string_view text) { return printable(shortened(text, kCellLimit)); }
 
 void write_file_parts(std::string& out, const Model& model, std::vector<Deployment::FilePart> parts,
                       bool colour) {
@@ -31,7 +31,7 @@ void write_file_parts(std::string& out, const Model& model, std::vector<Deployme
   std::uint64_t rest = 0;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (i < kMostParts) {
-      table.add(cells(brief(parts[i].name), parts[i].bytes));
+      table.add(cells(cell_text(parts[i].name), parts[i].bytes));
     } else {
       add_saturating(rest, parts[i].bytes);
     }
@@ -52,14 +52,14 @@ void write_deployment(std::string& out, const Model& model, const Deployment& de
   Table arenas({{}, kNumber, kNumber, kNumber});
   arenas.add_heading({"Planned memory", "Arena", "Size", "Bytes"});
   for (const Deployment::Arena& arena : deployment.arenas) {
-    arenas.add({brief(arena.graph), concat(arena.number), human_bytes(arena.bytes),
+    arenas.add({cell_text(arena.graph), concat(arena.number), human_bytes(arena.bytes),
                 with_commas(arena.bytes)});
   }
   if (!deployment.arenas.empty()) arenas.write(out += '\n', "", colour);
 
   Table needs({{Ink::op}, {Ink::dim}});
   needs.add_heading({"The runtime must link"});
-  for (const auto& [name, backend] : deployment.backends) needs.add({brief(name), "backend"});
+  for (const auto& [name, backend] : deployment.backends) needs.add({cell_text(name), "backend"});
   for (const std::string_view kernel : deployment.kernels) needs.add({printable(kernel), "kernel"});
   if (!deployment.backends.empty() || !deployment.kernels.empty())
     needs.write(out += '\n', "", colour);
@@ -91,7 +91,7 @@ void write_slowest(std::string& out, const Model& model, const Timing& timing, s
   for (const NodeId id : std::span(timing.slowest).first(std::min(most, timing.slowest.size()))) {
     const double time = node_time(model[id]).value_or(0);
     table.add({time_text(time), timing.share_text(time), node_address(model, id),
-               brief(model[id].op), brief(model[id].name)});
+               cell_text(model[id].op), cell_text(model[id].name)});
   }
   table.write(out += '\n', "", colour);
 }

@@ -20,7 +20,7 @@ using render::Table;
 
 constexpr std::size_t kMostPorts = 5;
 constexpr std::size_t kMostOperators = 12;
-constexpr std::size_t kMostSlowRows = 5;
+constexpr std::size_t kMostSlowNodes = 5;
 constexpr std::size_t kLineWidth = 66;
 
 std::string brief(std::string_view text) { return printable(shortened(text, kLineWidth)); }
@@ -235,7 +235,7 @@ std::string summary(const Model& model, const PrintOptions& options) {
 
   std::string out;
   table.write(out, "", options.colour);
-  render::write_slowest(out, model, timing, kMostSlowRows, options.colour);
+  render::write_slowest(out, model, timing, kMostSlowNodes, options.colour);
   write_graph_list(out, model, options.colour);
   return out;
 }
