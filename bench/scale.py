@@ -38,6 +38,8 @@ def compare_sizes(bench: Bench, shapes: list[str]) -> None:
 def write_weights(path: Path, element: str) -> None:
     count = 2 * WEIGHT_BYTES if element == "int4" else WEIGHT_BYTES // np.dtype(element).itemsize
     numbers = np.random.default_rng(0).normal(0, 20, count)
+    if element == "int4":
+        numbers = np.clip(numbers / 8, -8, 7)
     tensor = onnx.numpy_helper.from_array(numbers.astype(element))
     model = onnx.helper.make_model(onnx.GraphProto(name="weights"))
     for number in range(WEIGHTS):

@@ -84,23 +84,26 @@ IRLENS_VECTORIZED Moments moments_of_bytes(std::span<const char> bytes, std::uin
   std::uint8_t least = UINT8_MAX;
   std::uint8_t most = 0;
   std::uint16_t zeros = 0;
-  std::int32_t sum = 0;
   std::int32_t squares = 0;
+  // The compiler adds up 16-bit products twice as fast as bytes, so the sum comes from n(n + 1).
+  std::int32_t products = 0;
   for (const char byte : bytes) {
     const auto x = static_cast<std::uint8_t>(byte ^ flip);
     least = std::min(least, x);
     most = std::max(most, x);
     zeros += byte == 0 ? 1 : 0;
-    sum += x;
-    squares += x * x;
+    const auto number = static_cast<std::int16_t>(x - flip);
+    squares += number * number;
+    products += number * static_cast<std::int16_t>(number + 1);
   }
+  const double sum = products - squares;
   const double mean = sum / static_cast<double>(bytes.size());
   const double offset = flip;
   return {.finite = bytes.size(),
           .zeros = zeros,
           .least = least - offset,
           .most = most - offset,
-          .mean = mean - offset,
+          .mean = mean,
           .squares = std::max(0.0, squares - (sum * mean))};
 }
 
