@@ -65,6 +65,7 @@ target_link_libraries(irlens_command PRIVATE irlens irlens_dependencies)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IRLENS_SANITIZE)
   # Loading the shared C++ runtime takes longer than printing a small model.
   target_link_options(irlens_command PRIVATE -static-libstdc++ -static-libgcc)
+  target_compile_definitions(irlens_command PRIVATE IRLENS_REPLACE_NEW)
 endif()
 
 # With one unit for each folder it builds much faster, but GCC inlines less, so a release has none.

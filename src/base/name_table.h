@@ -26,6 +26,11 @@ class NameTable {
     return slot.entry == kEmpty ? nullptr : &entries_[slot.entry].second;
   }
 
+  /// Starts to fetch the name's slot, for a lookup that comes soon.
+  void prefetch(std::string_view name) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[hash_of(name) & (slots_.size() - 1)]);
+  }
+
   /// The name's entry, which lasts until the next insertion, and whether it is new.
   std::pair<T&, bool> insert(std::string_view name, T value = {}) {
     if (2 * (entries_.size() + 1) > slots_.size())

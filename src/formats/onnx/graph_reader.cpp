@@ -197,14 +197,25 @@ AttributeValue GraphReader::read_child(NodeId parent, Graph::Role role, std::str
 
 void GraphReader::read_nodes() {
   NodeReader reader(context_, names_);
+  // Where the table of names outgrows the cache, waiting for it would be a third of the time.
+  const auto look_ahead = [&](std::size_t index, NodeReader::Names which) {
+    constexpr std::size_t kCachedNodes = 200'000;
+    constexpr std::size_t kDistance = 8;
+    if (parts_.nodes.size() > kCachedNodes && index + kDistance < parts_.nodes.size())
+      reader.prefetch(parts_.nodes[index + kDistance], which);
+  };
   std::vector<std::span<const ValueId>> outputs;
   outputs.reserve(parts_.nodes.size());
-  for (const std::string_view data : parts_.nodes) outputs.push_back(reader.announce_outputs(data));
+  for (const std::string_view data : parts_.nodes) {
+    look_ahead(outputs.size(), NodeReader::Names::outputs);
+    outputs.push_back(reader.announce_outputs(data));
+  }
 
   const ChildReader child_reader = [this](NodeId parent, Graph::Role role, std::string_view data) {
     return read_child(parent, role, data);
   };
   for (std::uint32_t index = 0; index < parts_.nodes.size(); ++index) {
+    look_ahead(index, NodeReader::Names::inputs);
     const NodeId id = builder_.add(Node{.graph = id_, .index = index, .outputs = outputs[index]});
     reader.read(id, parts_.nodes[index], child_reader);
   }

@@ -17,6 +17,16 @@ void spell_element_type(Attribute& attribute) {
 
 }  // namespace
 
+void NodeReader::prefetch(std::string_view data, Names which) const {
+  try {
+    const auto field = static_cast<protozero::pbf_tag_type>(which);
+    for (Message message(data); message.next(field, protozero::pbf_wire_type::length_delimited);)
+      names_.prefetch(message.get_text());
+  } catch (const protozero::exception&) {
+    return;  // `read` meets the same fault, and reports it.
+  }
+}
+
 std::span<const ValueId> NodeReader::announce_outputs(std::string_view data) {
   outputs_.clear();
   try {

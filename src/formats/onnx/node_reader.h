@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,11 @@ class NodeReader {
  public:
   NodeReader(Context& context, ValueNames& names)
       : context_(context), builder_(context.builder), names_(names) {}
+
+  /// NodeProto's fields that hold them.
+  enum class Names : std::uint8_t { inputs = 1, outputs = 2 };
+  /// Prepares the lookups of a node that comes soon.
+  void prefetch(std::string_view data, Names which) const;
 
   std::span<const ValueId> announce_outputs(std::string_view data);
 

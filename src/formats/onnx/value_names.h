@@ -14,6 +14,7 @@ class ValueNames {
       : builder_(builder), graph_(graph), outer_(outer) {}
 
   void reserve(std::size_t count) { entries_.reserve(count); }
+  void prefetch(std::string_view name) const { entries_.prefetch(name); }
 
   /// Adds an input or a weight.
   ValueId define(std::string_view name, Value::Kind kind);
