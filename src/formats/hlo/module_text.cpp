@@ -210,7 +210,8 @@ std::string_view find_opening(std::string_view line) {
 bool has_bare_computation(std::string_view text) {
   bool follows_header = false;
   for (std::string_view line : lines_of(text)) {
-    if ((line = without_comment(line)).empty()) continue;
+    line = without_comment(line);
+    if (line.empty()) continue;
     if (follows_header && parse_instruction(line)) return true;
     follows_header = parse_header(line).has_value();
   }
