@@ -125,7 +125,9 @@ def test_several_graphs_in_a_log_are_entries(save):
 def test_a_trace_log_repeats_graphs_in_json_and_in_comments(name, save):
     path = FIXTURES / f"fx/{name}.txt"
     text = path.read_text()
-    log = save(f"{text}V1226 cache.py:9] {json.dumps({'gm': text})}\n{FRAGMENT}".encode())
+    code = ["def forward(self, x):", "    y = torch.relu(x);  x = None", "    return (y,)"]
+    quoted = "\n".join(json.dumps({"gm": form}) for form in (text, code))
+    log = save(f"{text}V1226 cache.py:9] {quoted}\n{FRAGMENT}".encode())
     assert warnings(log) == []
     assert len(Graph(log).graphs) == len(Graph(path).graphs)
     assert output("diff", log, path).startswith("the same")

@@ -231,7 +231,9 @@ void Parser::parse() {
 }  // namespace
 
 bool is_quoted_printout(std::string_view line) {
-  return !from(from(line, kForward), "\\n").empty() || !from(line, "graph():\\n").empty();
+  const std::string_view code = from(line, kForward);
+  return !from(code, "\\n").empty() || !from(code, R"(:", ")").empty() ||
+         !from(line, "graph():\\n").empty();
 }
 
 Printout::Printout(std::string_view text, Builder& builder) {

@@ -36,7 +36,7 @@ struct Printout {
   std::deque<std::string> joined_lines;
 };
 
-/// Whether the line holds a graph as a string, with `\n` for its line ends, as JSON in a log does.
+/// Whether the line holds a graph as JSON in a log does: a string with `\n`, or a list of lines.
 bool is_quoted_printout(std::string_view line);
 
 }  // namespace irlens::fx
