@@ -1,15 +1,12 @@
 #include "check/toml_document.h"
 
-#define TOML_HEADER_ONLY 1
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <map>
 
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "check/toml_parser.h"
 #include "formats/scanner.h"
 #include "formats/text.h"
 
@@ -45,10 +42,18 @@ void add_entries(Section& section, const std::string& prefix, const toml::table&
   }
 }
 
-std::string_view comment_in(std::string_view line) {
+/// What a line has outside its strings.
+struct Unquoted {
+  std::size_t dots = 0;
+  std::string_view comment;
+};
+
+Unquoted unquoted_in(std::string_view line) {
+  std::size_t dots = 0;
   char quote = 0;
   for (std::size_t i = 0; i < line.size(); ++i) {
-    if (quote == 0 && line[i] == '#') return line.substr(i);
+    if (quote == 0 && line[i] == '#') return {dots, line.substr(i)};
+    if (quote == 0 && line[i] == '.') ++dots;
     if (quote == '"' && line[i] == '\\') {
       ++i;
     } else if (line[i] == quote) {
@@ -57,7 +62,16 @@ std::string_view comment_in(std::string_view line) {
       quote = line[i];
     }
   }
-  return {};
+  return {dots, {}};
+}
+
+// toml++ recurses for each part of a dotted key, and sets no limit.
+void refuse_deep_keys(const std::vector<std::string_view>& lines) {
+  constexpr std::size_t kMostDots = 32;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (unquoted_in(lines[i]).dots > kMostDots)
+      fail("line {} has more than {} dots outside quotes", i + 1, kMostDots);
+  }
 }
 
 // toml++ drops comments. One on a line of its own goes with what follows, and others with what
@@ -70,7 +84,7 @@ void attach_comments(Document& document, std::string_view text) {
   }
   std::uint32_t number = 0;
   for (const std::string_view line : lines_of(text)) {
-    const std::string comment(trimmed(comment_in(line)));
+    const std::string comment(trimmed(unquoted_in(line).comment));
     auto owner = owners.lower_bound(++number);
     if (comment.empty()) continue;
     if (owner != owners.end() && owner->first == number) {
@@ -126,11 +140,12 @@ void Section::set(std::string_view key, Setting value) {
 
 Document::Document(std::string_view bytes) {
   const std::string text = to_utf8(bytes);
+  const std::vector<std::string_view> lines = lines_of(text);
+  refuse_deep_keys(lines);
   toml::table root;
   try {
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    const std::vector<std::string_view> lines = lines_of(text);
     const std::size_t number = error.source().begin.line;
     const std::string_view line = number - 1 < lines.size() ? trimmed(lines[number - 1]) : "";
     fail("line {} is not TOML: {}: {}", number, error.description(), shortened(line, kWidth));

@@ -233,6 +233,10 @@ def test_a_cut_off_program_passes_no_gate_and_makes_no_baseline(save, tmp_path):
         ('static_shapes = "true"', "true or false"),
         ('element_types = ["fp32"]', "no element type"),
         ('[budget]\nweights = "1,5 MB"', "number of bytes"),
+        ("größe = 1", "line 1 is not TOML"),
+        ("delegates = 1 ж", "line 1 is not TOML"),
+        ("[=", "line 1 is not TOML"),
+        pytest.param("\n" + "a." * 200_000 + "a = 1", "line 2 has more than 32 dots", id="deep"),
         ("irlens_expect = 2", "upgrade irlens"),
         ("# to do", "nothing is expected"),
         ("forbidden = []", "nothing is expected"),
@@ -240,6 +244,12 @@ def test_a_cut_off_program_passes_no_gate_and_makes_no_baseline(save, tmp_path):
 )
 def test_a_mistake_in_the_expectations_is_an_error(save, toml, message):
     assert message in error("check", XNNPACK, "--expect", save(toml.encode(), "a.toml"))
+
+
+def test_strings_and_comments_hold_any_number_of_dots(save):
+    names = [f"aten.absent{number}.default" for number in range(40)]
+    toml = f"forbidden = {names}  # {'.' * 40}"
+    assert run("check", *RECORDED, "--expect", save(toml.encode(), "a.toml")).returncode == 0
 
 
 @pytest.mark.parametrize("name", ["absent.toml", ""])
