@@ -42,56 +42,69 @@ void add_entries(Section& section, const std::string& prefix, const toml::table&
   }
 }
 
-/// What a line has outside its strings.
-struct Unquoted {
-  std::size_t dots = 0;
+struct Line {
+  std::string_view text;
   std::string_view comment;
+  std::size_t unquoted_dots = 0;
 };
 
-Unquoted unquoted_in(std::string_view line) {
-  std::size_t dots = 0;
-  char quote = 0;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    if (quote == 0 && line[i] == '#') return {dots, line.substr(i)};
-    if (quote == 0 && line[i] == '.') ++dots;
-    if (quote == '"' && line[i] == '\\') {
+/// `quote` is the delimiter of the string that is open, before the line and then after it.
+Line scan_line(std::string_view text, std::string_view& quote) {
+  Line line{text};
+  if (quote.size() == 1) quote = {};
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::string_view rest = text.substr(i);
+    if (quote.starts_with('"') && rest[0] == '\\') {
       ++i;
-    } else if (line[i] == quote) {
-      quote = 0;
-    } else if (quote == 0 && (line[i] == '"' || line[i] == '\'')) {
-      quote = line[i];
+    } else if (!quote.empty()) {
+      if (!rest.starts_with(quote)) continue;
+      // A multi-line string may end in quotes of its own.
+      if (quote.size() == 3) i += std::min(rest.find_first_not_of(quote), rest.size()) - 1;
+      quote = {};
+    } else if (rest[0] == '"' || rest[0] == '\'') {
+      quote = rest.substr(0, rest.starts_with(std::string(3, rest[0])) ? 3 : 1);
+      i += quote.size() - 1;
+    } else if (rest[0] == '.') {
+      ++line.unquoted_dots;
+    } else if (rest[0] == '#') {
+      line.comment = trimmed(rest);
+      break;
     }
   }
-  return {dots, {}};
+  return line;
 }
 
-// toml++ recurses for each part of a dotted key, and sets no limit.
-void refuse_deep_keys(const std::vector<std::string_view>& lines) {
+std::vector<Line> scan_lines(std::string_view text) {
+  // toml++ recurses for each part of a dotted key, and sets no limit.
   constexpr std::size_t kMostDots = 32;
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (unquoted_in(lines[i]).dots > kMostDots)
-      fail("line {} has more than {} dots outside quotes", i + 1, kMostDots);
+  std::vector<Line> lines;
+  std::string_view quote;
+  for (const std::string_view line : lines_of(text)) {
+    lines.push_back(scan_line(line, quote));
+    if (lines.back().unquoted_dots > kMostDots)
+      fail("line {} has more than {} dots outside quotes", lines.size(), kMostDots);
   }
+  return lines;
 }
 
 // toml++ drops comments. One on a line of its own goes with what follows, and others with what
 // precedes them.
-void attach_comments(Document& document, std::string_view text) {
+void attach_comments(Document& document, const std::vector<Line>& lines) {
   std::map<std::uint32_t, Comments*> owners;
   for (Section& section : document.sections) {
     if (section.line > 0) owners[section.line] = &section.comments;
     for (Entry& entry : section.entries) owners[entry.line] = &entry.comments;
   }
   std::uint32_t number = 0;
-  for (const std::string_view line : lines_of(text)) {
-    const std::string comment(trimmed(unquoted_in(line).comment));
+  for (const Line& line : lines) {
+    const std::string comment(line.comment);
     auto owner = owners.lower_bound(++number);
     if (comment.empty()) continue;
     if (owner != owners.end() && owner->first == number) {
       owner->second->beside = comment;
       continue;
     }
-    if (trimmed(line) != comment && owner != owners.begin()) --owner;
+    if (trimmed(line.text) != comment && owner != owners.begin()) --owner;
     (owner == owners.end() ? document.last_comments : owner->second->above).push_back(comment);
   }
 }
@@ -140,14 +153,13 @@ void Section::set(std::string_view key, Setting value) {
 
 Document::Document(std::string_view bytes) {
   const std::string text = to_utf8(bytes);
-  const std::vector<std::string_view> lines = lines_of(text);
-  refuse_deep_keys(lines);
+  const std::vector<Line> lines = scan_lines(text);
   toml::table root;
   try {
     root = toml::parse(text);
   } catch (const toml::parse_error& error) {
     const std::size_t number = error.source().begin.line;
-    const std::string_view line = number - 1 < lines.size() ? trimmed(lines[number - 1]) : "";
+    const std::string_view line = number - 1 < lines.size() ? trimmed(lines[number - 1].text) : "";
     fail("line {} is not TOML: {}: {}", number, error.description(), shortened(line, kWidth));
   }
   for (const auto& [key, node] : root) {
@@ -161,7 +173,7 @@ Document::Document(std::string_view bytes) {
   }
   std::ranges::sort(sections, {}, &Section::line);
   for (Section& section : sections) std::ranges::stable_sort(section.entries, {}, &Entry::line);
-  attach_comments(*this, text);
+  attach_comments(*this, lines);
 }
 
 Section* Document::find(std::string_view name) {

@@ -246,6 +246,28 @@ def test_a_mistake_in_the_expectations_is_an_error(save, toml, message):
     assert message in error("check", XNNPACK, "--expect", save(toml.encode(), "a.toml"))
 
 
+STRINGS = ["'''\n#'''", '"""a"#"""', '"""a""""', '"""a\\"""#"""', "'a\\'"]
+
+
+@pytest.mark.parametrize("string", [*STRINGS, '""'])
+def test_no_string_hides_a_deep_key(save, string):
+    path = save(f"x = [{string}, {{{'a.' * 33}a = 1}}]".encode(), "a.toml")
+    assert "more than 32 dots" in error("check", XNNPACK, "--expect", path)
+
+
+@pytest.mark.parametrize("string", STRINGS)
+def test_update_tells_comments_from_strings(tmp_path, string):
+    path = tmp_path / "a.toml"
+    path.write_text(f"forbidden = [{string}]  # why\n")
+    forbidden = tomllib.loads(path.read_text())["forbidden"]
+    run("check", *RECORDED, "--expect", path, "--update")
+    written = path.read_text()
+    assert tomllib.loads(written)["delegates"] == 2
+    assert tomllib.loads(written)["forbidden"] == forbidden
+    assert written.count("#") == forbidden[0].count("#") + 1
+    assert "# why" in written
+
+
 def test_strings_and_comments_hold_any_number_of_dots(save):
     names = [f"aten.absent{number}.default" for number in range(40)]
     toml = f"forbidden = {names}  # {'.' * 40}"
