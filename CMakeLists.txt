@@ -21,6 +21,10 @@ if(IRLENS_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(IRLENS_SANITIZE AND NOT IRLENS_FUZZ)
+  # Loading the tables behind its messages doubles the time of the command's tests.
+  add_compile_options(-fsanitize-undefined-trap-on-error)
+endif()
 if(IRLENS_FUZZ)
   # Tracing comparisons costs more speed than it wins ground.
   add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
@@ -49,9 +53,11 @@ target_link_libraries(irlens PRIVATE
 # It goes into shared libraries too, and hidden symbols keep that from slowing it.
 set_target_properties(irlens PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_precompile_headers(irlens PRIVATE
-  <algorithm> <complex> <filesystem> <functional> <map> <memory> <memory_resource> <optional> <set>
-  <span> <string> <unordered_map> <variant> <vector>)
+set(irlens_common_headers
+  <algorithm> <array> <charconv> <cmath> <complex> <deque> <filesystem> <functional> <map> <memory>
+  <memory_resource> <optional> <ranges> <set> <span> <string> <unordered_map> <variant> <vector>
+  <fmt/core.h> <irlens/model.h>)
+target_precompile_headers(irlens PRIVATE ${irlens_common_headers})
 
 # FlexBuffers would otherwise need FlatBuffers' library, for conversions that are never used.
 set_source_files_properties(src/formats/tflite/operators.cpp PROPERTIES
@@ -62,6 +68,7 @@ set_target_properties(irlens_command PROPERTIES OUTPUT_NAME irlens)
 target_compile_definitions(irlens_command PRIVATE IRLENS_VERSION="${PROJECT_VERSION}")
 target_include_directories(irlens_command PRIVATE src)
 target_link_libraries(irlens_command PRIVATE irlens irlens_dependencies)
+target_precompile_headers(irlens_command PRIVATE ${irlens_common_headers})
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IRLENS_SANITIZE)
   # Loading the shared C++ runtime takes longer than printing a small model.
   target_link_options(irlens_command PRIVATE -static-libstdc++ -static-libgcc)
