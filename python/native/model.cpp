@@ -1,16 +1,16 @@
-#include "analysis/node_lookup.h"
+#include "analysis/select/node_lookup.h"
 #include "base/fail.h"
-#include "base/output_file.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "bindings.h"
+#include "compat/polygraphy/report.h"
 #include "irlens/bundle.h"
 #include "irlens/draw.h"
 #include "irlens/print.h"
 #include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
-#include "render/polygraphy/report.h"
+#include "os/output_file.h"
 
 namespace irlens::python {
 namespace {

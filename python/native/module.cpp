@@ -1,12 +1,12 @@
-#include "base/browser.h"
 #include "base/file_names.h"
-#include "base/output_file.h"
 #include "base/progress.h"
 #include "base/strings.h"
 #include "bindings.h"
 #include "formats/load.h"
 #include "formats/tensorrt/plan.h"
 #include "model/storage.h"
+#include "os/browser.h"
+#include "os/output_file.h"
 
 namespace irlens::python {
 

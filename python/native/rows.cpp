@@ -1,4 +1,4 @@
-#include "analysis/explanation.h"
+#include "analysis/explain/explanation.h"
 #include "base/overloaded.h"
 #include "base/strings.h"
 #include "base/unicode.h"

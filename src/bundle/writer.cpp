@@ -4,12 +4,10 @@
 #include <cerrno>
 #include <set>
 
-#include "analysis/explanation.h"
-#include "base/descriptor.h"
+#include "analysis/explain/explanation.h"
 #include "base/fail.h"
 #include "base/file_names.h"
 #include "base/json_writer.h"
-#include "base/output_file.h"
 #include "base/strings.h"
 #include "formats/bundle/schema.h"
 #include "formats/snapshot/excerpt.h"
@@ -20,6 +18,8 @@
 #include "irlens/print.h"
 #include "model/failure_site.h"
 #include "model/names.h"
+#include "os/descriptor.h"
+#include "os/output_file.h"
 #include "share/free_text.h"
 #include "share/shareable.h"
 

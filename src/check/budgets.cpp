@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "analysis/deployment.h"
-#include "analysis/statistics.h"
+#include "analysis/cost/statistics.h"
+#include "analysis/delegation/deployment.h"
 #include "base/arithmetic.h"
 #include "base/strings.h"
 #include "base/unicode.h"

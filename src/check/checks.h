@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/delegation.h"
+#include "analysis/delegation/delegation.h"
 #include "check/expectations.h"
 
 namespace irlens::checks {

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/operator_pattern.h"
+#include "analysis/select/operator_pattern.h"
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/suggest.h"
 #include "base/unicode.h"
 #include "dialects/operator_names.h"
-#include "formats/companion.h"
+#include "formats/support/companion.h"
 #include "model/element_type.h"
 
 namespace irlens::checks {

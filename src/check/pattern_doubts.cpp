@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/node_lookup.h"
+#include "analysis/select/node_lookup.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "check/checks.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/delegation.h"
-#include "analysis/operator_pattern.h"
+#include "analysis/delegation/delegation.h"
+#include "analysis/select/operator_pattern.h"
 #include "irlens/check.h"
 
 namespace irlens::checks {

@@ -7,8 +7,8 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "check/toml_parser.h"
-#include "formats/scanner.h"
-#include "formats/text.h"
+#include "formats/support/scanner.h"
+#include "formats/support/text.h"
 
 namespace irlens::checks {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "base/output_file.h"
 #include "base/strings.h"
 #include "check/checks.h"
+#include "os/output_file.h"
 
 namespace irlens {
 namespace {

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "base/fail.h"
-#include "base/output_file.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/terminal.h"
+#include "os/output_file.h"
 
 namespace irlens::cli {
 namespace {

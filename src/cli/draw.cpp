@@ -2,16 +2,16 @@
 
 #include <unistd.h>
 
-#include "base/browser.h"
-#include "base/descriptor.h"
 #include "base/fail.h"
 #include "base/file_names.h"
-#include "base/process.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/terminal.h"
+#include "os/browser.h"
+#include "os/descriptor.h"
+#include "os/process.h"
 
 namespace irlens::cli {
 namespace {

@@ -1,7 +1,6 @@
 #include "irlens/extract.h"
 
 #include "base/fail.h"
-#include "base/output_file.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "cli/commands.h"
@@ -9,6 +8,7 @@
 #include "cli/model_arguments.h"
 #include "cli/terminal.h"
 #include "extract/onnx_piece.h"
+#include "os/output_file.h"
 
 namespace irlens::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "base/fail.h"
-#include "base/process.h"
 #include "base/strings.h"
 #include "formats/load.h"
+#include "os/process.h"
 
 namespace irlens::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
 #include "cli/polygraphy_log.h"
+#include "compat/polygraphy/report.h"
 #include "model/metadata_keys.h"
-#include "render/polygraphy/report.h"
 
 namespace irlens::cli {
 namespace {

@@ -5,11 +5,11 @@
 #include <filesystem>
 
 #include "base/fail.h"
-#include "base/output_file.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "cli/terminal.h"
-#include "render/polygraphy/python_text.h"
+#include "compat/polygraphy/python_text.h"
+#include "os/output_file.h"
 
 namespace irlens::cli {
 namespace {

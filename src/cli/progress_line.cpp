@@ -9,9 +9,9 @@
 #include <csignal>
 #include <string_view>
 
-#include "base/descriptor.h"
 #include "base/progress.h"
 #include "cli/terminal.h"
+#include "os/descriptor.h"
 
 // It is drawn from a timer's signal, so that short runs pay for no thread.
 namespace irlens::cli {

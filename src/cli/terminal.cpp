@@ -3,11 +3,11 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "base/descriptor.h"
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "cli/progress_line.h"
+#include "os/descriptor.h"
 
 namespace irlens::cli {
 namespace {

@@ -2,7 +2,7 @@
 #include <deque>
 #include <utility>
 
-#include "analysis/effective_scopes.h"
+#include "analysis/structure/effective_scopes.h"
 #include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"

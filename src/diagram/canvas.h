@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/bindings.h"
+#include "analysis/structure/bindings.h"
 #include "diagram/diagram.h"
 #include "diagram/labels.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/value_text.h"
+#include "analysis/structure/value_text.h"
 #include "base/unicode.h"
 #include "diagram/labels.h"
 #include "model/metadata_keys.h"

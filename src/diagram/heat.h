@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/timing.h"
+#include "analysis/cost/timing.h"
 #include "diagram/diagram.h"
 
 namespace irlens::diagram {

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "analysis/timing.h"
-#include "analysis/value_text.h"
+#include "analysis/cost/timing.h"
+#include "analysis/structure/value_text.h"
 #include "base/arithmetic.h"
 #include "base/strings.h"
 #include "base/unicode.h"

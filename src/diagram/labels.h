@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/bindings.h"
+#include "analysis/structure/bindings.h"
 #include "diagram/diagram.h"
 #include "diagram/outline.h"
 #include "diagram/placement.h"

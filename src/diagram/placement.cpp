@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/delegation.h"
-#include "analysis/explanation.h"
+#include "analysis/delegation/delegation.h"
+#include "analysis/explain/explanation.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/labels.h"

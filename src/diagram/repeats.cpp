@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/timing.h"
+#include "analysis/cost/timing.h"
 #include "base/arithmetic.h"
 #include "base/strings.h"
 

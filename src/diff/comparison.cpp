@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/value_text.h"
+#include "analysis/structure/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diff/weight_forms.h"

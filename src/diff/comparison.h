@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "diff/matching.h"
 #include "diff/symbols.h"
 #include "diff/weight_comparer.h"
 #include "irlens/diff.h"
+#include "match/matching.h"
 #include "model/snapshot_revision.h"
 
 namespace irlens::matching {

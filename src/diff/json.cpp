@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "analysis/timing.h"
+#include "analysis/cost/timing.h"
 #include "base/json_writer.h"
 #include "diff/wording.h"
 #include "model/names.h"

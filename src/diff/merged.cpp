@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/value_text.h"
+#include "analysis/structure/value_text.h"
 #include "base/strings.h"
 #include "diff/shareable_diff.h"
 #include "diff/wording.h"

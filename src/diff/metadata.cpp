@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/value_text.h"
+#include "analysis/structure/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diff/comparison.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/operator_pattern.h"
+#include "analysis/select/operator_pattern.h"
 #include "base/fail.h"
 #include "base/json_writer.h"
 #include "base/strings.h"

@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "diff/matching.h"
 #include "irlens/diff.h"
+#include "match/matching.h"
 
 namespace irlens::matching {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "diff/deviation.h"
+#include "analysis/weights/deviation.h"
 #include "irlens/diff.h"
 
 namespace irlens::matching {

@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "analysis/effective_scopes.h"
-#include "analysis/timing.h"
+#include "analysis/cost/timing.h"
+#include "analysis/structure/effective_scopes.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"

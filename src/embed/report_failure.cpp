@@ -1,10 +1,10 @@
 #include <cstdio>
 
-#include "base/descriptor.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 #include "irlens/embed.h"
+#include "os/descriptor.h"
 
 namespace irlens::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/overloaded.h"
 #include "base/strings.h"
 #include "base/topological_order.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 #include "irlens/embed.h"
 #include "model/metadata_keys.h"
 

@@ -4,10 +4,9 @@
 #include <functional>
 #include <set>
 
-#include "analysis/selected_weights.h"
+#include "analysis/weights/selected_weights.h"
 #include "base/fail.h"
 #include "base/file_names.h"
-#include "base/output_file.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "extract/onnx_piece.h"
@@ -19,6 +18,7 @@
 #include "model/metadata_keys.h"
 #include "model/plain_array.h"
 #include "model/storage.h"
+#include "os/output_file.h"
 
 namespace irlens {
 namespace {

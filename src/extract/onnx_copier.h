@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/source.h"
 #include "extract/spliced.h"
 #include "irlens/type.h"
+#include "os/source.h"
 
 namespace irlens {
 

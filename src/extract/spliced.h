@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/output_file.h"
-#include "base/source.h"
+#include "os/output_file.h"
+#include "os/source.h"
 
 namespace irlens {
 

@@ -4,10 +4,10 @@
 #include <array>
 
 #include "base/strings.h"
-#include "formats/file_range.h"
 #include "formats/fx/printout.h"
-#include "formats/scanner.h"
-#include "formats/text.h"
+#include "formats/support/file_range.h"
+#include "formats/support/scanner.h"
+#include "formats/support/text.h"
 
 namespace irlens {
 namespace {

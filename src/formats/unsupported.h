@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "formats/text.h"
-#include "formats/zip.h"
+#include "formats/support/text.h"
+#include "formats/support/zip.h"
 
 namespace irlens {
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "base/output_file.h"
 #include "irlens/model.h"
+#include "os/output_file.h"
 
 namespace irlens {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/source.h"
 #include "irlens/model.h"
+#include "os/source.h"
 
 namespace irlens {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "compat/polygraphy/report.h"
 #include "irlens/check.h"
 #include "irlens/diff.h"
 #include "irlens/draw.h"
 #include "irlens/explain.h"
 #include "irlens/load.h"
 #include "irlens/print.h"
-#include "render/polygraphy/report.h"
 
 namespace irlens {
 namespace {

@@ -4,12 +4,12 @@
 #include <optional>
 #include <string_view>
 
-#include "base/output_file.h"
 #include "exercise.h"
 #include "irlens/check.h"
 #include "irlens/draw.h"
 #include "irlens/error.h"
 #include "irlens/load.h"
+#include "os/output_file.h"
 
 namespace irlens {
 namespace {

@@ -9,7 +9,7 @@
 #include "dialects/dialects.h"
 #include "dialects/operators.h"
 #include "dialects/torch.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 #include "irlens/load.h"
 
 namespace irlens {

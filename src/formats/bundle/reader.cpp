@@ -4,9 +4,9 @@
 
 #include "base/fail.h"
 #include "formats/bundle/schema.h"
-#include "formats/companion.h"
-#include "formats/graph_draft.h"
 #include "formats/snapshot/reader.h"
+#include "formats/support/companion.h"
+#include "formats/support/graph_draft.h"
 #include "model/dataflow.h"
 #include "model/failure_site.h"
 

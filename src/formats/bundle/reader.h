@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "model/builder.h"
 
 namespace irlens::bundle_format {

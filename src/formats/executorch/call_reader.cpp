@@ -6,7 +6,7 @@
 #include "base/strings.h"
 #include "formats/executorch/compile_spec.h"
 #include "formats/executorch/payload.h"
-#include "formats/opaque_bytes.h"
+#include "formats/support/opaque_bytes.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::executorch {

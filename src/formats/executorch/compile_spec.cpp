@@ -1,7 +1,7 @@
 #include "formats/executorch/compile_spec.h"
 
 #include "base/unicode.h"
-#include "formats/opaque_bytes.h"
+#include "formats/support/opaque_bytes.h"
 
 namespace irlens::executorch {
 

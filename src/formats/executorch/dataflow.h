@@ -11,7 +11,7 @@
 #include "formats/executorch/memory_plan.h"
 #include "formats/executorch/program_file.h"
 #include "formats/executorch/slot_table.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 
 namespace irlens::executorch {
 

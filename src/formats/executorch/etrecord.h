@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/source.h"
-#include "formats/json.h"
-#include "formats/zip.h"
+#include "formats/support/json.h"
+#include "formats/support/zip.h"
+#include "os/source.h"
 
 namespace irlens::executorch {
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "formats/file_range.h"
+#include "formats/support/file_range.h"
 
 namespace irlens::executorch {
 

@@ -4,7 +4,7 @@
 
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 
 namespace irlens::executorch {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "executorch_generated.h"
-#include "formats/companion.h"
 #include "formats/executorch/tensors.h"
+#include "formats/support/companion.h"
 
 namespace irlens::executorch {
 

@@ -5,10 +5,10 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "formats/companion.h"
 #include "formats/executorch/etrecord.h"
 #include "formats/executorch/method_reader.h"
-#include "formats/graph_draft.h"
+#include "formats/support/companion.h"
+#include "formats/support/graph_draft.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::executorch {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "model/builder.h"
 
 // A method of a program and the edge graph of an ETRecord, in one form that can be compared.

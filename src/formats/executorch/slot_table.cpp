@@ -3,7 +3,7 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "formats/executorch/tensors.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 
 namespace irlens::executorch {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "executorch_generated.h"
-#include "formats/flatbuffer.h"
+#include "formats/support/flatbuffer.h"
 
 namespace irlens::executorch {
 

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "base/strings.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 
 namespace irlens::executorch {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "formats/file_range.h"
-#include "formats/flatbuffer.h"
+#include "formats/support/file_range.h"
+#include "formats/support/flatbuffer.h"
 
 namespace irlens::executorch {
 

@@ -5,7 +5,7 @@
 #include "base/strings.h"
 #include "dialects/argument_names.h"
 #include "formats/executorch/payload.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "vulkan_generated.h"

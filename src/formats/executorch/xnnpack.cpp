@@ -6,8 +6,8 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "formats/executorch/payload.h"
-#include "formats/graph_draft.h"
-#include "formats/scanner.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/scanner.h"
 #include "model/metadata_keys.h"
 #include "xnnpack_generated.h"
 

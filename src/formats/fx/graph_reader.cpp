@@ -6,8 +6,8 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "formats/fx/spelling.h"
-#include "formats/scanner.h"
-#include "formats/written_tensors.h"
+#include "formats/support/scanner.h"
+#include "formats/support/written_tensors.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::fx {

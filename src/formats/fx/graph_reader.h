@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/called_graphs.h"
 #include "formats/fx/printout.h"
+#include "formats/support/called_graphs.h"
 
 namespace irlens::fx {
 

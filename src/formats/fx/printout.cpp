@@ -5,7 +5,7 @@
 
 #include "base/name_table.h"
 #include "base/strings.h"
-#include "formats/scanner.h"
+#include "formats/support/scanner.h"
 
 namespace irlens::fx {
 namespace {

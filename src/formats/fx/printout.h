@@ -8,7 +8,7 @@
 
 #include "formats/fx/signature.h"
 #include "formats/fx/statement.h"
-#include "formats/log.h"
+#include "formats/support/log.h"
 
 namespace irlens::fx {
 

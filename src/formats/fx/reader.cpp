@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "formats/called_graphs.h"
 #include "formats/fx/graph_reader.h"
 #include "formats/fx/printout.h"
-#include "formats/scanner.h"
+#include "formats/support/called_graphs.h"
+#include "formats/support/scanner.h"
 
 namespace irlens::fx {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/text.h"
+#include "formats/support/text.h"
 #include "model/builder.h"
 
 // torch.fx graphs as they print: `print(graph)`, and the Python of `print_readable()`,

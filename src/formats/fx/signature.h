@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/log.h"
+#include "formats/support/log.h"
 
 namespace irlens::fx {
 

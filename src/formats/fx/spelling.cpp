@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "formats/graph_draft.h"
-#include "formats/scanner.h"
-#include "formats/written_types.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/scanner.h"
+#include "formats/support/written_types.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::fx {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "formats/scanner.h"
+#include "formats/support/scanner.h"
 #include "model/nesting.h"
 
 namespace irlens::fx {

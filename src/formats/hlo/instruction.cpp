@@ -4,7 +4,7 @@
 
 #include "base/strings.h"
 #include "dialects/dialects.h"
-#include "formats/scanner.h"
+#include "formats/support/scanner.h"
 
 namespace irlens::hlo {
 namespace {

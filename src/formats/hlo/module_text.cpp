@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/strings.h"
-#include "formats/scanner.h"
+#include "formats/support/scanner.h"
 
 namespace irlens::hlo {
 namespace {

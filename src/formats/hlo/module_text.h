@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "formats/hlo/instruction.h"
-#include "formats/log.h"
+#include "formats/support/log.h"
 
 // HLO text taken apart. Instructions and computations that are written inside others are listed
 // with the rest, under names that no text can have.

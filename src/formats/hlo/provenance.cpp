@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "formats/scanner.h"
+#include "formats/support/scanner.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::hlo {

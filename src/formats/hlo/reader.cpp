@@ -6,12 +6,12 @@
 #include "base/name_table.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "formats/called_graphs.h"
 #include "formats/hlo/module_text.h"
 #include "formats/hlo/provenance.h"
-#include "formats/scanner.h"
-#include "formats/written_tensors.h"
-#include "formats/written_types.h"
+#include "formats/support/called_graphs.h"
+#include "formats/support/scanner.h"
+#include "formats/support/written_tensors.h"
+#include "formats/support/written_types.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::hlo {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/text.h"
+#include "formats/support/text.h"
 #include "model/builder.h"
 
 // XLA's HLO text, as JAX, TensorFlow and PyTorch/XLA print it, alone or in a log.

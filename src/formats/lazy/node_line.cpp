@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "base/strings.h"
-#include "formats/scanner.h"
+#include "formats/support/scanner.h"
 
 namespace irlens::lazy {
 namespace {

@@ -6,12 +6,12 @@
 
 #include "base/name_table.h"
 #include "base/strings.h"
-#include "formats/graph_draft.h"
 #include "formats/lazy/node_line.h"
 #include "formats/lazy/shapes.h"
-#include "formats/log.h"
-#include "formats/module_scopes.h"
-#include "formats/scanner.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/log.h"
+#include "formats/support/module_scopes.h"
+#include "formats/support/scanner.h"
 #include "model/metadata_keys.h"
 #include "model/source_lines.h"
 

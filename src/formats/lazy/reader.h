@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/text.h"
+#include "formats/support/text.h"
 #include "model/builder.h"
 
 // The `IR { }` blocks that torch._lazy and PyTorch/XLA print, alone or in a dump or a log.

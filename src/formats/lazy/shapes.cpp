@@ -1,8 +1,8 @@
 #include "formats/lazy/shapes.h"
 
 #include "base/strings.h"
-#include "formats/scanner.h"
-#include "formats/written_types.h"
+#include "formats/support/scanner.h"
+#include "formats/support/written_types.h"
 
 namespace irlens::lazy {
 

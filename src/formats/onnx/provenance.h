@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "formats/module_scopes.h"
-#include "formats/python_trace.h"
+#include "formats/support/module_scopes.h"
+#include "formats/support/python_trace.h"
 #include "model/builder.h"
 
 namespace irlens::onnx {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/input.h"
+#include "formats/support/input.h"
 #include "model/builder.h"
 
 namespace irlens::onnx {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/external_files.h"
-#include "formats/input.h"
+#include "formats/support/external_files.h"
+#include "formats/support/input.h"
 #include "model/builder.h"
 
 namespace irlens::onnx {

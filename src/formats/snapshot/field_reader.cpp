@@ -4,8 +4,8 @@
 
 #include "base/base64.h"
 #include "base/strings.h"
-#include "formats/scanner.h"
 #include "formats/snapshot/schema.h"
+#include "formats/support/scanner.h"
 #include "model/element_type.h"
 
 namespace irlens::snapshot_format {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "model/builder.h"
 
 namespace irlens::snapshot_format {

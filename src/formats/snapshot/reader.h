@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "model/builder.h"
 
 namespace irlens::snapshot_format {

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "base/strings.h"
-#include "formats/graph_draft.h"
-#include "formats/json_attribute.h"
-#include "formats/scanner.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/json_attribute.h"
+#include "formats/support/scanner.h"
 #include "formats/tensorrt/tensors.h"
 #include "model/metadata_keys.h"
 

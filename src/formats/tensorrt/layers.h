@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/json.h"
-#include "formats/module_scopes.h"
+#include "formats/support/json.h"
+#include "formats/support/module_scopes.h"
 
 namespace irlens::tensorrt {
 

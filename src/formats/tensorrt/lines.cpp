@@ -3,8 +3,8 @@
 #include "base/fail.h"
 #include "base/json_writer.h"
 #include "base/strings.h"
-#include "formats/log.h"
-#include "formats/scanner.h"
+#include "formats/support/log.h"
+#include "formats/support/scanner.h"
 #include "formats/tensorrt/reader.h"
 
 // The one-line form is the JSON with its quotes left out, so it is read by putting them back.

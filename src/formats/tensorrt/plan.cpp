@@ -1,7 +1,7 @@
 #include "formats/tensorrt/plan.h"
 
 #include "base/strings.h"
-#include "formats/file_range.h"
+#include "formats/support/file_range.h"
 
 namespace irlens::tensorrt {
 

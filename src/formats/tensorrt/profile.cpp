@@ -5,9 +5,9 @@
 
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "formats/companion.h"
+#include "formats/support/companion.h"
+#include "formats/support/text.h"
 #include "formats/tensorrt/reader.h"
-#include "formats/text.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
 

@@ -5,8 +5,8 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
-#include "formats/graph_draft.h"
-#include "formats/json_attribute.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/json_attribute.h"
 #include "formats/tensorrt/layers.h"
 #include "formats/tensorrt/tensors.h"
 #include "model/metadata_keys.h"

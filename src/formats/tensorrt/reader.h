@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/json.h"
-#include "formats/text.h"
+#include "formats/support/json.h"
+#include "formats/support/text.h"
 #include "model/builder.h"
 
 // What TensorRT's engine inspector says about an engine's layers.

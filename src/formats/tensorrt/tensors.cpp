@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 
 namespace irlens::tensorrt {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "model/builder.h"
 
 namespace irlens::tensorrt {

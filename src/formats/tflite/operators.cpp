@@ -6,10 +6,10 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
-#include "formats/flatbuffer.h"
-#include "formats/graph_draft.h"
-#include "formats/opaque_bytes.h"
-#include "formats/scanner.h"
+#include "formats/support/flatbuffer.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/opaque_bytes.h"
+#include "formats/support/scanner.h"
 
 namespace irlens::tflite {
 namespace {

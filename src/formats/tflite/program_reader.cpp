@@ -5,9 +5,9 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
-#include "formats/flatbuffer.h"
-#include "formats/module_scopes.h"
-#include "formats/opaque_bytes.h"
+#include "formats/support/flatbuffer.h"
+#include "formats/support/module_scopes.h"
+#include "formats/support/opaque_bytes.h"
 #include "formats/tflite/operators.h"
 #include "model/metadata_keys.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/called_graphs.h"
+#include "formats/support/called_graphs.h"
 #include "formats/tflite/tensors.h"
 
 namespace irlens::tflite {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/input.h"
+#include "formats/support/input.h"
 #include "model/builder.h"
 
 // TFLite and LiteRT models, also those that an accelerator's compiler has rewritten.

@@ -1,7 +1,7 @@
 #include "formats/tflite/sparsity.h"
 
 #include "base/fail.h"
-#include "formats/flatbuffer.h"
+#include "formats/support/flatbuffer.h"
 
 namespace irlens::tflite {
 namespace {

@@ -6,8 +6,8 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "formats/flatbuffer.h"
-#include "formats/graph_draft.h"
+#include "formats/support/flatbuffer.h"
+#include "formats/support/graph_draft.h"
 #include "formats/tflite/sparsity.h"
 #include "model/tensor_values.h"
 

@@ -7,8 +7,8 @@
 #include <set>
 #include <utility>
 
-#include "formats/external_files.h"
-#include "formats/file_range.h"
+#include "formats/support/external_files.h"
+#include "formats/support/file_range.h"
 
 namespace irlens::tflite {
 

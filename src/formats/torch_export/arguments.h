@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "model/builder.h"
 
 namespace irlens::torch_export {

@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "formats/executorch/compile_spec.h"
-#include "formats/opaque_bytes.h"
+#include "formats/support/opaque_bytes.h"
 #include "formats/torch_export/arguments.h"
 #include "model/metadata_keys.h"
 

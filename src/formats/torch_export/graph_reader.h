@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 #include "formats/torch_export/program.h"
 
 namespace irlens::torch_export {

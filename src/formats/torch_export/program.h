@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/name_table.h"
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "formats/torch_export/provenance.h"
 #include "formats/torch_export/types.h"
 #include "model/builder.h"

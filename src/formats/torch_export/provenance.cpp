@@ -1,8 +1,8 @@
 #include "formats/torch_export/provenance.h"
 
 #include "base/strings.h"
-#include "formats/module_scopes.h"
-#include "formats/scanner.h"
+#include "formats/support/module_scopes.h"
+#include "formats/support/scanner.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::torch_export {

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "formats/json.h"
-#include "formats/python_trace.h"
+#include "formats/support/json.h"
+#include "formats/support/python_trace.h"
 #include "model/builder.h"
 
 namespace irlens::torch_export {

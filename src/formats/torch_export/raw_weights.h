@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/name_table.h"
-#include "formats/json.h"
+#include "formats/support/json.h"
+#include "formats/support/zip.h"
 #include "formats/torch_export/program.h"
-#include "formats/zip.h"
 
 namespace irlens::torch_export {
 

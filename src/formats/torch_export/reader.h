@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/json.h"
-#include "formats/zip.h"
+#include "formats/support/json.h"
+#include "formats/support/zip.h"
 #include "model/builder.h"
 
 // What torch.export.save writes.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/strings.h"
-#include "formats/scanner.h"
+#include "formats/support/scanner.h"
 #include "model/nesting.h"
 
 namespace irlens::torch_export {

@@ -2,7 +2,7 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
-#include "formats/json.h"
+#include "formats/support/json.h"
 #include "model/nesting.h"
 
 namespace irlens::torch_export {

@@ -3,10 +3,10 @@
 #include <array>
 
 #include "base/strings.h"
-#include "formats/graph_draft.h"
-#include "formats/scanner.h"
-#include "formats/written_tensors.h"
-#include "formats/written_types.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/scanner.h"
+#include "formats/support/written_tensors.h"
+#include "formats/support/written_types.h"
 
 namespace irlens::torchscript {
 namespace {

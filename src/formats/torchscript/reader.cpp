@@ -8,12 +8,12 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "dialects/argument_names.h"
-#include "formats/graph_draft.h"
-#include "formats/log.h"
-#include "formats/module_scopes.h"
-#include "formats/scanner.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/log.h"
+#include "formats/support/module_scopes.h"
+#include "formats/support/scanner.h"
+#include "formats/support/written_tensors.h"
 #include "formats/torchscript/notation.h"
-#include "formats/written_tensors.h"
 
 namespace irlens::torchscript {
 namespace {

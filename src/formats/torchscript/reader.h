@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "formats/text.h"
+#include "formats/support/text.h"
 #include "model/builder.h"
 
 // TorchScript's IR as text: `print(module.graph)`, and what torch._lazy's backend lowers to.

@@ -4,8 +4,8 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
-#include "formats/flatbuffer.h"
-#include "formats/graph_draft.h"
+#include "formats/support/flatbuffer.h"
+#include "formats/support/graph_draft.h"
 #include "formats/tosa/numbering.h"
 #include "formats/tosa/reader.h"
 #include "tosa_attributes_generated.h"

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/strings.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::tosa {

@@ -5,7 +5,7 @@
 #include "base/name_table.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "formats/graph_draft.h"
+#include "formats/support/graph_draft.h"
 #include "formats/tosa/document.h"
 #include "formats/tosa/locations.h"
 #include "model/element_type.h"

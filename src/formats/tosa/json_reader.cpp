@@ -3,9 +3,9 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
-#include "formats/graph_draft.h"
-#include "formats/json_attribute.h"
-#include "formats/scanner.h"
+#include "formats/support/graph_draft.h"
+#include "formats/support/json_attribute.h"
+#include "formats/support/scanner.h"
 #include "formats/tosa/document.h"
 #include "formats/tosa/reader.h"
 

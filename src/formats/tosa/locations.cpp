@@ -1,8 +1,8 @@
 #include "formats/tosa/locations.h"
 
 #include "base/strings.h"
-#include "formats/module_scopes.h"
-#include "formats/scanner.h"
+#include "formats/support/module_scopes.h"
+#include "formats/support/scanner.h"
 #include "irlens/error.h"
 #include "model/source_lines.h"
 

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "formats/json.h"
-#include "formats/python_trace.h"
+#include "formats/support/json.h"
+#include "formats/support/python_trace.h"
 
 namespace irlens::tosa {
 

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/file_range.h"
-#include "formats/json.h"
+#include "formats/support/file_range.h"
+#include "formats/support/json.h"
 
 namespace irlens::tosa {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/delegation.h"
+#include "analysis/delegation/delegation.h"
 #include "base/json_writer.h"
 #include "base/markup.h"
 #include "base/strings.h"

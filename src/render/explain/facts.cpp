@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "analysis/delegation.h"
-#include "analysis/explanation.h"
-#include "analysis/value_text.h"
+#include "analysis/delegation/delegation.h"
+#include "analysis/explain/explanation.h"
+#include "analysis/structure/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/error.h"

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "analysis/line_lookup.h"
+#include "analysis/explain/line_lookup.h"
 #include "irlens/explain.h"
 
 // Each question of irlens/explain.h, answered as text and as JSON.

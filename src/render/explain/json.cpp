@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "analysis/explanation.h"
-#include "analysis/value_text.h"
+#include "analysis/explain/explanation.h"
+#include "analysis/structure/value_text.h"
 #include "base/json_writer.h"
 #include "base/overloaded.h"
 #include "base/strings.h"

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "analysis/explanation.h"
-#include "analysis/timing.h"
+#include "analysis/cost/timing.h"
+#include "analysis/explain/explanation.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "analysis/statistics.h"
-#include "analysis/timing.h"
-#include "analysis/value_text.h"
-#include "analysis/weight_summary.h"
+#include "analysis/cost/statistics.h"
+#include "analysis/cost/timing.h"
+#include "analysis/structure/value_text.h"
+#include "analysis/weights/weight_summary.h"
 #include "base/format.h"
 #include "base/overloaded.h"
 #include "base/strings.h"

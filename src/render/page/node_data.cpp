@@ -2,10 +2,10 @@
 
 #include <unordered_map>
 
-#include "analysis/node_lookup.h"
+#include "analysis/select/node_lookup.h"
 #include "base/unicode.h"
-#include "formats/companion.h"
-#include "formats/json.h"
+#include "formats/support/companion.h"
+#include "formats/support/json.h"
 #include "model/dataflow.h"
 
 namespace irlens::render {

@@ -5,7 +5,7 @@
 #include <future>
 #include <memory>
 
-#include "analysis/shape_arithmetic.h"
+#include "analysis/structure/shape_arithmetic.h"
 #include "base/base64.h"
 #include "base/markup.h"
 #include "base/strings.h"

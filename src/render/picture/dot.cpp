@@ -1,8 +1,8 @@
 #include "base/buckets.h"
+#include "base/graphviz.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/palette.h"
-#include "render/picture/graphviz.h"
 #include "render/picture/pictures.h"
 
 namespace irlens::render {

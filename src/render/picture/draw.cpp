@@ -1,11 +1,11 @@
 #include "irlens/draw.h"
 
 #include "base/fail.h"
-#include "base/output_file.h"
 #include "base/progress.h"
 #include "base/strings.h"
+#include "compat/lazy/notation.h"
 #include "diagram/measure.h"
-#include "render/lazy/notation.h"
+#include "os/output_file.h"
 #include "render/page/page.h"
 #include "render/picture/pictures.h"
 #include "share/shareable.h"

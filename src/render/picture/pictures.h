@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "base/output_file.h"
 #include "diagram/diagram.h"
 #include "layout/layout.h"
+#include "os/output_file.h"
 
 namespace irlens::render {
 

@@ -3,8 +3,8 @@
 
 #include "base/fail.h"
 #include "base/format.h"
-#include "base/process.h"
 #include "base/strings.h"
+#include "os/process.h"
 #include "render/picture/pictures.h"
 
 namespace irlens::render {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/delegation.h"
+#include "analysis/delegation/delegation.h"
 #include "base/json_writer.h"
 
 namespace irlens::render {

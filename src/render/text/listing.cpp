@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/bindings.h"
-#include "analysis/explanation.h"
-#include "analysis/timing.h"
-#include "analysis/value_text.h"
+#include "analysis/cost/timing.h"
+#include "analysis/explain/explanation.h"
+#include "analysis/structure/bindings.h"
+#include "analysis/structure/value_text.h"
 #include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/statistics.h"
+#include "analysis/cost/statistics.h"
 
 // How all reports write a figure of which a part may be unknown.
 namespace irlens::render {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <string>
 
-#include "analysis/deployment.h"
-#include "analysis/timing.h"
+#include "analysis/cost/timing.h"
+#include "analysis/delegation/deployment.h"
 #include "base/json_writer.h"
 
 // The parts of reports that only some models have. Each writes nothing for the others.

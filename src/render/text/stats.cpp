@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "analysis/statistics.h"
+#include "analysis/cost/statistics.h"
 #include "base/buckets.h"
 #include "base/json_writer.h"
 #include "base/strings.h"

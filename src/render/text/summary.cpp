@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "analysis/statistics.h"
-#include "analysis/value_text.h"
+#include "analysis/cost/statistics.h"
+#include "analysis/structure/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "irlens/print.h"

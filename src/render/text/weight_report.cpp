@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/selected_weights.h"
-#include "analysis/weight_summary.h"
+#include "analysis/weights/selected_weights.h"
+#include "analysis/weights/weight_summary.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "analysis/cost/gap.h"
+#include "dialects/operators.h"
+#include "irlens/model.h"
+#include "irlens/selection.h"
+
+namespace irlens {
+
+/// A number of multiply-accumulates or of runs, as far as it is known. It stops at UINT64_MAX.
+struct Amount {
+  std::uint64_t known = 0;
+  bool is_exact = true;
+
+  bool is_zero() const { return known == 0 && is_exact; }
+  void add(const Amount& more);
+  Amount times(const Amount& other) const;
+};
+
+/// What some entry graphs run, through calls, loops, branches and payloads. The time is linear in
+/// the size of the model, however the calls nest.
+class Workload {
+ public:
+  enum class Layer : std::uint8_t {
+    none,      ///< Nothing reaches it.
+    program,   ///< An entry graph, its control flow, and the bodies that those share.
+    payload,   ///< Inside a delegate.
+    function,  ///< The definition of an operator.
+  };
+
+  Workload(const Model& model, const Operators& operators, const Selection& selection,
+           const std::vector<GraphId>& entries);
+
+  Layer layer(GraphId graph) const { return graphs_[row(graph)].layer; }
+  /// Selected, or inside a function or payload whose call is.
+  bool includes(NodeId id) const { return is_included_[row(id)]; }
+  /// The node itself, or for one inside a function the first call from outside all functions.
+  NodeId outside_functions(NodeId id) const;
+  /// All runs of a node of the program or of a payload. A function's work belongs to its calls.
+  Amount cost(NodeId id) const;
+  /// Why some costs are not exact.
+  const std::vector<Gap>& gaps() const { return gaps_; }
+
+ private:
+  struct Reached {
+    Layer layer = Layer::none;
+    bool has_included_caller = false;
+    bool is_costed = false;
+    NodeId caller = NodeId::none;
+    Amount runs;
+    Amount one_run;
+  };
+  /// How often one run of a node runs one of its subgraphs.
+  struct Edge {
+    NodeId node;
+    GraphId graph;
+    Amount runs;
+  };
+
+  void reach(GraphId graph, const Selection& selection);
+  Amount inner_cost(NodeId id, GraphId graph) const;
+  Gap::Cause weigh_branches(std::span<Edge> edges) const;
+  Amount add_subgraphs(NodeId id);
+  void add_up(GraphId graph, const Operators& operators);
+  void count_runs();
+
+  const Model& model_;
+  std::vector<Reached> graphs_;
+  std::vector<bool> is_included_;
+  std::vector<Amount> one_run_;  ///< By node.
+  std::vector<Edge> edges_;      ///< Those of callees first.
+  std::vector<std::pair<NodeId, Gap::Cause>> unknown_;
+  std::vector<Gap> gaps_;
+};
+
+}  // namespace irlens

@@ -1,0 +1,61 @@
+#include "analysis/structure/effective_scopes.h"
+
+#include <ranges>
+
+#include "model/dataflow.h"
+
+namespace irlens {
+namespace {
+
+// A module that is a single operator, such as a ReLU, did not make its neighbours.
+std::vector<bool> find_single_operator_scopes(const Model& model) {
+  std::vector<bool> single(model.scopes().size(), true);
+  std::vector<const Node*> first(model.scopes().size(), nullptr);
+  single[row(ScopeId::root)] = false;
+  for (const Scope& scope : model.scopes().subspan(1)) single[row(scope.parent)] = false;
+  for (const Node& node : model.nodes()) {
+    if (node.scope == ScopeId::none || node.kind == Node::Kind::constant) continue;
+    const Node*& seen = first[row(node.scope)];
+    if (seen != nullptr && seen->op != node.op) single[row(node.scope)] = false;
+    seen = &node;
+  }
+  return single;
+}
+
+}  // namespace
+
+std::vector<ScopeId> effective_scopes(const Model& model) {
+  std::vector<ScopeId> scopes(model.nodes().size(), ScopeId::root);
+  if (model.scopes().size() == 1) return scopes;
+  for (const NodeId id : node_ids(model)) scopes[row(id)] = model[id].scope;
+  const std::vector<bool> single = find_single_operator_scopes(model);
+
+  const auto borrow = [&](NodeId id, auto for_each_neighbour) {
+    if (scopes[row(id)] != ScopeId::none) return;
+    const Node::Kind kind = model[id].kind;
+    const bool computes = kind != Node::Kind::constant && kind != Node::Kind::alias;
+    ScopeId common = ScopeId::none;
+    for_each_neighbour([&](NodeId neighbour) {
+      ScopeId scope = scopes[row(neighbour)];
+      if (scope == ScopeId::none) return;
+      if (computes && single[row(scope)]) scope = model[scope].parent;
+      common = common == ScopeId::none ? scope : common_scope(model, common, scope);
+    });
+    scopes[row(id)] = common;
+  };
+  const std::vector<NodeId> order = dependency_order(model);
+  for (const NodeId id : std::views::reverse(order)) {
+    borrow(id, [&](auto visit) { for_each_user(model, id, visit); });
+  }
+  for (const NodeId id : order)
+    borrow(id, [&](auto visit) { for_each_producer(model, id, visit); });
+  for (const Graph& graph : model.graphs()) {
+    const ScopeId outer = graph.parent == NodeId::none ? ScopeId::root : scopes[row(graph.parent)];
+    for (const NodeId id : graph.nodes) {
+      if (scopes[row(id)] == ScopeId::none) scopes[row(id)] = outer;
+    }
+  }
+  return scopes;
+}
+
+}  // namespace irlens

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "base/fail.h"
+#include "os/source.h"
+
+namespace irlens {
+
+/// A file that is read beside a model.
+struct Companion {
+  explicit Companion(const std::filesystem::path& path)
+      : source(Source::open(path)), mapping(*source) {}
+
+  std::shared_ptr<Source> source;
+  Mapping mapping;
+};
+
+/// Runs `read`, and names the companion in any Error that comes out of it.
+template <class Read>
+auto about_file(std::string_view what, const std::filesystem::path& path, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    fail("{} {}: {}", what, path.string(), error.what());
+  }
+}
+
+}  // namespace irlens

@@ -1,0 +1,250 @@
+#include "match/matching.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "dialects/fusions.h"
+#include "model/dataflow.h"
+#include "model/entry_graphs.h"
+
+namespace irlens::matching {
+namespace {
+
+// By name, and then those that are left in order.
+template <class Name>
+std::vector<std::uint32_t> pair_up(std::size_t count_a, std::size_t count_b, Name name) {
+  std::multimap<std::string_view, std::uint32_t> named;
+  for (std::uint32_t b = 0; b < count_b; ++b) {
+    if (!name(1, b).empty()) named.emplace(name(1, b), b);
+  }
+  std::vector<std::uint32_t> places(count_a, kUnmatched);
+  std::vector<bool> is_taken(count_b);
+  for (std::uint32_t a = 0; a < count_a; ++a) {
+    const auto found = named.lower_bound(name(0, a));
+    if (found == named.end() || found->first != name(0, a)) continue;
+    is_taken[places[a] = found->second] = true;
+    named.erase(found);
+  }
+  std::uint32_t next = 0;
+  for (std::uint32_t& place : places) {
+    while (next < count_b && is_taken[next]) ++next;
+    if (place == kUnmatched && next < count_b) place = next++;
+  }
+  return places;
+}
+
+struct Callee {
+  NodeId caller = NodeId::none;
+  Subgraph called;
+};
+
+void add_pairs(std::vector<OtherCall>& pairs, const std::array<std::vector<Callee>, 2>& lists) {
+  const auto places = pair_up(lists[0].size(), lists[1].size(),
+                              [&](int side, std::size_t i) { return lists[side][i].called.name; });
+  for (std::size_t a = 0; a < places.size(); ++a) {
+    if (places[a] == kUnmatched) continue;
+    const Callee& first = lists[0][a];
+    const Callee& second = lists[1][places[a]];
+    pairs.push_back({{first.caller, second.caller},
+                     second.called.name,
+                     {first.called.graph, second.called.graph}});
+  }
+}
+
+std::vector<OtherCall> entry_pairs(const Model& a, const Model& b) {
+  std::array<std::vector<Callee>, 2> entries;
+  for (const int side : {0, 1}) {
+    const Model& model = side == 0 ? a : b;
+    entries[side].push_back({NodeId::none, {model[model.main_graph()].name, model.main_graph()}});
+    for (const GraphId id : model.entry_graphs()) {
+      if (id != model.main_graph()) entries[side].push_back({NodeId::none, {model[id].name, id}});
+    }
+  }
+  std::vector<OtherCall> pairs;
+  add_pairs(pairs, entries);
+  return pairs;
+}
+
+// A new fusion has its counterparts in the group itself, and a call that wraps a loop has none.
+bool has_unlike_bodies(const Matching& matching, const Group& group) {
+  std::array<bool, 2> has_fusion{};
+  std::array<std::string_view, 2> caller;
+  for (const int side : {0, 1}) {
+    const Model& model = matching.model(side);
+    for (const NodeId id : group.nodes[side]) {
+      const Node& node = model[id];
+      has_fusion[side] = has_fusion[side] || fused_body(node) != GraphId::none;
+      if (!node.subgraphs.empty() && model[node.subgraphs[0].graph].role == Graph::Role::body)
+        caller[side] = node.op;
+    }
+  }
+  return has_fusion[0] != has_fusion[1] ||
+         (matching.model(0).info().format == matching.model(1).info().format &&
+          caller[0] != caller[1] && !caller[0].empty() && !caller[1].empty());
+}
+
+// Of the calls that one graph makes, those that most others agree with choose the partners.
+void put_usual_calls_first(std::span<OtherCall> calls) {
+  std::map<GraphPair, std::size_t> counts;
+  for (const OtherCall& call : calls) ++counts[call.graphs];
+  std::multimap<std::size_t, OtherCall, std::greater<>> sorted;
+  for (const OtherCall& call : calls) sorted.emplace(counts[call.graphs], call);
+  std::ranges::transform(sorted, calls.begin(), [](const auto& entry) { return entry.second; });
+}
+
+void match_from(Matching& matching, std::vector<OtherCall> pending, bool enters_functions) {
+  std::array<std::map<GraphId, GraphId>, 2> partners;
+  for (std::size_t next = 0; next < pending.size(); ++next) {
+    const OtherCall call = pending[next];
+    const auto [first, second] = call.graphs;
+    const auto known = partners[0].find(first);
+    if (known != partners[0].end() && known->second == second) continue;
+    const bool is_shared = matching.model(0)[first].role == Graph::Role::function ||
+                           matching.model(1)[second].role == Graph::Role::function;
+    if (known != partners[0].end() || partners[1].contains(second) ||
+        (is_shared && next > 0 && !enters_functions)) {
+      if (call.nodes[0] != NodeId::none) matching.other_calls.push_back(call);
+      continue;
+    }
+    partners[0][first] = second;
+    partners[1][second] = first;
+    matching.graphs.push_back(call.graphs);
+    const std::size_t first_group = matching.groups.size();
+    const std::size_t first_call = pending.size();
+    match_graphs(matching, first, second);
+    for (const Group& group : std::span(matching.groups).subspan(first_group)) {
+      if (matching.model(0).graphs().size() == 1 || has_unlike_bodies(matching, group)) continue;
+      std::array<std::vector<Callee>, 2> inner;
+      for (const int side : {0, 1}) {
+        for (const NodeId id : group.nodes[side]) {
+          for (const Subgraph& called : matching.model(side)[id].subgraphs)
+            inner[side].push_back({id, called});
+        }
+      }
+      add_pairs(pending, inner);
+    }
+    put_usual_calls_first(std::span(pending).subspan(first_call));
+  }
+}
+
+void forget_graph(Matching& matching, int side, GraphId graph) {
+  const Model& model = matching.model(side);
+  for (const Port& port : model[graph].inputs)
+    matching.inputs[side][row(port.value)] = ValueId::none;
+  for (const NodeId id : model[graph].nodes) {
+    matching.groups_of[side][row(id)] = kUnmatched;
+    if (!matching.regions_of[side].empty()) matching.regions_of[side][row(id)] = kUnmatched;
+    for (const Subgraph& inner : model[id].subgraphs) {
+      if (model[inner.graph].parent == id) forget_graph(matching, side, inner.graph);
+    }
+  }
+}
+
+}  // namespace
+
+Matching::Matching(const Model& a, const Model& b) : sides{Side(a), Side(b)} {
+  for (const int side : {0, 1}) {
+    groups_of[side].assign(model(side).nodes().size(), kUnmatched);
+    inputs[side].assign(model(side).values().size(), ValueId::none);
+  }
+}
+
+NodeId Matching::partner_of(int side, NodeId id) const {
+  if (is_free(side, id)) return NodeId::none;
+  const Group& group = groups[group_of(side, id)];
+  return group.nodes[0].size() == 1 && group.nodes[1].size() == 1 ? group.nodes[1 - side][0]
+                                                                  : NodeId::none;
+}
+
+bool Matching::may_meet(NodeId a, NodeId b) const {
+  if (regions_of[0].empty()) return true;
+  const std::uint32_t first = regions_of[0][row(a)];
+  const std::uint32_t second = regions_of[1][row(b)];
+  return first == second || first == kUnmatched || second == kUnmatched;
+}
+
+std::uint32_t Matching::add_group(std::string_view found_by) {
+  groups.push_back({{}, found_by});
+  return static_cast<std::uint32_t>(groups.size() - 1);
+}
+
+void Matching::join(std::uint32_t group, int side, NodeId id) {
+  groups[group].nodes[side].push_back(id);
+  groups_of[side][row(id)] = group;
+}
+
+void Matching::forget_groups_from(std::uint32_t first) {
+  for (const Group& group : std::span(groups).subspan(first)) {
+    for (const int side : {0, 1}) {
+      for (const NodeId id : group.nodes[side]) groups_of[side][row(id)] = kUnmatched;
+    }
+  }
+  groups.resize(first);
+}
+
+std::uint64_t Matching::source_of(int side, ValueId id) const {
+  if (id == ValueId::none) return kUnmatched;
+  if (const NodeId producer = model(side)[id].producer; producer != NodeId::none)
+    return group_of(side, producer);
+  const ValueId partner = inputs[side][row(id)];
+  return partner == ValueId::none ? kUnmatched
+                                  : (std::uint64_t{1} << 32U) + row(side == 0 ? id : partner);
+}
+
+// Only ONNX and TensorRT bind by name, and only in their outermost graphs.
+std::vector<std::uint32_t> pair_ports(const Matching& matching, const std::vector<Port>& a,
+                                      const std::vector<Port>& b) {
+  return pair_up(a.size(), b.size(), [&](int side, std::size_t i) {
+    const Model& model = matching.model(side);
+    const Value& value = model[(side == 0 ? a : b)[i].value];
+    const bool binds_by_name =
+        (model.info().format == "onnx" || model.info().format.starts_with("tensorrt")) &&
+        model[value.graph].role == Graph::Role::entry;
+    return binds_by_name ? value.name : std::string_view();
+  });
+}
+
+void match_afresh(Matching& matching, GraphPair pair) {
+  matching.graphs.clear();
+  matching.other_calls.clear();
+  for (const int side : {0, 1}) forget_graph(matching, side, pair[side]);
+  match_from(matching, {{{NodeId::none, NodeId::none}, {}, pair}}, false);
+}
+
+Matching match_models(const Model& a, const Model& b, ContentHashes contents) {
+  Matching matching(a, b);
+  matching.contents = std::move(contents);
+  match_from(matching, entry_pairs(a, b), true);
+  std::array<std::set<GraphId>, 2> paired;
+  std::array<std::set<GraphId>, 2> called;
+  for (const int side : {0, 1}) {
+    for (const GraphPair& pair : matching.graphs) paired[side].insert(pair[side]);
+    for (const OtherCall& call : matching.other_calls) called[side].insert(call.graphs[side]);
+  }
+  // Those inside a node that is new or gone need no mention of their own.
+  for (const int side : {0, 1}) {
+    const Model& model = matching.model(side);
+    const std::vector<bool> in_view = graphs_in_view(model);
+    for (const GraphId id : graph_ids(model)) {
+      const NodeId parent = model[id].parent;
+      const auto has_graphs = [&](NodeId partner) {
+        return !matching.model(1 - side)[partner].subgraphs.empty();
+      };
+      const bool is_told =
+          model[id].role == Graph::Role::function || called[side].contains(id) ||
+          (parent != NodeId::none &&
+           (!paired[side].contains(model[parent].graph) || matching.is_free(side, parent) ||
+            has_unlike_bodies(matching, matching.groups[matching.group_of(side, parent)]) ||
+            (model[id].role == Graph::Role::payload &&
+             std::ranges::none_of(matching.groups[matching.group_of(side, parent)].nodes[1 - side],
+                                  has_graphs))));
+      if (in_view[row(id)] && !is_told && !paired[side].contains(id))
+        matching.graphs.push_back(side == 0 ? GraphPair{id, GraphId::none}
+                                            : GraphPair{GraphId::none, id});
+    }
+  }
+  return matching;
+}
+
+}  // namespace irlens::matching

@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <set>
+
+#include "base/strings.h"
+#include "formats/executorch/reader.h"
+#include "irlens/diff.h"
+#include "match/matching.h"
+#include "match/stored_origins.h"
+#include "model/builder.h"
+#include "model/dataflow.h"
+#include "model/metadata_keys.h"
+#include "model/names.h"
+#include "model/source_lines.h"
+
+namespace irlens {
+namespace {
+
+using matching::Matching;
+using matching::StoredOrigins;
+
+class Lender {
+ public:
+  Lender(const Model& later, const Model& earlier, std::string_view name)
+      : earlier_(earlier),
+        builder_(later),
+        name_(builder_.copy(name)),
+        traces_(earlier.traces().size(), TraceId::none) {
+    for (const ScopeId id : scope_ids(later)) scopes_.emplace(later[id].path, id);
+  }
+
+  void lend(NodeId to, const StoredOrigins::Found& found);
+  Model finish() && { return std::move(builder_).finish(); }
+
+ private:
+  ScopeId scope_like(ScopeId id);
+  TraceId trace_like(TraceId id);
+  AttributeValue step(std::initializer_list<std::pair<std::string_view, std::string_view>> fields);
+
+  const Model& earlier_;
+  Builder builder_;
+  std::string_view name_;
+  std::map<std::string_view, ScopeId> scopes_;
+  std::vector<TraceId> traces_;
+};
+
+ScopeId Lender::scope_like(ScopeId id) {
+  const Scope& scope = earlier_[id];
+  if (const auto known = scopes_.find(scope.path); known != scopes_.end()) return known->second;
+  return scopes_[scope.path] =
+             builder_.scope(scope_like(scope.parent), scope.name, scope.class_name);
+}
+
+TraceId Lender::trace_like(TraceId id) {
+  if (traces_[row(id)] != TraceId::none) return traces_[row(id)];
+  std::vector<Frame> frames;
+  for (const Frame& frame : earlier_[id])
+    frames.push_back({builder_.copy(frame.file), frame.line, builder_.copy(frame.function),
+                      builder_.copy(frame.code)});
+  return traces_[row(id)] = builder_.add(builder_.copy(frames));
+}
+
+AttributeValue Lender::step(
+    std::initializer_list<std::pair<std::string_view, std::string_view>> fields) {
+  std::vector<Attribute> entries;
+  for (const auto& [key, text] : fields) entries.push_back({key, builder_.copy(text)});
+  return Map{builder_.copy(entries)};
+}
+
+void Lender::lend(NodeId to, const StoredOrigins::Found& found) {
+  const auto own = list_items(builder_[to].metadata, keys::kTraced);
+  std::vector<AttributeValue> steps(own.begin(), own.end());
+  if (found.nodes.empty()) steps.push_back(step({{"file", name_}}));
+  for (const NodeId id : found.nodes) {
+    const Node& source = earlier_[id];
+    const Frame* frame = source_frame(earlier_, source);
+    steps.push_back(step(
+        {{"file", name_},
+         {"node", node_address(earlier_, id)},
+         {"op", source.op},
+         {"name", source.name},
+         {"found_by", found.found_by},
+         {"source", frame == nullptr ? ""
+                                     : concat(file_and_line(*frame),
+                                              frame->code.empty() ? "" : ": ", frame->code)}}));
+    Node& node = builder_[to];
+    if (node.scope == ScopeId::none && source.scope != ScopeId::none)
+      node.scope = scope_like(source.scope);
+    if (node.trace == TraceId::none && source.trace != TraceId::none)
+      node.trace = trace_like(source.trace);
+  }
+  // The earlier model's own steps go on from there. Several may lead to one node.
+  std::set<std::vector<std::string_view>> told;
+  for (const NodeId id : found.nodes) {
+    for (const AttributeValue& item : list_items(earlier_[id].metadata, keys::kTraced)) {
+      std::vector<Attribute> entries;
+      std::vector<std::string_view> texts;
+      for (const Attribute& entry :
+           item.as<Map>() == nullptr ? Attributes() : item.as<Map>()->entries) {
+        if (const auto* text = entry.value.as<std::string_view>())
+          entries.push_back({builder_.copy(entry.name), builder_.copy(texts.emplace_back(*text))});
+      }
+      if (told.insert(std::move(texts)).second) steps.emplace_back(Map{builder_.copy(entries)});
+    }
+  }
+  std::vector<Attribute> metadata(builder_[to].metadata.begin(), builder_[to].metadata.end());
+  std::erase_if(metadata, [](const Attribute& entry) { return entry.name == keys::kTraced; });
+  metadata.push_back({keys::kTraced, List{builder_.copy(steps)}});
+  builder_[to].metadata = builder_.copy(metadata);
+}
+
+// What a delegate holds was once part of the main graph, so it is looked for there, before the call
+// takes all of that for itself.
+Matching match_payloads(const Model& earlier, const Model& later) {
+  Matching matching(earlier, later);
+  for (const GraphId id : graph_ids(later)) {
+    if (later[id].role != Graph::Role::payload) continue;
+    const bool is_all = later[later[later[id].parent].graph].nodes.size() == 1;
+    match_graphs(matching, earlier.main_graph(), id, is_all);
+  }
+  return matching;
+}
+
+}  // namespace
+
+Model traced(const Model& later, const Model& earlier, std::string_view name) {
+  executorch::require_own_record(later, earlier, name);
+  const StoredOrigins origins(earlier, later);
+  const Matching whole = matching::match_models(earlier, later);
+  std::optional<Matching> payloads;
+  Lender lender(later, earlier, name);
+  for (const NodeId id : node_ids(later)) {
+    StoredOrigins::Found found = origins.of(id);
+    const Matching* matching = &whole;
+    if (found.nodes.empty() && whole.is_free(1, id) &&
+        later[later[id].graph].role == Graph::Role::payload)
+      matching = payloads ? &*payloads : &payloads.emplace(match_payloads(earlier, later));
+    if (found.nodes.empty() && !matching->is_free(1, id)) {
+      const matching::Group& group = matching->groups[matching->group_of(1, id)];
+      found = {group.nodes[0], group.found_by};
+      std::ranges::sort(found.nodes);
+    }
+    std::erase_if(found.nodes, [&](NodeId source) {
+      return earlier[source].is_implied && !later[id].is_implied;
+    });
+    lender.lend(id, found);
+  }
+  return std::move(lender).finish();
+}
+
+}  // namespace irlens
