@@ -1,9 +1,9 @@
 #include <ranges>
 
-#include "base/graphviz.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "compat/lazy/notation.h"
+#include "diagram/graphviz.h"
 
 namespace irlens::render {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/buckets.h"
-#include "base/graphviz.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diagram/graphviz.h"
 #include "diagram/palette.h"
 #include "render/picture/pictures.h"
 

@@ -1,9 +1,9 @@
 
 #include "base/buckets.h"
 #include "base/format.h"
-#include "base/graphviz.h"
 #include "base/json_writer.h"
 #include "base/strings.h"
+#include "diagram/graphviz.h"
 #include "render/picture/pictures.h"
 
 namespace irlens::render {

@@ -1,4 +1,4 @@
-#include "base/graphviz.h"
+#include "diagram/graphviz.h"
 
 #include "base/strings.h"
 
