@@ -1,8 +1,11 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "irlens/model.h"
 
@@ -14,6 +17,11 @@ using Subject = std::variant<NodeId, ValueId, GraphId>;
 struct ExplainOptions {
   bool json = false;
   bool colour = false;  ///< Use a terminal's colour codes.
+  /// Numbers to show for each node, such as `macs` or `weight_bytes`. Those of a profile and of
+  /// `data` are shown without being named.
+  std::vector<std::string> series;
+  /// A JSON file with the user's own numbers, by node name.
+  std::optional<std::filesystem::path> data;
 };
 
 /// Takes a node as Query does, the name of an input or a weight, or `output`. Throws Error for an

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "irlens/model.h"
 #include "irlens/selection.h"
@@ -14,6 +17,11 @@ struct PrintOptions {
   bool colour = false;  ///< Use a terminal's colour codes.
   bool source = false;  ///< List each node's source line and the nodes that it was made from.
   bool redact = false;  ///< For a snapshot alone: leave out source code and all trained values.
+  /// Numbers to show for each node, such as `macs` or `weight_bytes`. Those of a profile and of
+  /// `data` are shown without being named.
+  std::vector<std::string> series;
+  /// A JSON file with the user's own numbers, by node name.
+  std::optional<std::filesystem::path> data;
 };
 
 /// One screen about the model.

@@ -98,6 +98,7 @@ class Census {
   const Model& model_;
   const Selection& selection_;
   bool has_tables_;
+  bool needs_owners_;
   Statistics& found_;
   Operators operators_;
   std::vector<GraphId> entries_;
@@ -118,6 +119,7 @@ Census::Census(const Model& model, const Selection& selection, Statistics::Depth
     : model_(model),
       selection_(selection),
       has_tables_(depth == Statistics::Depth::tables),
+      needs_owners_(depth != Statistics::Depth::totals),
       found_(found),
       operators_(model),
       entries_(counted_entries(model, selection)),
@@ -127,6 +129,7 @@ Census::Census(const Model& model, const Selection& selection, Statistics::Depth
   if (entries_.size() < model.entry_graphs().size()) found.variant = variant_of(model, entries_[0]);
   found.work_gaps = workload_.gaps();
   find_hosts();
+  if (depth == Statistics::Depth::nodes) found.nodes.resize(model.nodes().size());
   if (!has_tables_) return;
   scopes_ = effective_scopes(model);
   found.modules.resize(model.scopes().size());
@@ -163,12 +166,14 @@ void Census::add(NodeId id, std::string_view row_apart, const Tally& tally,
   Tally outside = tally;
   if (id != NodeId::none && hosts_[row(model_[id].graph)] != NodeId::none) outside.nodes = 0;
   found_.total.add(outside);
-  if (!has_tables_) return;
-  if (!outside.is_empty() || id == NodeId::none) by_element_[element].add(outside);
+  if (!needs_owners_) return;
+  if (has_tables_ && (!outside.is_empty() || id == NodeId::none)) by_element_[element].add(outside);
   if (id == NodeId::none) {
     apart_[row_apart].add(tally);
-  } else {
+  } else if (has_tables_) {
     credit(id, tally);
+  } else {
+    found_.nodes[row(id)].add(tally);
   }
 }
 
@@ -230,7 +235,7 @@ void Census::count_nodes() {
 std::vector<Census::Weight> Census::stored_values() {
   const bool is_whole = selection_.is_everything();
   std::vector<NodeId> owners(model_.tensors().size(), NodeId::none);
-  if (has_tables_ || !is_whole) owners = weight_owners(model_, operators_, included_);
+  if (needs_owners_ || !is_whole) owners = weight_owners(model_, operators_, included_);
   // A function that nothing calls still takes room.
   const std::vector<bool> is_function = graphs_under(model_, Graph::Role::function);
   std::vector<Weight> weights;
@@ -291,7 +296,7 @@ void Census::count_weights() {
 
   std::vector<bool> is_returned(model_.tensors().size());
   std::vector<bool> is_copy(model_.tensors().size());
-  if (has_tables_) {
+  if (needs_owners_) {
     for (const Graph& graph : model_.graphs()) {
       for (const Port& port : graph.outputs) {
         const TensorId tensor = model_[port.value].tensor;

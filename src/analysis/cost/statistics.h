@@ -43,8 +43,9 @@ struct ModuleTally {
 /// without implied ones. Weights and work also cover functions and payloads, but only one stage of
 /// an ETRecord and one profile of an engine. A weight counts once, and work once for each run.
 struct Statistics {
-  /// The tables take a search for each weight's owner, and read a little of some weights.
-  enum class Depth : std::uint8_t { totals, tables };
+  /// What to count beside the totals: `nodes` and `apart`, or the tables. Both take a search for
+  /// each weight's owner, and read a little of some weights.
+  enum class Depth : std::uint8_t { totals, nodes, tables };
 
   Statistics(const Model& model, const Selection& selection, Depth depth = Depth::totals);
 
@@ -59,6 +60,8 @@ struct Statistics {
   Tally in_delegates;           ///< Its weights and work are in `total` too; its nodes are not.
   std::string_view variant;     ///< The stage or profile that is counted, if there are several.
   std::vector<TallyRow> ops;    ///< Only nodes, of all variants; commonest first.
+
+  std::vector<Tally> nodes;  ///< By NodeId. A function's work and weights belong to its calls.
 
   // The tables. With `apart`, the rows of `operators` add up to `total`, and so do the outermost
   // `modules` with `no_module`.

@@ -1,0 +1,125 @@
+#include "analysis/cost/series_table.h"
+
+#include <algorithm>
+
+#include "analysis/cost/data_file.h"
+#include "base/fail.h"
+#include "base/strings.h"
+#include "base/suggest.h"
+#include "base/unicode.h"
+#include "model/dataflow.h"
+#include "profiles/stored_times.h"
+
+namespace irlens {
+
+// Each of these fills in the figures of a series. They are defined in files of their own.
+using FillSeries = void(Series&, const Model&, const Selection&);
+FillSeries fill_macs, fill_weight_bytes;
+
+namespace {
+
+struct SeriesRow {
+  std::string_view name;
+  std::string_view title;
+  std::string_view unit;
+  Fold fold;
+  FillSeries* fill;
+  // Only for a series that is measured in a run: whether a model has it, and how to add it.
+  bool (*is_present)(const Model&) = nullptr;
+  std::string_view advice;
+};
+
+constexpr SeriesRow kSeriesRows[] = {
+    {"time", "Time", units::kMilliseconds, Fold::sum, fill_times, has_times,
+     "add a profile with --profile"},
+    {"macs", "MACs", units::kMacs, Fold::sum, fill_macs},
+    {"weight_bytes", "Weight bytes", units::kBytes, Fold::sum, fill_weight_bytes},
+};
+
+std::string normal_series_name(std::string_view name) {
+  std::string normal = lowercase(name);
+  std::ranges::replace_if(normal, [](char c) { return c == '-' || c == ' '; }, '_');
+  return normal;
+}
+
+const SeriesRow* find_series_row(std::string_view name) {
+  const auto* found = std::ranges::find(kSeriesRows, normal_series_name(name), &SeriesRow::name);
+  return found == std::end(kSeriesRows) ? nullptr : found;
+}
+
+bool can_give(const Model& model, const SeriesRow& entry) {
+  return entry.is_present == nullptr || entry.is_present(model);
+}
+
+Series compute_series(const SeriesRow& entry, const Model& model, const Selection& selection) {
+  Series series{std::string(entry.name), std::string(entry.title), std::string(entry.unit),
+                entry.fold, std::vector<Figure>(model.nodes().size())};
+  entry.fill(series, model, selection);
+  if (series.values.empty()) return series;
+  for (const ValueId id : value_ids(model)) {
+    if (const NodeId producer = model[id].producer; producer != NodeId::none)
+      series.nodes[row(producer)].add(series.values[row(id)], series.fold);
+  }
+  return series;
+}
+
+}  // namespace
+
+SeriesTable::SeriesTable(const Model& model, const std::optional<std::filesystem::path>& data,
+                         Selection selection)
+    : model_(model), selection_(std::move(selection)) {
+  if (!data) return;
+  for (Series& series : read_data_file(model, *data)) series_.push_back(std::move(series));
+  user_series_ = series_.size();
+}
+
+std::vector<std::string> SeriesTable::names() const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < user_series_; ++i) names.push_back(series_[i].name);
+  for (const SeriesRow& entry : kSeriesRows) {
+    if (can_give(model_, entry) && std::ranges::find(names, entry.name) == names.end())
+      names.emplace_back(entry.name);
+  }
+  return names;
+}
+
+const Series* SeriesTable::find(std::string_view name) {
+  auto found = std::ranges::find(series_, name, &Series::name);
+  if (found == series_.end()) {
+    found = std::ranges::find(series_, normal_series_name(name),
+                              [](const Series& series) { return normal_series_name(series.name); });
+  }
+  if (found != series_.end()) return &*found;
+  const SeriesRow* entry = find_series_row(name);
+  if (entry == nullptr || !can_give(model_, *entry)) return nullptr;
+  return &series_.emplace_back(compute_series(*entry, model_, selection_));
+}
+
+const Series& SeriesTable::get(std::string_view name) {
+  if (const Series* series = find(name)) return *series;
+  if (const SeriesRow* entry = find_series_row(name))
+    fail("the model has no series {}; {}", in_quotes(entry->name), entry->advice);
+  const std::vector<std::string> all = names();
+  const std::string hint =
+      did_you_mean(name, std::vector<std::string_view>(all.begin(), all.end()));
+  fail("there is no series {}; {}", in_quotes(name),
+       hint.empty() ? "the model has " + join(all, ", ") : hint);
+}
+
+std::vector<const Series*> SeriesTable::measured() { return measured_and({}); }
+
+std::vector<const Series*> SeriesTable::measured_and(std::span<const std::string> names) {
+  std::vector<const Series*> chosen;
+  const auto choose = [&](const Series* series) {
+    if (series != nullptr && std::ranges::find(chosen, series) == chosen.end())
+      chosen.push_back(series);
+  };
+  for (std::size_t i = 0; i < user_series_; ++i) choose(&series_[i]);
+  for (const SeriesRow& entry : kSeriesRows) {
+    if (entry.is_present != nullptr) choose(find(entry.name));
+  }
+  for (const std::string& name : names) choose(&get(name));
+  return chosen;
+}
+
+}  // namespace irlens

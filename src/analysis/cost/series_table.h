@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "irlens/model.h"
+#include "irlens/selection.h"
+#include "model/series.h"
+
+namespace irlens {
+
+/// The series that one model can give, and those of the user's data file. Each is computed when it
+/// is first asked for, and lives as long as the table.
+class SeriesTable {
+ public:
+  /// With a selection, work and weights are counted as `stats` counts them for it, and only the
+  /// figures of selected nodes are meaningful. Throws Error for a fault in the data file.
+  explicit SeriesTable(const Model& model, const std::optional<std::filesystem::path>& data = {},
+                       Selection selection = {});
+
+  /// The user's series first. Computes nothing.
+  std::vector<std::string> names() const;
+  /// Null if the model cannot give it. Case, and `-` or a space for `_`, make no difference.
+  const Series* find(std::string_view name);
+  /// The same, but throws an Error that says how to get the series, or which ones there are.
+  const Series& get(std::string_view name);
+  /// What reports show unasked, since the user gave a file for it: the data, then a profile's time.
+  std::vector<const Series*> measured();
+  /// The measured series and then the named ones, each once.
+  std::vector<const Series*> measured_and(std::span<const std::string> names);
+
+ private:
+  const Model& model_;
+  Selection selection_;
+  std::deque<Series> series_;  ///< The user's, then those computed so far.
+  std::size_t user_series_ = 0;
+};
+
+}  // namespace irlens

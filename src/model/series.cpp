@@ -1,0 +1,47 @@
+#include "model/series.h"
+
+#include <cmath>
+
+#include "base/format.h"
+#include "base/strings.h"
+
+namespace irlens {
+
+void Figure::add(const Figure& other, Fold fold) {
+  is_partial = is_partial || other.is_partial;
+  if (!other.number) return;
+  if (number && fold == Fold::sum) {
+    *number += *other.number;
+  } else if (!number || std::isnan(*other.number) ||
+             (fold == Fold::max ? *other.number > *number : *other.number < *number)) {
+    number = other.number;
+  }
+}
+
+Figure Series::fold_over(std::span<const NodeId> ids) const {
+  Figure result;
+  for (const NodeId id : ids) result.add((*this)[id], fold);
+  return result;
+}
+
+std::string Series::text(double number) const {
+  if (unit == units::kMilliseconds) return formatted("{:.4f} ms", number);
+  const bool is_count = number >= 0 && number < 0x1p64;
+  if (is_count && unit == units::kBytes) return human_bytes(static_cast<std::uint64_t>(number));
+  if (is_count && unit == units::kMacs) return human_count(static_cast<std::uint64_t>(number));
+  return formatted("{:.4g}{}{}", number, unit.empty() ? "" : " ", unit);
+}
+
+std::string Series::text(const Figure& figure) const {
+  if (!figure.number) return figure.is_partial ? "?" : "";
+  if (!figure.is_partial) return text(*figure.number);
+  if (fold == Fold::sum) return *figure.number == 0 ? "?" : text(*figure.number) + " + ?";
+  return text(*figure.number) + (fold == Fold::max ? " or more" : " or less");
+}
+
+std::string_view to_string(Fold fold) {
+  constexpr std::string_view kNames[] = {"sum", "max", "min"};
+  return kNames[row(fold)];
+}
+
+}  // namespace irlens

@@ -1,0 +1,30 @@
+#include "profiles/stored_times.h"
+
+#include <algorithm>
+
+#include "model/dataflow.h"
+#include "model/metadata_keys.h"
+
+namespace irlens {
+namespace {
+
+// A snapshot may hold any number here.
+std::optional<double> stored_time(const Node& node) {
+  constexpr double kLongerThanAnyRun = 1e12;
+  const auto* time = find<double>(node.metadata, keys::kTime);
+  if (time == nullptr || !(*time >= 0 && *time < kLongerThanAnyRun)) return std::nullopt;
+  return *time;
+}
+
+}  // namespace
+
+bool has_times(const Model& model) {
+  return std::ranges::any_of(model.nodes(),
+                             [](const Node& node) { return stored_time(node).has_value(); });
+}
+
+void fill_times(Series& series, const Model& model, const Selection&) {
+  for (const NodeId id : node_ids(model)) series.nodes[row(id)].number = stored_time(model[id]);
+}
+
+}  // namespace irlens
