@@ -23,6 +23,7 @@ constexpr FormatRow kFormatRows[] = {
       .is_pure_dataflow = true,
       .binds_ports_by_name = true,
       .weight_names_are_stable = true,
+      .forbids_shadowing = true,
       .symbols_are_plain_names = true,
       .has_canonical_type_spelling = true,
       .supports_shape_inference = true,

@@ -79,6 +79,8 @@ struct FormatTraits {
   bool nodes_keep_source_names = false;
   /// A name such as `val_17` stays with its weight when a tool rewrites the model.
   bool weight_names_are_stable = false;
+  /// A node in a subgraph may not define a name that a graph around it has already defined.
+  bool forbids_shadowing = false;
 
   // Types.
 
