@@ -1,46 +1,126 @@
-"""Runs the commands that the manual shows, on small files of the same names."""
+"""Runs the manual's commands and compares what they print. manual.py has the conventions."""
 
+import os
 import re
-import shlex
-import shutil
 import subprocess
 
 import pytest
-from harness import EXAMPLE, FIXTURES, IRLENS, ROOT, TORCHSCRIPT
+from harness import EXAMPLE, IRLENS, run
+from manual import PAGES, assert_shown, blocks_of, matches
+from manual_files import provide_files
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-STAND_INS = {
-    **dict.fromkeys(["model.onnx", "before.onnx", "exported.onnx", "resnet18.onnx"], EXAMPLE),
-    **dict.fromkeys(["after.onnx", "optimized.onnx", "resnet18_optimized.onnx"], TORCHSCRIPT),
-    "model.pt2": FIXTURES / "pt2/classifier.pt2",
-    "model.pte": FIXTURES / "executorch/xnnpack.pte",
-    "etrecord.bin": FIXTURES / "executorch/xnnpack.etrecord",
-    "model_vela.tflite": FIXTURES / "tflite/classifier_vela.tflite",
-    "before.hlo": FIXTURES / "hlo/network_before.hlo",
-    "after.hlo": FIXTURES / "hlo/network_after.hlo",
-    "compile.log": FIXTURES / "fx/choice_program.txt",
-    "layers.json": FIXTURES / "tensorrt/layers.json",
-    "times.json": FIXTURES / "tensorrt/times.json",
-}
+TESTED_LANGUAGES = {"console", "sh", "yaml", "toml", "python"}
+LANGUAGES_OF_SOURCE_CODE = {"cpp", "cmake"}
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def commands_in(page):
-    blocks = re.findall(r"```(?:sh|yaml)\n(.*?)```", page.read_text(), re.DOTALL)
-    return re.findall(r"^(?:- run: )?irlens (.*)", "".join(blocks), re.MULTILINE)
+def commands_in(markdown):
+    """Each command with the output that is shown for it, or None if its block shows none."""
+    for block in blocks_of(markdown):
+        if block.language == "console":
+            before, *parts = re.split(r"(?m)^\$ (.*)\n", block.text)
+            assert not before, f"no command prints this:\n{before}"
+            yield from zip(parts[::2], parts[1::2], strict=True)
+        elif block.language in ("sh", "yaml"):
+            joined = block.text.replace("\\\n", "")
+            for command in re.findall(r"(?m)^(?:- run: )?(irlens .*)", joined):
+                yield command, None
 
 
-@pytest.mark.parametrize("page", list(filter(commands_in, PAGES)), ids=lambda page: page.name)
-def test_its_commands_work(page, tmp_path):
-    for name, original in STAND_INS.items():
-        shutil.copy(original, tmp_path / name)
-    shutil.copytree(FIXTURES / "bundle_v1", tmp_path / "out/failure")
-    for command in commands_in(page):
-        words = shlex.split(command, comments=True)
+def allowed_exit_codes(command, shown):
+    if shown and shown.splitlines()[-1].startswith("irlens: "):
+        return (0, 2)  # The example is of a warning or an error.
+    return (0, 1) if command.startswith(("irlens check", "irlens diff")) else (0,)
+
+
+def run_examples(markdown, folder):
+    """Runs a page's commands in order, so that each finds what the earlier ones wrote."""
+    environment = {"PATH": f"{IRLENS.parent}:{os.defpath}", "BROWSER": "true", "TMPDIR": folder}
+    for command, shown in commands_in(markdown):
+        provide_files(command, folder)
         done = subprocess.run(
-            [IRLENS, *words], cwd=tmp_path, env={}, capture_output=True, text=True, check=False
+            command,
+            shell=True,
+            cwd=folder,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            check=False,
         )
-        codes = (0, 1) if words[0] in ("check", "diff") else (0,)
-        assert done.returncode in codes, f"{command}: {done.stdout}{done.stderr}"
+        assert done.returncode in allowed_exit_codes(command, shown), f"{command}\n{done.stdout}"
+        if shown is not None:
+            assert_shown(shown, done.stdout, command)
+
+
+def untested_blocks(markdown):
+    known = TESTED_LANGUAGES | LANGUAGES_OF_SOURCE_CODE
+    return [
+        block.text
+        for block in blocks_of(markdown)
+        if block.language not in known
+        or (block.language == "sh" and re.search(r"(?m)^\$ ", block.text))
+    ]
+
+
+@each_page
+def test_commands_print_what_it_shows(page, tmp_path):
+    run_examples(page.read_text(), tmp_path)
+
+
+@each_page
+def test_it_shows_no_output_that_is_not_compared(page):
+    assert untested_blocks(page.read_text()) == [], "see manual.py for how to show output"
+
+
+def test_its_expectation_files_are_valid(tmp_path):
+    blocks = [block for page in PAGES for block in blocks_of(page.read_text())]
+    expectations = [block.text for block in blocks if block.language == "toml"]
+    assert expectations
+    for text in expectations:
+        (tmp_path / "expected.toml").write_text(text)
+        # The model has no delegates, so the check fails. An invalid file would give exit code 2.
+        run("check", EXAMPLE, "--expect", tmp_path / "expected.toml", code=1)
+
+
+def test_an_altered_number_is_caught(tmp_path):
+    page = "```console\n$ irlens model.onnx\n...\nNodes       109\n...\n```\n"
+    run_examples(page, tmp_path)
+    with pytest.raises(AssertionError, match="The manual shows"):
+        run_examples(page.replace("109", "108"), tmp_path)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "```sh\nirlens model.onnx\n```\n\n```text\nNodes 109\n```\n",
+        "```\nNodes 109\n```\n",
+        "- Prints:\n  ```json\n  {}\n  ```\n",
+        "```sh\n$ irlens model.onnx\nNodes 109\n```\n",
+        "```python\nprint(1)\n```\n```text\n1\n```\n```text\n2\n```\n",
+    ],
+)
+def test_output_that_nothing_compares_is_caught(page):
+    assert len(untested_blocks(page)) == 1
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("a\nb 1\nc\n", True),
+        ("a\n...\n", True),
+        ("...\nb 1\n...\n", True),
+        ("a\nb 1\n", False),
+        ("b 1\nc\n", False),
+        ("a\n...\nb 1\nc\n", False),
+        ("a\nb ...\nc\n", False),
+        ("a\nb  1\nc\n", False),
+        ("", False),
+    ],
+)
+def test_only_a_line_of_dots_leaves_lines_out(shown, expected):
+    assert matches(shown, "a\nb 1 \nc\n") == expected
 
 
 def anchors_of(page):
@@ -48,7 +128,7 @@ def anchors_of(page):
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each_page
 def test_its_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", page.read_text()):
         target = page.parent / path if path else page

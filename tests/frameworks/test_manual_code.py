@@ -1,13 +1,17 @@
-"""Runs the Python that the manual shows, with real objects for the names that it leaves open."""
+"""Runs the manual's Python and compares what it prints. tests/cli/manual.py has the conventions.
 
-import re
+Names that an example uses without defining them, such as `program`, are given real objects.
+"""
+
+import shutil
 
 import irlens
 import pytest
 import torch
 from executorch import exir
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
-from harness import ROOT
+from harness import EXAMPLE
+from manual import PAGES, assert_shown, blocks_of
 
 
 class Layer(torch.nn.Module):
@@ -44,15 +48,17 @@ class Serializer:
 
 
 BLOCKS = [
-    pytest.param(code, id=f"{page.name}-{number}")
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL))
+    pytest.param(block, id=f"{page.name}-{number}")
+    for page in PAGES
+    for number, block in enumerate(blocks_of(page.read_text()))
+    if block.language == "python"
 ]
 
 
-@pytest.mark.parametrize("code", BLOCKS)
-def test_it_runs_and_shows_or_writes_something(code, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("block", BLOCKS)
+def test_it_runs_and_prints_what_is_shown(block, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    shutil.copy(EXAMPLE, "model.onnx")
     program = torch.export.export(Stack(), (torch.ones(2, 2),))
     lowered_nodes = []
     names = {
@@ -65,10 +71,15 @@ def test_it_runs_and_shows_or_writes_something(code, tmp_path, monkeypatch, caps
         "partitioner": XnnpackPartitioner(),
         "serializer": Serializer(),
     }
-    if "assert_delegation" in code:
-        exec(code, {"program": lowered()})
+    if "assert_delegation" in block.text:
         with pytest.raises(AssertionError):
-            exec(code, names)
+            exec(block.text, names)
+        exec(block.text, {"program": lowered()})
     else:
-        exec(code, names)
-        assert capsys.readouterr().out or lowered_nodes or list(tmp_path.iterdir())
+        exec(block.text, names)
+    printed = capsys.readouterr().out
+    if block.printed is not None:
+        assert_shown(block.printed, printed, block.text)
+    elif "assert_delegation" not in block.text:
+        wrote_a_file = len(list(tmp_path.iterdir())) > 1
+        assert printed or lowered_nodes or wrote_a_file
