@@ -21,7 +21,13 @@ def main() -> None:
     parser.add_argument("--crowded", action="store_true", help="let edits touch one another")
     options = parser.parse_args()
     print_heading(
-        "Model", "Nodes", "Paired rightly", "Worst run", "Added exactly", "Time", "Of reading both"
+        "Model",
+        "Nodes",
+        "Matched correctly",
+        "Worst copy",
+        "Insertions exact",
+        "Time",
+        "Ratio to reading",
     )
     with tempfile.TemporaryDirectory() as scratch:
         bench, changed = Bench(Path(scratch), 120), Path(scratch, "edited.onnx")
