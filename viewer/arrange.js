@@ -1,11 +1,12 @@
-// Repeats Sheet::measure of src/layout/sheet.cpp, where a frame may also be folded.
-// tests/viewer/test_layout.py holds the two together.
-import { lowerX, placeHorizontally, upperX } from './columns.js';
-import { ItemKind } from './level.js';
+// Coordinate assignment for one cluster. It repeats ClusterLayout::measure of
+// src/layout/cluster_layout.cpp, with the same constants, except that a frame may also be folded.
+// tests/viewer/test_layout.py compares the two.
+import { lowerX, placeHorizontally, upperX } from './compaction.js';
+import { ItemKind } from './cluster.js';
 
-/** @import { Box, Item, Level, Wire } from './level.js' */
+/** @import { Box, Item, Cluster, Wire } from './cluster.js' */
 
-export const APPROACH = 10;
+export const STRAIGHT_END = 10;
 export const HEADER_HEIGHT = 22;
 export const LOOP_SPACING = 12;
 export const LOOP_RISE = 4;
@@ -16,8 +17,11 @@ const CORNER_INSET = 8;
 const PIN_PITCH = 9;
 const WIRE_PITCH = 14;
 const LABEL_PADDING = 10;
+const LEAST_PIN_SPREAD = 14;
 const LEAST_CURVE = 13;
 const MOST_CURVE = 800;
+const CURVE_PER_ROOT_OF_SHIFT = 3;
+const MOST_SHIFT_PER_HEIGHT = 3;
 const MOST_FOLDED_LABELS = 3;
 
 /** @type {(value: number, least: number, most: number) => number} */
@@ -25,7 +29,7 @@ export const clamp = (value, least, most) => Math.max(least, Math.min(value, mos
 
 /**
  * @param {Item} item
- * @param {Level} inner
+ * @param {Cluster} inner
  */
 function sizeFrame(item, inner) {
   /** @param {number} gate */
@@ -68,12 +72,13 @@ function reachOf({ box, opened, width, wires }) {
 function spreadPins({ arrivals, width, x }) {
   if (arrivals.length === 0) return;
   const reach = width / 2 - CORNER_INSET;
-  const lean = arrivals.length === 1 ? 0 : Math.max(reach >> 1, Math.min(reach, 14));
+  const spread =
+    arrivals.length === 1 ? 0 : Math.max(reach >> 1, Math.min(reach, LEAST_PIN_SPREAD));
   const sources = arrivals.map((arrival) => upperX(arrival) - x);
   let anchor = 0;
   sources.forEach((source, i) => {
     if (Math.abs(source) < Math.abs(sources[anchor])) anchor = i;
-    arrivals[i].offset = Math.abs(source) <= reach ? source : clamp(source, -lean, lean);
+    arrivals[i].offset = Math.abs(source) <= reach ? source : clamp(source, -spread, spread);
   });
   const last = arrivals.length - 1;
   /** @param {number} from */
@@ -99,25 +104,25 @@ function curveHeight(rank) {
   const directions = [0, 1].map(() => ({ widest: 0, wire: null, second: 0 }));
   for (const item of rank) {
     for (const segment of item.segments) {
-      const swing = Math.abs(upperX(segment) - lowerX(segment));
+      const shift = Math.abs(upperX(segment) - lowerX(segment));
       const known = directions[upperX(segment) < lowerX(segment) ? 0 : 1];
       if (segment.wire !== known.wire)
-        known.second = Math.max(known.second, Math.min(swing, known.widest));
-      if (swing > known.widest) [known.widest, known.wire] = [swing, segment.wire];
+        known.second = Math.max(known.second, Math.min(shift, known.widest));
+      if (shift > known.widest) [known.widest, known.wire] = [shift, segment.wire];
     }
   }
   const heights = directions.map(({ widest, second }) =>
-    Math.max(3 * Math.sqrt(widest), second / 3),
+    Math.max(CURVE_PER_ROOT_OF_SHIFT * Math.sqrt(widest), second / MOST_SHIFT_PER_HEIGHT),
   );
   return clamp(Math.trunc(Math.max(...heights)), LEAST_CURVE, MOST_CURVE);
 }
 
 /**
- * @param {Level} level
+ * @param {Cluster} cluster
  * @param {number} top
  */
-function stackRanks(level, top) {
-  level.ranks.forEach((rank, number) => {
+function stackRanks(cluster, top) {
+  cluster.ranks.forEach((rank, number) => {
     let height = 0;
     for (const item of rank) {
       height = Math.max(
@@ -125,46 +130,46 @@ function stackRanks(level, top) {
         item.height + (item.wires.some((wire) => wire.room > 0) ? LABEL_HEIGHT : 0),
       );
     }
-    [level.tops[number], level.bottoms[number]] = [top, top + height];
-    top += height + curveHeight(rank) + APPROACH;
+    [cluster.tops[number], cluster.bottoms[number]] = [top, top + height];
+    top += height + curveHeight(rank) + STRAIGHT_END;
   });
 }
 
 /**
- * @param {Level} level
+ * @param {Cluster} cluster
  * @param {Box | null} frame
  */
-function fitFrame(level, frame) {
+function fitFrame(cluster, frame) {
   const padding = frame ? FRAME_PADDING : MARGIN;
   const [titleWidth, titleHeight] = frame ? [frame.titleWidth, HEADER_HEIGHT] : [0, 0];
-  let [left, right] = level.items.length === 0 ? [0, 0] : [Infinity, -Infinity];
-  for (const item of level.items) {
+  let [left, right] = cluster.items.length === 0 ? [0, 0] : [Infinity, -Infinity];
+  for (const item of cluster.items) {
     left = Math.min(left, item.x - item.width / 2 - padding);
     right = Math.max(right, item.x + reachOf(item) + padding);
     if (item.kind === ItemKind.entry) left = Math.min(left, item.x - titleWidth);
   }
   const spare = Math.max(0, titleWidth - (right - left));
-  level.width = 2 * Math.max(padding, (right - left + spare + 1) >> 1);
-  for (const item of level.items) item.x -= left - (spare >> 1);
+  cluster.width = 2 * Math.max(padding, (right - left + spare + 1) >> 1);
+  for (const item of cluster.items) item.x -= left - (spare >> 1);
 
-  const hasEntries = level.items[0]?.kind === ItemKind.entry;
-  const hasExits = level.items.at(-1)?.kind === ItemKind.exit;
-  stackRanks(level, frame ? titleHeight + (hasEntries ? -APPROACH : padding / 2) : padding);
-  level.height = (level.bottoms.at(-1) ?? titleHeight + padding) + (hasExits ? 0 : padding);
+  const hasEntries = cluster.items[0]?.kind === ItemKind.entry;
+  const hasExits = cluster.items.at(-1)?.kind === ItemKind.exit;
+  stackRanks(cluster, frame ? titleHeight + (hasEntries ? -STRAIGHT_END : padding / 2) : padding);
+  cluster.height = (cluster.bottoms.at(-1) ?? titleHeight + padding) + (hasExits ? 0 : padding);
 }
 
 /**
- * Places a level's items relative to its frame. Those that are opened must be arranged already.
- * @param {Level} level
+ * Places a cluster's items relative to its frame. Those that are opened must be arranged already.
+ * @param {Cluster} cluster
  * @param {Box | null} frame
  */
-export function arrange(level, frame) {
-  for (const item of level.items) {
+export function arrange(cluster, frame) {
+  for (const item of cluster.items) {
     if (item.opened) sizeFrame(item, item.opened);
     else if (item.box) sizeBox(item, item.box);
   }
-  placeHorizontally(level, reachOf);
-  for (const item of level.items) if (item.box && !item.opened) spreadPins(item);
-  fitFrame(level, frame);
-  level.isArranged = true;
+  placeHorizontally(cluster, reachOf);
+  for (const item of cluster.items) if (item.box && !item.opened) spreadPins(item);
+  fitFrame(cluster, frame);
+  cluster.isArranged = true;
 }

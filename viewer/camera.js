@@ -5,6 +5,9 @@ import { clamp } from './arrange.js';
 
 const MOST_SCALE = 4;
 const LEAST_READABLE_SCALE = 0.8;
+const LEAST_SCALE = 0.2;
+const MOST_FITTED_SCALE = 1.25;
+// The free space at the screen's border, in pixels.
 const EDGE = 30;
 
 export class Camera {
@@ -55,7 +58,7 @@ export class Camera {
     const before = this.toPicture(around);
     this.scale = clamp(
       this.scale * factor,
-      Math.min(this.scale, 0.2, this.scaleToFit(picture)),
+      Math.min(this.scale, LEAST_SCALE, this.scaleToFit(picture)),
       MOST_SCALE,
     );
     const after = this.toPicture(around);
@@ -65,20 +68,20 @@ export class Camera {
 
   /** @param {{width: number, height: number}} picture */
   fit(picture) {
-    this.scale = Math.min(1.25, this.scaleToFit(picture));
+    this.scale = Math.min(MOST_FITTED_SCALE, this.scaleToFit(picture));
     [this.x, this.y] = [picture.width / 2, picture.height / 2];
   }
 
   /**
-   * All of it if that can be read, and else its top.
+   * Shows the whole picture if its text is then legible, and otherwise its top.
    * @param {{width: number, height: number}} picture
-   * @param {number} spine
+   * @param {number} mainLineX
    */
-  start(picture, spine) {
+  start(picture, mainLineX) {
     this.fit(picture);
     if (this.scale >= LEAST_READABLE_SCALE) return;
     this.scale = clamp((this.width - 2 * EDGE) / picture.width, LEAST_READABLE_SCALE, 1);
-    if (picture.width > this.view.width) this.x = spine;
+    if (picture.width > this.view.width) this.x = mainLineX;
     this.y = Math.min(this.y, this.view.height / 2 - EDGE / 2);
   }
 

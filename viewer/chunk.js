@@ -15,6 +15,7 @@ export class RecordReader {
     this.nextString = nextString;
   }
 
+  /** A varint (LEB128). */
   number() {
     let value = 0;
     for (let scale = 1; ; scale *= 128) {
@@ -29,10 +30,10 @@ export class RecordReader {
     return this.number() - 1;
   }
 
-  /** @param {number} previous */
-  step(previous) {
-    const folded = this.number();
-    return (previous + ((folded >>> 1) ^ -(folded & 1))) | 0;
+  /** A delta-encoded number. @param {number} previous */
+  delta(previous) {
+    const zigzag = this.number();
+    return (previous + ((zigzag >>> 1) ^ -(zigzag & 1))) | 0;
   }
 
   text() {

@@ -1,4 +1,4 @@
-// All that a key or a button does. The table also fills the help.
+// The commands behind keys and buttons. The table also fills the help.
 import { announce, control, element, make, menu } from './dom.js';
 import { describeView } from './link.js';
 import { CHANGES } from './search.js';

@@ -1,4 +1,5 @@
-// The words about each subject, from src/render/page/details.cpp, and the panel that shows them.
+// Reads the facts about a node, a value or the model, which src/render/page/details.cpp packs, and
+// shows them in the details panel.
 import { unpack } from './chunk.js';
 import { appendSome, button, make } from './dom.js';
 
@@ -16,7 +17,7 @@ const FORMS = ['text', 'table', 'code'];
 export function readDetails(reader, subject) {
   const readLine = () => {
     const flags = reader.number();
-    const link = flags & 1 ? reader.step(subject) : -1;
+    const link = flags & 1 ? reader.delta(subject) : -1;
     return {
       link,
       isStressed: (flags & 2) !== 0,
@@ -45,7 +46,7 @@ export async function detailsOf({ detailsPerChunk }, subject) {
 }
 
 /**
- * @param {import('./level.js').Box} box
+ * @param {import('./cluster.js').Box} box
  * @returns {Details}
  */
 export function frameDetails({ title, badge, tooltip, subtitle, rows, paints }) {

@@ -4,7 +4,7 @@ import { buildIndex, findAll } from './search.js';
 
 /** @import { Entry } from './search.js' */
 
-// A larger index takes too much memory to build for nothing.
+// A larger index takes so much memory that it is built only when someone searches.
 const MOST_INDEXED_UNASKED = 200_000;
 const IDLE_MS = 200;
 

@@ -1,4 +1,7 @@
-// The model's edges, which hold whatever is folded or hidden. See pack_flow.
+// The model's own edges, which do not depend on what is folded or hidden. pack_flow in
+// src/render/page/details.cpp writes them.
+
+const MOST_STAND_INS = 64;
 
 export class Flow {
   /**
@@ -20,7 +23,7 @@ export class Flow {
         [heads, tails],
       ]) {
         for (let left = reader.number(); left > 0; left--) {
-          values.push((value = reader.step(value)));
+          values.push((value = reader.delta(value)));
           nodes.push(node);
         }
       }
@@ -30,7 +33,7 @@ export class Flow {
   }
 
   /**
-   * By subject: whether it is this one, or can be reached from it.
+   * Breadth-first search. Gives for each subject whether it is this one or can be reached from it.
    * @param {number} subject
    * @param {'before' | 'after'} direction
    */
@@ -48,21 +51,22 @@ export class Flow {
   }
 
   /**
-   * What may be drawn in a subject's place, nearest first: a value's producer, and the users of a
-   * constant and of what renames it.
+   * The subjects whose box can stand for one that has none, nearest first: a value's producer, and
+   * the users of a constant or of its aliases.
    * @param {number} subject
    */
   standIns(subject) {
     const found = new Set([subject, ...(subject < this.nodes ? [] : this.before(subject))]);
     for (const current of found) {
-      if (found.size > 64) break;
-      for (const next of this.after(current).subarray(0, 64)) found.add(next);
+      if (found.size > MOST_STAND_INS) break;
+      for (const next of this.after(current).subarray(0, MOST_STAND_INS)) found.add(next);
     }
     return [...found];
   }
 }
 
 /**
+ * Groups items by key, in compressed sparse row form.
  * @param {number} size
  * @param {number[]} keys
  * @param {number[]} items

@@ -8,9 +8,9 @@ import { CHANGES } from './search.js';
 export function describeView(viewer) {
   const { scene, camera } = viewer;
   // Frames are listed where they differ from the overview or from all open, whichever is shorter.
-  const levels = [...scene.isOpen.keys()];
-  const changed = levels.filter((level) => scene.isOpen[level] !== scene.startsOpen[level]);
-  const closed = levels.filter((level) => !scene.isOpen[level]);
+  const clusters = [...scene.isOpen.keys()];
+  const changed = clusters.filter((cluster) => scene.isOpen[cluster] !== scene.startsOpen[cluster]);
+  const closed = clusters.filter((cluster) => !scene.isOpen[cluster]);
   const isMostlyOpen = closed.length < changed.length;
   return new URLSearchParams({
     graph: String(viewer.graph),
@@ -26,7 +26,7 @@ export function describeView(viewer) {
 }
 
 /**
- * Anything in it that does not fit this page is passed over.
+ * Parts of the fragment that do not fit this page are ignored.
  * @param {Viewer} viewer
  * @param {string} fragment
  */
@@ -46,10 +46,10 @@ export async function restoreView(viewer, fragment) {
 
   const { scene } = viewer;
   const listed = new Set((view.get('closed') ?? view.get('toggled') ?? '').split('.').map(Number));
-  for (let level = 1; level < scene.isOpen.length; level++) {
+  for (let cluster = 1; cluster < scene.isOpen.length; cluster++) {
     scene.setOpen(
-      level,
-      (view.has('closed') || scene.startsOpen[level] === 1) !== listed.has(level),
+      cluster,
+      (view.has('closed') || scene.startsOpen[cluster] === 1) !== listed.has(cluster),
     );
   }
   const at = (view.get('at') ?? '').split('_').map(Number);
@@ -62,7 +62,7 @@ export async function restoreView(viewer, fragment) {
     view.get('search') ?? (manifest.isDiff && !view.has('at') ? CHANGES : '');
   await viewer.select(
     choice('subject', manifest.whole, -1),
-    choice('box', scene.levelOf.length, -1),
+    choice('box', scene.clusterOf.length, -1),
   );
   if (!view.has('at') && manifest.focus < manifest.whole) await viewer.reveal(manifest.focus);
   viewer.refresh();

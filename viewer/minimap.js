@@ -2,7 +2,7 @@
 import { element } from './dom.js';
 import { spotOf } from './scene.js';
 
-/** @import { Level } from './level.js' */
+/** @import { Cluster } from './cluster.js' */
 
 export class Minimap {
   canvas = /** @type {HTMLCanvasElement} */ (element('map'));
@@ -36,14 +36,14 @@ export class Minimap {
     const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext('2d'));
     context.scale(this.scale.x * devicePixelRatio, y * devicePixelRatio);
 
-    /** @type {(level: Level, corner: {x: number, y: number}) => void} */
-    const paintLevel = (level, corner) => {
-      for (const item of level.items) {
+    /** @type {(cluster: Cluster, corner: {x: number, y: number}) => void} */
+    const paintCluster = (cluster, corner) => {
+      for (const item of cluster.items) {
         if (!item.box) continue;
-        const spot = spotOf(level, item, corner);
+        const spot = spotOf(cluster, item, corner);
         const inner = spot.height * y > 6 ? item.opened : null;
         const isHit = item.box.inner
-          ? look.hits?.levels[item.box.inner]
+          ? look.hits?.clusters[item.box.inner]
           : look.hits?.subjects[scene.subjectOf[item.box.id]];
         const own = look.palette[item.box.paints[look.colouring].colours].border;
         context.fillStyle = inner ? `${look.theme.frameBorder}40` : isHit ? look.theme.hit : own;
@@ -53,15 +53,15 @@ export class Minimap {
           spot.width,
           isHit ? Math.max(spot.height, 2 / y) : spot.height,
         );
-        if (inner) paintLevel(inner, spot);
+        if (inner) paintCluster(inner, spot);
       }
     };
-    paintLevel(root, { x: 0, y: 0 });
+    paintCluster(root, { x: 0, y: 0 });
   }
 
   /**
    * @param {import('./scene.js').Rect} view
-   * @param {Level} root
+   * @param {Cluster} root
    */
   frame(view, root) {
     const [left, top] = [Math.max(view.x, 0), Math.max(view.y, 0)];

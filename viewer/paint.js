@@ -1,11 +1,11 @@
 // Draws the part of a scene that is in view, on a canvas or into SVG.
 import { HEADER_HEIGHT, LOOP_RISE, LOOP_SPACING } from './arrange.js';
-import { lowerX, upperX } from './columns.js';
-import { Shape, Stroke } from './level.js';
+import { lowerX, upperX } from './compaction.js';
+import { Shape, Stroke } from './cluster.js';
 import { startY, traceSegment } from './lines.js';
 import { rankAt, spotOf } from './scene.js';
 
-/** @import { Item, Level, Segment } from './level.js' */
+/** @import { Item, Cluster, Segment } from './cluster.js' */
 /** @import { Rect, Scene, Spot } from './scene.js' */
 
 /**
@@ -18,8 +18,8 @@ import { rankAt, spotOf } from './scene.js';
  */
 
 /**
- * Subjects that stand out, and the levels that hold any.
- * @typedef {{subjects: Uint8Array, levels: Uint8Array}} Marks
+ * Subjects that stand out, and the clusters that hold any.
+ * @typedef {{subjects: Uint8Array, clusters: Uint8Array}} Marks
  */
 
 /**
@@ -29,7 +29,7 @@ import { rankAt, spotOf } from './scene.js';
  * @property {number} colouring
  * @property {number} selectedBox
  * @property {Set<number>} selectedValues
- * @property {Marks | null} lit All else is dimmed.
+ * @property {Marks | null} lit What is upstream or downstream. Everything else is dimmed.
  * @property {Marks | null} hits
  */
 
@@ -44,7 +44,7 @@ const FONTS = {
 const PADDING = 8;
 const ROW_HEIGHT = 13;
 const DIMMED = 0.22;
-// Below these scales text is a smudge, and then so are corners and arrows.
+// Below the first scale text is illegible and left out. Below the second, so are corners and dashes.
 export const LEAST_TEXT_SCALE = 0.36;
 const LEAST_DETAIL_SCALE = 0.15;
 
@@ -73,21 +73,21 @@ export class Painter {
 
   /** @param {{x: number, y: number}} origin Where the picture's corner goes. */
   paint(origin) {
-    this.level(this.scene.arranged(), origin, 0);
+    this.cluster(this.scene.arranged(), origin, 0);
     this.surface.globalAlpha = 1;
   }
 
   /**
-   * @param {Level} level
+   * @param {Cluster} cluster
    * @param {{x: number, y: number}} corner
    * @param {number} depth
    */
-  level(level, corner, depth) {
+  cluster(cluster, corner, depth) {
     const { view } = this;
     const [left, right] = [view.x - corner.x - 200, view.x + view.width - corner.x + 20];
-    const ranks = level.ranks.slice(
-      rankAt(level, view.y - corner.y - 20),
-      rankAt(level, view.y + view.height - corner.y + 20) + 1,
+    const ranks = cluster.ranks.slice(
+      rankAt(cluster, view.y - corner.y - 20),
+      rankAt(cluster, view.y + view.height - corner.y + 20) + 1,
     );
     /** @type {Segment[]} */
     const segments = [];
@@ -102,12 +102,12 @@ export class Painter {
           segments.push(segment);
       }
       if (!item.box || item.x + item.width / 2 < left || item.x - item.width / 2 > right) continue;
-      const spot = spotOf(level, item, corner);
+      const spot = spotOf(cluster, item, corner);
       if (item.opened) this.frame(spot, item.opened, depth);
       else this.box(spot);
       if (this.hasText && !item.opened) this.labels(spot);
     }
-    this.lines(level, segments, corner);
+    this.lines(cluster, segments, corner);
   }
 
   /**
@@ -116,7 +116,7 @@ export class Painter {
    */
   isMarked(marks, { box }) {
     return Boolean(
-      box.inner ? marks?.levels[box.inner] : marks?.subjects[this.scene.subjectOf[box.id]],
+      box.inner ? marks?.clusters[box.inner] : marks?.subjects[this.scene.subjectOf[box.id]],
     );
   }
 
@@ -205,7 +205,7 @@ export class Painter {
 
   /**
    * @param {Spot} spot
-   * @param {Level} inner
+   * @param {Cluster} inner
    * @param {number} depth
    */
   frame(spot, inner, depth) {
@@ -234,11 +234,11 @@ export class Painter {
       this.text(box.badge, after, y + 16, FONTS.small, theme.dim);
       this.toggle(spot);
     }
-    if (Math.sqrt(spot.width * spot.height) * this.scale > 24) this.level(inner, spot, depth + 1);
+    if (Math.sqrt(spot.width * spot.height) * this.scale > 24) this.cluster(inner, spot, depth + 1);
     if (!this.hasText) this.caption(shown);
   }
 
-  /** From afar, a frame is named beside its corner. @param {Spot} spot */
+  /** When zoomed out, a frame's name is drawn large at its corner. @param {Spot} spot */
   caption({ box, x, y, width, height }) {
     const size = 12 / this.scale;
     if (height < 3 * size || (width < 0.6 * size * box.title.length && !/\d$/.test(box.title)))
@@ -370,11 +370,11 @@ export class Painter {
   }
 
   /**
-   * @param {Level} level
+   * @param {Cluster} cluster
    * @param {Segment[]} segments
    * @param {{x: number, y: number}} corner
    */
-  lines(level, segments, corner) {
+  lines(cluster, segments, corner) {
     const { surface, look, theme } = this;
     // Dimmed, plain and selected, in that order, and each solid and dashed.
     /** @type {Segment[][]} */
@@ -396,25 +396,25 @@ export class Painter {
         number >= 4 ? Math.max(2, 1.5 / this.scale) : Math.max(1, 0.35 / this.scale);
       surface.setLineDash(number % 2 && this.hasDetail ? [4, 3] : []);
       surface.beginPath();
-      for (const segment of group) traceSegment(surface, level, segment, corner);
+      for (const segment of group) traceSegment(surface, cluster, segment, corner);
       surface.stroke();
       surface.setLineDash([]);
-      if (this.hasText) for (const segment of group) this.arrow(level, segment, corner);
+      if (this.hasText) for (const segment of group) this.arrow(cluster, segment, corner);
     });
   }
 
   /**
-   * @param {Level} level
+   * @param {Cluster} cluster
    * @param {Segment} segment
    * @param {{x: number, y: number}} corner
    */
-  arrow(level, segment, corner) {
+  arrow(cluster, segment, corner) {
     const { isReversed } = segment.wire;
     /** @type {Item} */
     const end = isReversed ? segment.upper : segment.lower;
     if (!end.box || (end.opened && (isReversed || segment.gate >= 0))) return;
     const x = corner.x + (isReversed ? upperX(segment) : lowerX(segment));
-    const y = corner.y + (isReversed ? startY(level, segment) : level.tops[end.rank]);
+    const y = corner.y + (isReversed ? startY(cluster, segment) : cluster.tops[end.rank]);
     const { surface } = this;
     surface.beginPath();
     surface.moveTo(x, y);

@@ -39,7 +39,7 @@ export function showPath(viewer) {
   const { scene, camera } = viewer;
   const { spot } = scene.probe(camera.x, camera.y);
   const around = spot
-    ? [...scene.levelsAround(spot.box.id).map((level) => scene.frameOf[level]), spot.box.id]
+    ? [...scene.clustersAround(spot.box.id).map((cluster) => scene.frameOf[cluster]), spot.box.id]
     : [];
   const frames = around
     .map((box) => scene.locate(box))

@@ -20,8 +20,8 @@ function targetAt({ scene, camera }, point) {
     camera.scale >= LEAST_TEXT_SCALE &&
     Math.hypot(near.x + near.width - 2 - x, near.y + 2 - y) <= TOGGLE_RADIUS + 2;
   if (near && isButton) return { x, box: near.box, value: -1, isButton: true, isBackground: false };
-  const { spot, isOnBox, level, corner } = scene.probe(x, y);
-  const value = isOnBox ? -1 : valueAt(level, x - corner.x, y - corner.y, 6 / camera.scale);
+  const { spot, isOnBox, cluster, corner } = scene.probe(x, y);
+  const value = isOnBox ? -1 : valueAt(cluster, x - corner.x, y - corner.y, 6 / camera.scale);
   return {
     x,
     box: value < 0 ? spot?.box : undefined,

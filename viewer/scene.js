@@ -1,8 +1,8 @@
-// One graph's boxes, and which of its frames are open. A level is read when it is first needed.
+// One graph's boxes, and which of its frames are open. A cluster is read when it is first needed.
 import { HEADER_HEIGHT, arrange } from './arrange.js';
-import { readLevel } from './level.js';
+import { readCluster } from './cluster.js';
 
-/** @import { Box, Item, Level } from './level.js' */
+/** @import { Box, Item, Cluster } from './cluster.js' */
 /** @typedef {{x: number, y: number, width: number, height: number}} Rect */
 /** @typedef {Rect & {item: Item, box: Box}} Spot */
 
@@ -17,144 +17,149 @@ export class Scene {
     const reader = chunk.record(0);
     const boxes = reader.number();
     /** By box. */
-    this.levelOf = new Int32Array(boxes);
+    this.clusterOf = new Int32Array(boxes);
     this.subjectOf = new Int32Array(boxes);
-    for (let box = 0, level = 0, subject = 0; box < boxes; box++) {
-      this.levelOf[box] = level = reader.step(level);
-      this.subjectOf[box] = subject = reader.step(subject);
+    for (let box = 0, cluster = 0, subject = 0; box < boxes; box++) {
+      this.clusterOf[box] = cluster = reader.delta(cluster);
+      this.subjectOf[box] = subject = reader.delta(subject);
     }
-    /** By level. Level 0 is the top, and has no frame. */
+    /** By cluster. Cluster 0 is the top, and has no frame. */
     this.frameOf = new Int32Array(reader.number());
     this.startsOpen = new Uint8Array(this.frameOf.length).fill(1);
-    for (let level = 1; level < this.frameOf.length; level++) {
-      this.frameOf[level] = reader.step(this.frameOf[level - 1]);
-      this.startsOpen[level] = reader.number();
+    for (let cluster = 1; cluster < this.frameOf.length; cluster++) {
+      this.frameOf[cluster] = reader.delta(this.frameOf[cluster - 1]);
+      this.startsOpen[cluster] = reader.number();
     }
     this.isOpen = this.startsOpen.slice();
-    /** @type {Map<number, Level>} */
-    this.levels = new Map();
+    /** @type {Map<number, Cluster>} */
+    this.clusters = new Map();
   }
 
   /** @param {number} number */
-  level(number) {
-    const level =
-      this.levels.get(number) ?? readLevel(this.chunk.record(number + 1), number, this.colourings);
-    this.levels.set(number, level);
-    return level;
+  cluster(number) {
+    const cluster =
+      this.clusters.get(number) ??
+      readCluster(this.chunk.record(number + 1), number, this.colourings);
+    this.clusters.set(number, cluster);
+    return cluster;
   }
 
-  /** The levels around a box, outermost first and without the top. @param {number} box */
-  levelsAround(box) {
-    const levels = [];
-    for (let level = this.levelOf[box]; level > 0; level = this.levelOf[this.frameOf[level]])
-      levels.unshift(level);
-    return levels;
+  /** The clusters around a box, outermost first and without the top. @param {number} box */
+  clustersAround(box) {
+    const clusters = [];
+    for (
+      let cluster = this.clusterOf[box];
+      cluster > 0;
+      cluster = this.clusterOf[this.frameOf[cluster]]
+    )
+      clusters.unshift(cluster);
+    return clusters;
   }
 
   /**
-   * @param {number} level
+   * @param {number} cluster
    * @param {boolean} isOpen
    */
-  setOpen(level, isOpen) {
-    if (this.isOpen[level] === Number(isOpen)) return;
-    this.isOpen[level] = Number(isOpen);
-    for (const number of [0, ...this.levelsAround(this.frameOf[level])]) {
-      const outer = this.levels.get(number);
+  setOpen(cluster, isOpen) {
+    if (this.isOpen[cluster] === Number(isOpen)) return;
+    this.isOpen[cluster] = Number(isOpen);
+    for (const number of [0, ...this.clustersAround(this.frameOf[cluster])]) {
+      const outer = this.clusters.get(number);
       if (outer) outer.isArranged = false;
     }
   }
 
-  /** Opens a frame and all inside it, or with 0 everything. @param {number} level */
-  openAll(level) {
+  /** Opens a frame and all inside it, or with 0 everything. @param {number} cluster */
+  openAll(cluster) {
     const isInside = new Uint8Array(this.frameOf.length);
-    isInside[level] = 1;
-    for (let inner = Math.max(level, 1); inner < isInside.length; inner++) {
-      isInside[inner] ||= isInside[this.levelOf[this.frameOf[inner]]];
+    isInside[cluster] = 1;
+    for (let inner = Math.max(cluster, 1); inner < isInside.length; inner++) {
+      isInside[inner] ||= isInside[this.clusterOf[this.frameOf[inner]]];
       if (isInside[inner]) this.setOpen(inner, true);
     }
   }
 
   /**
-   * A level with all positions up to date.
+   * A cluster with all positions up to date.
    * @param {number} number
    * @param {Box | null} frame
    */
   arranged(number = 0, frame = null) {
-    const level = this.level(number);
-    if (level.isArranged) return level;
-    for (const item of level.items) {
+    const cluster = this.cluster(number);
+    if (cluster.isArranged) return cluster;
+    for (const item of cluster.items) {
       item.opened =
         item.box?.inner && this.isOpen[item.box.inner]
           ? this.arranged(item.box.inner, item.box)
           : null;
     }
-    arrange(level, frame);
-    return level;
+    arrange(cluster, frame);
+    return cluster;
   }
 
   /** @param {number} box */
   itemOf(box) {
     return /** @type {Item} */ (
-      this.level(this.levelOf[box]).items.find((item) => item.box?.id === box)
+      this.cluster(this.clusterOf[box]).items.find((item) => item.box?.id === box)
     );
   }
 
   /** Where a box is, or the folded frame that hides it. @param {number} box */
   locate(box) {
-    let level = this.arranged();
+    let cluster = this.arranged();
     let spot = /** @type {Spot} */ ({ x: 0, y: 0 });
-    for (const id of [...this.levelsAround(box).map((number) => this.frameOf[number]), box]) {
-      spot = spotOf(level, this.itemOf(id), spot);
+    for (const id of [...this.clustersAround(box).map((number) => this.frameOf[number]), box]) {
+      spot = spotOf(cluster, this.itemOf(id), spot);
       if (!spot.item.opened) break;
-      level = spot.item.opened;
+      cluster = spot.item.opened;
     }
     return spot;
   }
 
   /**
-   * The innermost box at a point, and the level and corner that the point is in.
+   * The innermost box at a point, and the cluster and corner that the point is in.
    * @param {number} x
    * @param {number} y
    */
   probe(x, y) {
-    let level = this.arranged();
+    let cluster = this.arranged();
     let corner = { x: 0, y: 0 };
     /** @type {Spot | null} */
     let found = null;
     for (;;) {
-      const spots = (level.ranks[rankAt(level, y - corner.y)] ?? [])
+      const spots = (cluster.ranks[rankAt(cluster, y - corner.y)] ?? [])
         .filter((item) => item.box)
-        .map((item) => spotOf(level, item, corner));
+        .map((item) => spotOf(cluster, item, corner));
       const spot = spots.find(
         (s) => x >= s.x && x <= s.x + s.width && y >= s.y && y <= s.y + s.height,
       );
       found = spot ?? found;
       if (!spot?.item.opened) break;
-      [level, corner] = [spot.item.opened, spot];
+      [cluster, corner] = [spot.item.opened, spot];
     }
     const isOnBox = found !== null && (!found.item.opened || y < found.y + HEADER_HEIGHT);
-    return { spot: found, isOnBox, level, corner };
+    return { spot: found, isOnBox, cluster, corner };
   }
 
-  /** By level: whether it holds any of these subjects. @param {Uint8Array} subjects */
-  levelsWith(subjects) {
+  /** By cluster: whether it holds any of these subjects. @param {Uint8Array} subjects */
+  clustersWith(subjects) {
     const has = new Uint8Array(this.frameOf.length);
-    for (let box = 0; box < this.levelOf.length; box++) {
-      if (subjects[this.subjectOf[box]]) has[this.levelOf[box]] = 1;
+    for (let box = 0; box < this.clusterOf.length; box++) {
+      if (subjects[this.subjectOf[box]]) has[this.clusterOf[box]] = 1;
     }
-    for (let level = has.length - 1; level > 0; level--)
-      has[this.levelOf[this.frameOf[level]]] ||= has[level];
+    for (let cluster = has.length - 1; cluster > 0; cluster--)
+      has[this.clusterOf[this.frameOf[cluster]]] ||= has[cluster];
     return has;
   }
 
   /** Opens the frames that are open in another picture of the graph. @param {Scene} other */
   foldLike(other, own = 0, theirs = 0) {
-    /** @type {(level: Level) => Box[]} */
-    const framesOf = (level) => level.items.flatMap(({ box }) => (box?.inner ? [box] : []));
+    /** @type {(cluster: Cluster) => Box[]} */
+    const framesOf = (cluster) => cluster.items.flatMap(({ box }) => (box?.inner ? [box] : []));
     const known = new Map(
-      framesOf(other.level(theirs)).map((box) => [box.tooltip + box.title, box.inner]),
+      framesOf(other.cluster(theirs)).map((box) => [box.tooltip + box.title, box.inner]),
     );
-    for (const box of framesOf(this.level(own))) {
+    for (const box of framesOf(this.cluster(own))) {
       const twin = known.get(box.tooltip + box.title);
       if (twin === undefined) continue;
       this.setOpen(box.inner, other.isOpen[twin] === 1);
@@ -164,16 +169,16 @@ export class Scene {
 }
 
 /**
- * @param {Level} level
+ * @param {Cluster} cluster
  * @param {Item} item
  * @param {{x: number, y: number}} corner
  * @returns {Spot}
  */
-export function spotOf(level, item, corner) {
+export function spotOf(cluster, item, corner) {
   const { width, height } = item;
   return {
     x: corner.x + item.x - width / 2,
-    y: corner.y + level.tops[item.rank],
+    y: corner.y + cluster.tops[item.rank],
     width,
     height,
     item,
@@ -183,7 +188,7 @@ export function spotOf(level, item, corner) {
 
 /**
  * The last rank that starts at or above a height, or the first.
- * @param {Level} level
+ * @param {Cluster} cluster
  * @param {number} y
  */
 export function rankAt({ tops }, y) {

@@ -1,13 +1,13 @@
-// Finds the subjects whose own words hold all that is typed.
+// Text search: finds the nodes and values whose details contain every word of the query.
 import { unpack } from './chunk.js';
 import { readDetails } from './details.js';
 
 /** @typedef {{subject: number, title: string, subtitle: string, name: string, words: string}} Entry */
 
-// These are about its neighbours, or repeat other facts.
+// These facts describe a subject's neighbours, or repeat other facts.
 const UNSEARCHED = new Set(['Users', 'From', 'Metadata', 'Subgraphs', 'Weight']);
 
-// Input is answered between batches.
+// The index is built in small batches, so that the page responds to input meanwhile.
 const CHUNKS_AT_ONCE = 2;
 /** The word that finds all changes of a diff. */
 export const CHANGES = 'is:changed';

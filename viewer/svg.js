@@ -1,4 +1,4 @@
-// Takes the calls of a canvas, and makes a drawing of them.
+// Implements the canvas calls that the painter uses, and records them as SVG.
 
 const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
 

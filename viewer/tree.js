@@ -1,20 +1,24 @@
-// The module tree. It is open wherever the picture is.
+// The module tree. A module is expanded in it whenever it is expanded in the picture.
 import { appendSome, button, element, make } from './dom.js';
 
-/** @import { Box } from './level.js' */
+/** @import { Box } from './cluster.js' */
+
+const MOST_TREE_ROWS = 150;
+// A button lists the rest.
+const FIRST_CHILDREN = 300;
 
 /** @param {import('./viewer.js').Viewer} viewer */
 export function showTree(viewer) {
   const { scene } = viewer;
-  /** @type {(level: number) => Box[]} */
-  const framesIn = (level) =>
+  /** @type {(cluster: number) => Box[]} */
+  const framesIn = (cluster) =>
     scene
-      .level(level)
+      .cluster(cluster)
       .items.flatMap(({ box }) => (box?.inner ? [box] : []))
       .sort((a, b) => a.id - b.id);
 
-  // Deep inside a large model, only the way to the selection is spelled out.
-  const way = new Set(viewer.selectedBox < 0 ? [] : scene.levelsAround(viewer.selectedBox));
+  // Deep inside a large model, only the path to the selection is listed.
+  const path = new Set(viewer.selectedBox < 0 ? [] : scene.clustersAround(viewer.selectedBox));
   let rows = 0;
   /** @param {Box} box */
   const showFrame = (box) => {
@@ -33,13 +37,19 @@ export function showTree(viewer) {
       '',
       make('div', box.id === viewer.selectedBox ? 'row current' : 'row', toggle, name),
     );
-    const isListed = way.has(box.inner) || box.id === viewer.selectedBox || rows++ < 150;
+    const isListed =
+      path.has(box.inner) || box.id === viewer.selectedBox || rows++ < MOST_TREE_ROWS;
     if (isOpen && isListed)
-      appendSome(entry.appendChild(make('div', 'children')), framesIn(box.inner), showFrame, 300);
+      appendSome(
+        entry.appendChild(make('div', 'children')),
+        framesIn(box.inner),
+        showFrame,
+        FIRST_CHILDREN,
+      );
     return entry;
   };
   const tree = make('div');
-  appendSome(tree, framesIn(0), showFrame, 300);
+  appendSome(tree, framesIn(0), showFrame, FIRST_CHILDREN);
   element('tree').replaceChildren(tree);
   document.body.classList.toggle('treeless', scene.frameOf.length === 1);
 }

@@ -1,4 +1,4 @@
-// What the reader is looking at, and all that changes it.
+// The state of the view (graph, folding, selection, colouring), and the actions that change it.
 import { Camera } from './camera.js';
 import { unpack } from './chunk.js';
 import { announce } from './dom.js';
@@ -60,7 +60,7 @@ export class Viewer extends EventTarget {
 
   /** @param {Uint8Array} subjects */
   marksOf(subjects) {
-    return { subjects, levels: this.scene.levelsWith(subjects) };
+    return { subjects, clusters: this.scene.clustersWith(subjects) };
   }
 
   /**
@@ -139,7 +139,7 @@ export class Viewer extends EventTarget {
 
   /** @param {number} box */
   showBox(box) {
-    for (const level of this.scene.levelsAround(box)) this.scene.setOpen(level, true);
+    for (const cluster of this.scene.clustersAround(box)) this.scene.setOpen(cluster, true);
     this.camera.bringIntoView(this.scene.locate(box));
   }
 
@@ -208,10 +208,10 @@ export class Viewer extends EventTarget {
    */
   toggle(box, x, isDeep = false) {
     const { scene, camera } = this;
-    const level = scene.itemOf(box).box?.inner;
-    if (!level) return;
+    const cluster = scene.itemOf(box).box?.inner;
+    if (!cluster) return;
     const change = () =>
-      isDeep ? scene.openAll(level) : scene.setOpen(level, !scene.isOpen[level]);
+      isDeep ? scene.openAll(cluster) : scene.setOpen(cluster, !scene.isOpen[cluster]);
     const { y, height } = this.refold(box, change, x);
     if (y + height < camera.view.y || y > camera.view.y + camera.view.height)
       camera.bringIntoView(scene.locate(box));
@@ -221,7 +221,7 @@ export class Viewer extends EventTarget {
     const { scene, camera } = this;
     if (this.selectedBox >= 0 && scene.itemOf(this.selectedBox).box?.inner)
       return this.toggle(this.selectedBox, undefined, true);
-    if (scene.levelOf.length > MOST_BOXES_AT_ONCE)
+    if (scene.clusterOf.length > MOST_BOXES_AT_ONCE)
       return announce('Too large to open at once; select a module first');
     const root = scene.arranged();
     const anchor =
@@ -231,7 +231,7 @@ export class Viewer extends EventTarget {
   }
 
   showOverview() {
-    this.scene.startsOpen.forEach((isOpen, level) => this.scene.setOpen(level, isOpen === 1));
+    this.scene.startsOpen.forEach((isOpen, cluster) => this.scene.setOpen(cluster, isOpen === 1));
     this.startCamera();
     this.refresh();
   }

@@ -1,3 +1,7 @@
+// Vertical alignment, the first half of Brandes and Koepf's coordinate assignment. They align each
+// vertex with its median neighbour. Here segments have priorities instead, and between each two
+// ranks the heaviest set without crossings is chosen, as a heaviest increasing subsequence.
+
 #include "layout/alignment.h"
 
 #include <algorithm>
@@ -5,8 +9,16 @@
 namespace irlens::layout {
 namespace {
 
+// How much it is worth to draw a segment vertically. The longest path outranks all else, and a
+// trunk outranks any segment at a vertex. The last three add up.
+constexpr int kOnLongestPath = 1000;
+constexpr int kBetweenDummies = 40;
+constexpr int kOnlySegmentAtEnd = 10;  // For each end that has no other segment on that side.
+constexpr int kBetweenVertices = 3;
+constexpr int kAnySegment = 2;
+
 // For each item on the path with the most vertices, the one before it; otherwise kNone.
-std::vector<Index> find_spine(const Layers& layers, const Order& order) {
+std::vector<Index> find_longest_path(const Layers& layers, const Order& order) {
   std::vector<Index> length(layers.item_count(), 0);
   std::vector<Index> before(layers.item_count(), kNone);
   for (const Index item : order.items) {
@@ -14,25 +26,26 @@ std::vector<Index> find_spine(const Layers& layers, const Order& order) {
       if (before[item] == kNone || length[upper] > length[before[item]]) before[item] = upper;
     }
     if (before[item] != kNone) length[item] = length[before[item]];
-    if (!layers.is_waypoint(item)) ++length[item];
+    if (!layers.is_dummy(item)) ++length[item];
   }
-  std::vector<Index> spine(layers.item_count(), kNone);
+  std::vector<Index> longest_path(layers.item_count(), kNone);
   auto item = static_cast<Index>(std::ranges::max_element(length) - length.begin());
-  for (; item != kNone; item = before[item]) spine[item] = before[item];
-  return spine;
+  for (; item != kNone; item = before[item]) longest_path[item] = before[item];
+  return longest_path;
 }
 
-int weight_of(const Layers& layers, const std::vector<Index>& spine, const Segment& segment) {
-  const bool from_waypoint = layers.is_waypoint(segment.upper);
-  const bool to_waypoint = layers.is_waypoint(segment.lower);
-  if (spine[segment.lower] == segment.upper) return 1000;
-  if (from_waypoint && to_waypoint) return 40;
-  const int only_out = layers.below[segment.upper].size() == 1 ? 10 : 0;
-  const int only_in = layers.above[segment.lower].size() == 1 ? 10 : 0;
-  return 2 + only_out + only_in + (from_waypoint || to_waypoint ? 0 : 3);
+int weight_of(const Layers& layers, const std::vector<Index>& longest_path,
+              const Segment& segment) {
+  const bool from_dummy = layers.is_dummy(segment.upper);
+  const bool to_dummy = layers.is_dummy(segment.lower);
+  if (longest_path[segment.lower] == segment.upper) return kOnLongestPath;
+  if (from_dummy && to_dummy) return kBetweenDummies;
+  const int only_out = layers.below[segment.upper].size() == 1 ? kOnlySegmentAtEnd : 0;
+  const int only_in = layers.above[segment.lower].size() == 1 ? kOnlySegmentAtEnd : 0;
+  return kAnySegment + only_out + only_in + (from_dummy || to_dummy ? 0 : kBetweenVertices);
 }
 
-// The heaviest run of segments that goes strictly left to right at both ends.
+// A set of segments that go strictly left to right at both ends, as a linked list from the right.
 struct Run {
   std::int64_t weight = 0;
   const Segment* last = nullptr;
@@ -44,7 +57,7 @@ struct Run {
 std::vector<const Segment*> choose_straight_segments(const Layers& layers, const Order& order) {
   std::vector<const Segment*> straight(layers.item_count(), nullptr);
   if (straight.empty()) return straight;
-  const std::vector<Index> spine = find_spine(layers, order);
+  const std::vector<Index> longest_path = find_longest_path(layers, order);
   std::vector<Run> runs;
   std::vector<Index> tree;  // A Fenwick tree of the best run that ends left of each position.
   const auto best_before = [&](Index position) {
@@ -62,7 +75,8 @@ std::vector<const Segment*> choose_straight_segments(const Layers& layers, const
       const auto first_new = static_cast<Index>(runs.size());
       for (const Segment& segment : layers.segments[item]) {
         const Index rest = best_before(order.position[segment.lower]);
-        runs.push_back({runs[rest].weight + weight_of(layers, spine, segment), &segment, rest});
+        runs.push_back(
+            {runs[rest].weight + weight_of(layers, longest_path, segment), &segment, rest});
       }
       for (Index run = first_new; run < runs.size(); ++run) {
         for (Index i = order.position[runs[run].last->lower] + 1; i <= width; i += i & -i) {

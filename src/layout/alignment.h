@@ -7,8 +7,8 @@
 namespace irlens::layout {
 
 /// Chooses the segments to draw vertically: at most one into and out of each item, and none that
-/// cross. The longest chain of boxes comes first, so that a picture has one straight spine; then
-/// trunks; then plain chains. Gives for each item the chosen segment into it, or null.
+/// cross. The longest path comes first, so that a picture has one straight main line; then trunks;
+/// then chains without branches. Gives for each item the chosen segment into it, or null.
 std::vector<const Segment*> choose_straight_segments(const Layers& layers, const Order& order);
 
 }  // namespace irlens::layout

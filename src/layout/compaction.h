@@ -18,7 +18,7 @@ struct PortOffsets {
   std::vector<int> of_pin;
 
   int at_upper_end(const Layers& layers, const Segment& segment) const {
-    return layers.is_waypoint(segment.upper) ? 0 : of_wire[segment.wire];
+    return layers.is_dummy(segment.upper) ? 0 : of_wire[segment.wire];
   }
   int at_lower_end(const Segment& segment) const {
     return segment.pin == kNone ? 0 : of_pin[segment.pin];
@@ -30,12 +30,12 @@ struct PortOffsets {
 std::vector<int> place_horizontally(const Layers& layers, const Order& order,
                                     const std::vector<Extent>& extents, const PortOffsets& ports);
 
-/// The part of `place_horizontally` that no size affects.
-struct ColumnPlan {
-  std::vector<Index> of_item;  ///< Columns are numbered from left to right.
+/// The part of `place_horizontally` that does not depend on the sizes of boxes.
+struct BlockPlan {
+  std::vector<Index> of_item;  ///< Blocks are numbered from left to right.
   Index longest = 0;
   std::vector<const Segment*> straight;  ///< Into each item, or null.
 };
-ColumnPlan plan_columns(const Layers& layers, const Order& order, const PortOffsets& ports);
+BlockPlan plan_blocks(const Layers& layers, const Order& order, const PortOffsets& ports);
 
 }  // namespace irlens::layout

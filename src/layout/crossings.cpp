@@ -1,3 +1,6 @@
+// Counts the crossings between two ranks as inversions, in O(E log V). This is the method of Barth,
+// Juenger and Mutzel, with a Fenwick tree as the accumulator.
+
 #include "layout/crossings.h"
 
 #include <algorithm>
@@ -7,7 +10,7 @@ namespace irlens::layout {
 std::uint64_t CrossingCounter::count(Index rank, const Order& upper, const Order& lower) {
   const Index width = layers_.width(rank + 1);
   if (width < 2 || layers_.width(rank) < 2) return 0;
-  // A Fenwick tree of the lower ends so far, from the right.
+  // Counts the lower ends seen so far, by their position from the right.
   tree_.assign(width + 1, 0);
   std::uint64_t crossings = 0;
   for (const Index item : upper.rank(layers_, rank)) {

@@ -1,3 +1,6 @@
+// Makes the layering proper, so that every edge joins neighbouring ranks, by inserting dummy nodes.
+// The edges of one wire share their dummy nodes (edge concentration).
+
 #include "layout/layers.h"
 
 #include <algorithm>
@@ -11,38 +14,40 @@ namespace irlens::layout {
 namespace {
 
 // About 2 GB of working memory.
-constexpr std::uint64_t kMaxWaypoints = 20'000'000;
+constexpr std::uint64_t kMaxDummies = 20'000'000;
 
 }  // namespace
 
-Layers::Layers(const Level& level) : ranks(assign_ranks(level)) {
-  std::vector<Index> lowest(level.wires.size(), kNone);
-  for (Index p = 0; p < level.pins.size(); ++p) {
-    Index& known = lowest[level.pins[p].wire];
-    if (known == kNone || ranks[level.pins[p].target] > ranks[level.pins[known].target]) known = p;
+Layers::Layers(const Cluster& cluster) : ranks(assign_ranks(cluster)) {
+  std::vector<Index> lowest(cluster.wires.size(), kNone);
+  for (Index p = 0; p < cluster.pins.size(); ++p) {
+    Index& known = lowest[cluster.pins[p].wire];
+    if (known == kNone || ranks[cluster.pins[p].target] > ranks[cluster.pins[known].target])
+      known = p;
   }
-  leaders.reserve(level.pins.size());
-  for (const Pin& pin : level.pins) leaders.push_back(lowest[pin.wire]);
-  place_items(level);
-  join_items(level);
+  trunk_of.reserve(cluster.pins.size());
+  for (const Pin& pin : cluster.pins) trunk_of.push_back(lowest[pin.wire]);
+  place_items(cluster);
+  join_items(cluster);
 }
 
-Layers::Layers(const Level& level, std::vector<Index> vertex_ranks, std::vector<Index> pin_leaders)
-    : ranks(std::move(vertex_ranks)), leaders(std::move(pin_leaders)) {
-  place_items(level);
-  join_items(level);
+Layers::Layers(const Cluster& cluster, std::vector<Index> vertex_ranks,
+               std::vector<Index> pin_trunks)
+    : ranks(std::move(vertex_ranks)), trunk_of(std::move(pin_trunks)) {
+  place_items(cluster);
+  join_items(cluster);
 }
 
-void Layers::place_items(const Level& level) {
+void Layers::place_items(const Cluster& cluster) {
   const auto for_each_trunk = [&](auto visit) {
-    for (Index p = 0; p < level.pins.size(); ++p) {
-      const Pin& pin = level.pins[p];
-      if (leaders[p] == p) visit(p, level.wires[pin.wire].source, ranks[pin.target]);
+    for (Index p = 0; p < cluster.pins.size(); ++p) {
+      const Pin& pin = cluster.pins[p];
+      if (trunk_of[p] == p) visit(p, cluster.wires[pin.wire].source, ranks[pin.target]);
     }
   };
-  std::uint64_t waypoints = 0;
-  for_each_trunk([&](Index, Index source, Index end) { waypoints += end - ranks[source] - 1; });
-  if (waypoints > kMaxWaypoints) {
+  std::uint64_t dummies = 0;
+  for_each_trunk([&](Index, Index source, Index end) { dummies += end - ranks[source] - 1; });
+  if (dummies > kMaxDummies) {
     throw Error(
         "the graph has too many long edges to draw each as a line; leave out --all-edges or "
         "select a part of it");
@@ -57,7 +62,7 @@ void Layers::place_items(const Level& level) {
 
   vertex.assign(item_count(), kNone);
   item.resize(ranks.size());
-  trunks = Buckets<Index>(level.pins.size(), [&](auto add) {
+  trunks = Buckets<Index>(cluster.pins.size(), [&](auto add) {
     std::vector<Index> next = first;
     for (Index v = 0; v < ranks.size(); ++v) vertex[item[v] = next[ranks[v]]++] = v;
     for_each_trunk([&](Index pin, Index source, Index end) {
@@ -67,17 +72,17 @@ void Layers::place_items(const Level& level) {
   });
 }
 
-void Layers::join_items(const Level& level) {
+void Layers::join_items(const Cluster& cluster) {
   segments = Buckets<Segment>(item_count(), [&](auto add) {
-    for (Index p = 0; p < level.pins.size(); ++p) {
-      const Pin& pin = level.pins[p];
-      const Index upper = trunk(p)[ranks[pin.target] - ranks[level.wires[pin.wire].source] - 1];
+    for (Index p = 0; p < cluster.pins.size(); ++p) {
+      const Pin& pin = cluster.pins[p];
+      const Index upper = trunk(p)[ranks[pin.target] - ranks[cluster.wires[pin.wire].source] - 1];
       add(upper, {upper, item[pin.target], pin.wire, p});
     }
-    for (Index p = 0; p < level.pins.size(); ++p) {
+    for (Index p = 0; p < cluster.pins.size(); ++p) {
       const auto items = trunks[p];
       for (std::size_t i = 1; i < items.size(); ++i) {
-        add(items[i - 1], {items[i - 1], items[i], level.pins[p].wire});
+        add(items[i - 1], {items[i - 1], items[i], cluster.pins[p].wire});
       }
     }
   });

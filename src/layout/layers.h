@@ -4,52 +4,54 @@
 #include <vector>
 
 #include "base/buckets.h"
-#include "layout/level.h"
+#include "layout/cluster.h"
 
 namespace irlens::layout {
 
-/// A stretch of wire between neighbouring ranks.
+/// The part of a wire between two neighbouring ranks.
 struct Segment {
   Index upper = 0;  ///< An item.
   Index lower = 0;  ///< An item.
   Index wire = 0;
-  Index pin = kNone;  ///< `kNone` if it leads to a waypoint.
+  Index pin = kNone;  ///< `kNone` if it leads to a dummy node.
 };
 
-/// A level cut into ranks. An item is a vertex, or a waypoint where a wire passes through a rank.
-/// Pins branch from shared trunks of waypoints, so items grow with values and not with uses.
-/// Items are numbered rank by rank.
+/// A cluster as a proper layered graph. Its items are the vertices, and a dummy node wherever a
+/// wire passes through a rank. They are numbered rank by rank.
+///
+/// A trunk is a chain of dummy nodes from which several pins branch, so the number of items grows
+/// with the number of values and not of uses. A trunk is identified by its lowest pin.
 struct Layers {
   /// With one trunk for each wire.
-  explicit Layers(const Level& level);
-  /// `leaders` has for each pin the lowest pin of its trunk.
-  Layers(const Level& level, std::vector<Index> vertex_ranks, std::vector<Index> pin_leaders);
+  explicit Layers(const Cluster& cluster);
+  /// `pin_trunks` gives the trunk of each pin.
+  Layers(const Cluster& cluster, std::vector<Index> vertex_ranks, std::vector<Index> pin_trunks);
 
   Index rank_count() const { return static_cast<Index>(first.size() - 1); }
   Index item_count() const { return first.back(); }
   Index width(Index rank) const { return first[rank + 1] - first[rank]; }
-  bool is_waypoint(Index i) const { return vertex[i] == kNone; }
-  /// The source and then the waypoints of a pin's trunk.
-  std::span<const Index> trunk(Index pin) const { return trunks[leaders[pin]]; }
+  bool is_dummy(Index i) const { return vertex[i] == kNone; }
+  /// The source and then the dummy nodes of a pin's trunk.
+  std::span<const Index> trunk(Index pin) const { return trunks[trunk_of[pin]]; }
 
-  std::vector<Index> ranks;    ///< For each vertex.
-  std::vector<Index> leaders;  ///< For each pin.
-  std::vector<Index> first;    ///< For each rank its first item, and then the number of items.
-  std::vector<Index> vertex;   ///< For each item.
-  std::vector<Index> item;     ///< For each vertex.
-  Buckets<Index> trunks;       ///< By leading pin.
-  Buckets<Segment> segments;   ///< By upper item; those that end at a pin come first.
-  Buckets<Index> below;        ///< For each item, the other end of each segment.
+  std::vector<Index> ranks;     ///< For each vertex.
+  std::vector<Index> trunk_of;  ///< For each pin.
+  std::vector<Index> first;     ///< For each rank its first item, and then the number of items.
+  std::vector<Index> vertex;    ///< For each item.
+  std::vector<Index> item;      ///< For each vertex.
+  Buckets<Index> trunks;        ///< The items of each trunk, by its lowest pin.
+  Buckets<Segment> segments;    ///< By upper item; those that end at a pin come first.
+  Buckets<Index> below;         ///< For each item, the other end of each segment.
   Buckets<Index> above;
 
  private:
-  void place_items(const Level& level);
-  void join_items(const Level& level);
+  void place_items(const Cluster& cluster);
+  void join_items(const Cluster& cluster);
 };
 
 /// The left-to-right order of every rank.
 struct Order {
-  /// By item number.
+  /// Starts with each rank in the order of its item numbers.
   explicit Order(const Layers& layers);
 
   std::span<Index> rank(const Layers& layers, Index r) {

@@ -1,20 +1,23 @@
+// Runs the steps that layout.h lists, and routes self-loops.
+
 #include "layout/layout.h"
 
 #include <algorithm>
 #include <ranges>
 
-#include "layout/level.h"
+#include "layout/cluster.h"
+#include "layout/cluster_layout.h"
 #include "layout/list.h"
 #include "layout/ranking.h"
-#include "layout/sheet.h"
 
 namespace irlens::layout {
 namespace {
 
+// Each self-loop is this much taller, above and below, than the one inside it.
 constexpr int kLoopRise = 4;
 
-// A box's loops nest on its right side.
-void route_self_links(const std::vector<Index>& links, Shared& shared) {
+// A box's self-loops nest on its right side.
+void route_self_links(const std::vector<Index>& links, SharedState& shared) {
   Layout& layout = shared.layout;
   for (const Index link : links) {
     const Index box = shared.problem.links[link].target;
@@ -38,35 +41,35 @@ void route_self_links(const std::vector<Index>& links, Shared& shared) {
 
 Layout arrange(const Problem& problem) {
   if (auto list = arrange_as_list(problem)) return std::move(*list);
-  Levels split = split_into_levels(problem);
+  Clusters split = split_into_clusters(problem);
   Layout layout{.points = std::vector<Point>(split.point_count), .routes = std::move(split.routes)};
   layout.labels.resize(problem.nets.size());
   layout.boxes.reserve(problem.boxes.size());
   for (const Box& box : problem.boxes) layout.boxes.push_back({0, 0, box.width, box.height});
 
-  Shared shared{problem, layout, std::vector<Index>(split.point_count),
-                std::vector<int>(split.point_count), std::vector<Index>(problem.boxes.size())};
+  SharedState shared{problem, layout, std::vector<Index>(split.point_count),
+                     std::vector<int>(split.point_count), std::vector<Index>(problem.boxes.size())};
   for (const Index link : split.self_links) {
     const Index box = problem.links[link].target;
     const int rings = static_cast<int>(++shared.self_links[box]);
     layout.boxes[box].height = std::max(layout.boxes[box].height, 2 * (rings + 1) * kLoopRise);
   }
 
-  LevelOrderer orderer;
-  std::vector<Sheet> sheets;
-  sheets.reserve(split.levels.size());
-  for (const Level& level : split.levels) {
-    sheets.emplace_back(level, orderer.order(level, shared.gate_places), shared);
+  ClusterOrderer orderer;
+  std::vector<ClusterLayout> parts;
+  parts.reserve(split.clusters.size());
+  for (const Cluster& cluster : split.clusters) {
+    parts.emplace_back(cluster, orderer.order(cluster, shared.gate_places), shared);
   }
-  for (Sheet& sheet : std::views::reverse(sheets)) sheet.measure();
-  for (Sheet& sheet : sheets) sheet.emit();
+  for (ClusterLayout& part : std::views::reverse(parts)) part.measure();
+  for (ClusterLayout& part : parts) part.emit();
   route_self_links(split.self_links, shared);
   return layout;
 }
 
 std::vector<Index> flat_ranks(Problem problem) {
   for (Box& box : problem.boxes) box = {};
-  return assign_ranks(split_into_levels(problem).levels.front());
+  return assign_ranks(split_into_clusters(problem).clusters.front());
 }
 
 }  // namespace irlens::layout

@@ -5,8 +5,18 @@
 #include <utility>
 #include <vector>
 
-// Layered, top-to-bottom layout of boxes in nested frames. It knows nothing of models or text, and
-// works in whole pixels.
+// Layered, top-to-bottom layout of boxes in nested frames, by Sugiyama's method. It knows nothing
+// of models or text, and works in whole pixels. The steps are:
+//
+//   1. Splitting into clusters, and cycle removal   cluster.cpp
+//   2. Rank (layer) assignment                      ranking.cpp
+//   3. Dummy nodes for long edges                   layers.cpp
+//   4. Crossing reduction                           ordering.cpp
+//   5. Coordinate assignment                        alignment.cpp, compaction.cpp,
+//                                                   cluster_layout.cpp
+//   6. Edge routing                                 routing.cpp
+//
+// Edges are hyperedges, named as in circuit layout: a net has one source and many pins.
 namespace irlens::layout {
 
 using Index = std::uint32_t;
@@ -15,7 +25,7 @@ constexpr Index kNone = UINT32_MAX;
 /// The height kept free under a box for the labels of its nets.
 constexpr int kLabelHeight = 15;
 /// Every line runs straight down for this long before it meets a box.
-constexpr int kApproach = 10;
+constexpr int kStraightEnd = 10;
 
 struct Box {
   int width = 0;        ///< For a frame, of its title.
@@ -24,7 +34,7 @@ struct Box {
   bool is_frame = false;
 };
 
-/// One value: a tree of lines from a box that is not a frame.
+/// A hyperedge: all the lines that carry one value. Its source is never a frame.
 struct Net {
   Index source = 0;
   int label_width = 0;
@@ -37,7 +47,7 @@ struct Link {
   int label_width = 0;  ///< Room beside the arrowhead.
 };
 
-/// Boxes and links are tried left to right in the order given.
+/// The order of boxes and links is the left-to-right order that crossing reduction starts from.
 struct Problem {
   std::vector<Box> boxes;
   std::vector<Net> nets;
@@ -57,14 +67,14 @@ struct Rect {
   int height = 0;
 };
 
-/// The control points of the cubic between two corners: vertical at both ends, and straight if the
-/// corners share x or y.
+/// The control points of the cubic Bezier curve between two corners. The curve is vertical at both
+/// ends, and straight if the corners share x or y.
 inline std::pair<Position, Position> controls(Position from, Position to) {
   const int third = (to.y - from.y) / 3;
   return {{from.x, from.y + third}, {to.x, to.y - third}};
 }
 
-/// A corner of a net.
+/// A corner of a net's lines. The `previous` links form a tree whose root is the source.
 struct Point {
   Position at;
   Index previous = kNone;
@@ -84,11 +94,11 @@ struct Layout {
   std::vector<std::optional<Position>> labels;  ///< For each net, its label's top left corner.
 };
 
-/// No boxes overlap, no line passes through a box, and lines of two nets at most cross.
-/// Throws Error if the lines are too many and too long to fit in memory.
+/// No boxes overlap, no line passes through a box, and lines of two nets may cross but never
+/// overlap. Throws Error if the lines are too many and too long to fit in memory.
 Layout arrange(const Problem& problem);
 
-/// Each box's rank, were there no frames.
+/// The rank that each box would have if there were no frames.
 std::vector<Index> flat_ranks(Problem problem);
 
 /// Lists the corners of routes, without those that only lie on a straight run.

@@ -1,3 +1,5 @@
+// A plain grid, for graphs without edges.
+
 #include "layout/list.h"
 
 #include <algorithm>
@@ -8,6 +10,7 @@ namespace irlens::layout {
 std::optional<Layout> arrange_as_list(const Problem& problem) {
   constexpr std::size_t kLongestRow = 4;
   constexpr int kGap = 12;
+  // Beyond this, the height and the number of columns both grow with the square root.
   constexpr double kBoxesForOneColumn = 24;
   const std::vector<Box>& boxes = problem.boxes;
   if (!problem.links.empty() || boxes.size() <= kLongestRow ||

@@ -12,11 +12,12 @@ struct OrderedLayers {
   Order order;
 };
 
-/// Ranks levels and orders them for few crossings. Repeated blocks are worked out once.
-class LevelOrderer {
+/// Ranks clusters and orders them for few crossings. Clusters of the same structure, such as a
+/// transformer's layers, are computed once.
+class ClusterOrderer {
  public:
-  /// `gate_places` has a key for each gate's point, which fixes its order among the level's gates.
-  OrderedLayers order(const Level& level, const std::vector<Index>& gate_places);
+  /// `gate_places` has a sort key for each gate's point, which fixes the order of the gates.
+  OrderedLayers order(const Cluster& cluster, const std::vector<Index>& gate_places);
 
  private:
   std::map<std::vector<Index>, OrderedLayers> known_;

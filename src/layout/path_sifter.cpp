@@ -1,3 +1,7 @@
+// Sifting moves one vertex to the position in its rank where it causes the fewest crossings. Here a
+// whole path is sifted at once: dynamic programming from rank to rank finds the best combination of
+// positions, as in the Viterbi algorithm.
+
 #include "layout/path_sifter.h"
 
 #include <algorithm>
@@ -8,12 +12,14 @@
 namespace irlens::layout {
 namespace {
 
-// A crossing outweighs this many items that leave their places.
-constexpr int kCrossing = 64;
+// Moving an item costs 1, so items move only where that saves crossings.
+constexpr int kCrossingCost = 64;
 // Bounds the costs, so that they fit an int together with a slot number.
 constexpr int kMaxCost = 1 << 22;
-constexpr int kHeaviest = 4 * kCrossing;
-constexpr std::size_t kLargestHub = 4096;
+// Parallel segments on the path count as up to four.
+constexpr int kMaxEdgeCost = 4 * kCrossingCost;
+// With more segments than this at one item, costs could overflow, so nothing is sifted.
+constexpr std::size_t kLargestDegree = 4096;
 
 using Costs = std::array<int, PathSifter::kSlots>;
 
@@ -41,7 +47,7 @@ template <class Visit>
 
 PathSifter::PathSifter(const Layers& layers, Order& order) : layers_(layers), order_(order) {
   for (Index item = 0; item < layers.item_count(); ++item) {
-    if (degree(item) > kLargestHub) most_degree_ = 0;
+    if (degree(item) > kLargestDegree) most_degree_ = 0;
   }
 }
 
@@ -59,8 +65,9 @@ PathSifter::Window PathSifter::window_for(Index item, Index rank) const {
           position - start};
 }
 
-// For the segments that join the window's item to items off the path, in one direction: their
-// crossings with segments that do not touch the path, less those that every slot has.
+// A side segment joins an item of the path to an item off it. For each slot, this adds the
+// crossings of the side segments in one direction with segments that do not touch the path,
+// relative to slot 0.
 void PathSifter::add_side_costs(const Window& window, const Buckets<Index>& neighbours,
                                 Index on_path, Costs& costs) {
   if (window.slots == 1) return;
@@ -79,7 +86,7 @@ void PathSifter::add_side_costs(const Window& window, const Buckets<Index>& neig
       for (const Index own : side_ends_) change += (place > own ? 1 : 0) - (place < own ? 1 : 0);
     }
     costs[slot] +=
-        static_cast<int>(std::clamp<std::int64_t>(change * kCrossing, -kMaxCost, kMaxCost));
+        static_cast<int>(std::clamp<std::int64_t>(change * kCrossingCost, -kMaxCost, kMaxCost));
   }
 }
 
@@ -96,10 +103,10 @@ IRLENS_VECTORIZED void PathSifter::step(const Window& upper, const Window& lower
   Costs sides_passed{};  // For the upper item's side ends that are left of each lower slot.
   for (const Index end : layers_.below[upper.item]) {
     if (end == lower.item) {
-      weight = std::min(weight + kCrossing, kHeaviest);
+      weight = std::min(weight + kCrossingCost, kMaxEdgeCost);
     } else {
-      sides_down += kCrossing;
-      add_where(sides_passed, right_of(end), kCrossing);
+      sides_down += kCrossingCost;
+      add_where(sides_passed, right_of(end), kCrossingCost);
     }
   }
 

@@ -9,12 +9,12 @@
 
 namespace irlens::layout {
 
-/// Takes a whole downward path out of the order and puts it back where it crosses least, by
-/// dynamic programming over its ranks. Moving one item at a time cannot carry a long wire to the
-/// other side of anything; this can.
+/// Takes a whole downward path out of the order and puts it back where it has the fewest crossings.
+/// Sifting one item at a time cannot move a long wire to the other side of a box, because every
+/// single step adds crossings.
 class PathSifter {
  public:
-  /// Only so many places around an item's own are tried, which keeps wide ranks affordable.
+  /// Only `kSlots` positions around an item's own are tried, which keeps wide ranks affordable.
   static constexpr int kSlotBits = 4;
   static constexpr int kSlots = 1 << kSlotBits;
 
@@ -31,6 +31,7 @@ class PathSifter {
 
  private:
   using Costs = std::array<int, kSlots>;
+  static constexpr std::size_t kMostMovableDegree = 100;
 
   // The places that one item of the path may take. Slot s has s of the window's other items on its
   // left.
@@ -59,7 +60,7 @@ class PathSifter {
   std::vector<Window> windows_;
   std::vector<std::array<std::uint8_t, kSlots>> came_from_;
   std::vector<Index> side_ends_;
-  std::size_t most_degree_ = 100;  // 0 where a hub is so large that costs could overflow.
+  std::size_t most_degree_ = kMostMovableDegree;  // 0 if nothing may move.
   std::uint64_t work_ = 0;
 };
 

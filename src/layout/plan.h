@@ -7,15 +7,15 @@
 
 namespace irlens::layout {
 
-/// All of one frame's layout that no size affects. With it, placing boxes again after a frame has
-/// been folded or opened takes one pass, over that frame's ancestors alone.
-struct LevelPlan {
+/// The part of a cluster's layout that does not depend on the sizes of boxes. When a frame is
+/// folded or opened, only the coordinates of the clusters around it have to be computed again.
+struct ClusterPlan {
   struct Item {
-    enum class Kind : std::uint8_t { box, entry, exit, waypoint };
+    enum class Kind : std::uint8_t { box, entry, exit, dummy };
 
-    Kind kind = Kind::waypoint;
+    Kind kind = Kind::dummy;
     Index box = kNone;
-    Index column = 0;  ///< Columns are numbered from left to right.
+    Index block = 0;  ///< Blocks are numbered from left to right.
     Index loops = 0;
   };
   /// Those of one item come from left to right.
@@ -31,7 +31,7 @@ struct LevelPlan {
     Index lower = 0;
     Index wire = 0;
     bool is_straight = false;
-    Index place = kNone;  ///< Among those that arrive at `lower`, unless that is a waypoint.
+    Index place = kNone;  ///< Among those that arrive at `lower`, unless that is a dummy.
     Index link = kNone;   ///< If the line ends here.
     Index gate = kNone;   ///< If it goes on into a frame: its item in there.
   };
@@ -41,10 +41,10 @@ struct LevelPlan {
   std::vector<Item> items;  ///< Rank by rank, from left to right.
   std::vector<Wire> wires;
   std::vector<Segment> segments;  ///< In the order of their upper items.
-  Index longest_column = 0;
+  Index longest_block = 0;
 };
 
-/// The top first, and each frame after the one that holds it.
-std::vector<LevelPlan> plan_levels(const Problem& problem);
+/// The outermost cluster first, and each frame after the one that holds it.
+std::vector<ClusterPlan> plan_clusters(const Problem& problem);
 
 }  // namespace irlens::layout

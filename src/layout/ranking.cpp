@@ -1,3 +1,7 @@
+// Rank (layer) assignment by longest path, followed by two passes that shorten edges. The first
+// moves each vertex down toward its users, and the second moves it back up where that costs
+// nothing.
+
 #include "layout/ranking.h"
 
 #include <algorithm>
@@ -9,38 +13,38 @@
 namespace irlens::layout {
 namespace {
 
-// Branches this short start level with their siblings, as people draw them.
+// A branch of up to this many ranks starts in the same rank as its siblings, as people draw it.
 constexpr Index kShortBranch = 8;
 
 class Ranker {
  public:
-  explicit Ranker(const Level& level);
+  explicit Ranker(const Cluster& cluster);
   std::vector<Index> rank() &&;
 
  private:
-  bool is_box(Index vertex) const { return level_.vertices[vertex].kind == Vertex::Kind::box; }
+  bool is_box(Index vertex) const { return cluster_.vertices[vertex].kind == Vertex::Kind::box; }
   Index earliest(Index vertex) const;
-  void place_early();
+  void rank_by_longest_path();
   void pull_toward_users();
   void lift_where_shorter();
 
-  const Level& level_;
+  const Cluster& cluster_;
   Buckets<Index> predecessors_;
   std::vector<Index> order_;
   std::vector<Index> ranks_;
   Index first_box_rank_ = 0;
 };
 
-Ranker::Ranker(const Level& level)
-    : level_(level),
-      predecessors_(level.vertices.size(),
+Ranker::Ranker(const Cluster& cluster)
+    : cluster_(cluster),
+      predecessors_(cluster.vertices.size(),
                     [&](auto add) {
-                      for (const Pin& pin : level.pins)
-                        add(pin.target, level.wires[pin.wire].source);
+                      for (const Pin& pin : cluster.pins)
+                        add(pin.target, cluster.wires[pin.wire].source);
                     }),
       order_(topological_order(predecessors_)),
-      ranks_(level.vertices.size(), 0) {
-  if (std::ranges::count(level.vertices, Vertex::Kind::entry, &Vertex::kind) > 0) {
+      ranks_(cluster.vertices.size(), 0) {
+  if (std::ranges::count(cluster.vertices, Vertex::Kind::entry, &Vertex::kind) > 0) {
     first_box_rank_ = 1;
   }
 }
@@ -51,7 +55,7 @@ Index Ranker::earliest(Index vertex) const {
   return rank;
 }
 
-void Ranker::place_early() {
+void Ranker::rank_by_longest_path() {
   Index last = 0;
   for (const Index vertex : order_) {
     if (!is_box(vertex)) continue;
@@ -59,7 +63,7 @@ void Ranker::place_early() {
     last = std::max(last, ranks_[vertex]);
   }
   for (const Index vertex : order_) {
-    if (level_.vertices[vertex].kind == Vertex::Kind::exit) ranks_[vertex] = last + 1;
+    if (cluster_.vertices[vertex].kind == Vertex::Kind::exit) ranks_[vertex] = last + 1;
   }
 }
 
@@ -73,15 +77,15 @@ void Ranker::pull_toward_users() {
   }
 }
 
-// Lifting a box lengthens each wire that leaves it, and shortens only the wires that end at it: a
-// wire with a user further down passes by anyway.
+// Moving a box up lengthens each wire that leaves it. It shortens only the wires whose last pin is
+// at this box, since a wire with a user further down keeps its length. `balance` is the difference.
 void Ranker::lift_where_shorter() {
-  const std::vector<Index> ends = wire_ends(level_, ranks_);
+  const std::vector<Index> ends = wire_ends(cluster_, ranks_);
   std::vector<int> balance(ranks_.size(), 0);
-  std::vector<Index> counted_for(level_.wires.size(), kNone);
-  for (const Wire& wire : level_.wires) --balance[wire.source];
-  for (const Pin& pin : level_.pins) {
-    const bool is_short = ends[pin.wire] - ranks_[level_.wires[pin.wire].source] <= kShortBranch;
+  std::vector<Index> counted_for(cluster_.wires.size(), kNone);
+  for (const Wire& wire : cluster_.wires) --balance[wire.source];
+  for (const Pin& pin : cluster_.pins) {
+    const bool is_short = ends[pin.wire] - ranks_[cluster_.wires[pin.wire].source] <= kShortBranch;
     if ((is_short || ends[pin.wire] == ranks_[pin.target]) &&
         std::exchange(counted_for[pin.wire], pin.target) != pin.target) {
       ++balance[pin.target];
@@ -93,7 +97,7 @@ void Ranker::lift_where_shorter() {
 }
 
 std::vector<Index> Ranker::rank() && {
-  place_early();
+  rank_by_longest_path();
   pull_toward_users();
   lift_where_shorter();
   return std::move(ranks_);
@@ -101,11 +105,11 @@ std::vector<Index> Ranker::rank() && {
 
 }  // namespace
 
-std::vector<Index> assign_ranks(const Level& level) { return Ranker(level).rank(); }
+std::vector<Index> assign_ranks(const Cluster& cluster) { return Ranker(cluster).rank(); }
 
-std::vector<Index> wire_ends(const Level& level, const std::vector<Index>& ranks) {
-  std::vector<Index> ends(level.wires.size(), 0);
-  for (const Pin& pin : level.pins) ends[pin.wire] = std::max(ends[pin.wire], ranks[pin.target]);
+std::vector<Index> wire_ends(const Cluster& cluster, const std::vector<Index>& ranks) {
+  std::vector<Index> ends(cluster.wires.size(), 0);
+  for (const Pin& pin : cluster.pins) ends[pin.wire] = std::max(ends[pin.wire], ranks[pin.target]);
   return ends;
 }
 

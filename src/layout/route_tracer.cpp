@@ -1,3 +1,5 @@
+// Follows a route's points back to its source, skipping vertical runs by path compression.
+
 #include <algorithm>
 
 #include "layout/layout.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "layout/crossing_reduction.h"
 #include "layout/path_sifter.h"
-#include "layout/untangle.h"
 #include "random_problem.h"
 
 namespace irlens::layout {
@@ -25,7 +25,7 @@ std::uint64_t crossings_pair_by_pair(const Layers& layers, const Order& order) {
   return count;
 }
 
-Level level_of(const Problem& problem) { return split_into_levels(problem).levels.front(); }
+Cluster cluster_of(const Problem& problem) { return split_into_clusters(problem).clusters.front(); }
 
 // By trying every place for every item of the path.
 std::uint64_t fewest_crossings(const Layers& layers, const Order& order,
@@ -47,7 +47,7 @@ std::uint64_t fewest_crossings(const Layers& layers, const Order& order,
 TEST(PathSifter, FindsTheBestPlaceForAPath) {
   int improved = 0;
   for (unsigned seed = 0; seed < 150; ++seed) {
-    const Layers layers(level_of(random_problem(seed, {.boxes = 12})));
+    const Layers layers(cluster_of(random_problem(seed, {.boxes = 12})));
     Order order(layers);
     const Index first_rank = seed % layers.rank_count();
     std::vector<Index> path{layers.first[first_rank] + seed % layers.width(first_rank)};
@@ -62,13 +62,13 @@ TEST(PathSifter, FindsTheBestPlaceForAPath) {
   EXPECT_GT(improved, 50);
 }
 
-TEST(Untangle, ReportsTheTrueCountAndNeverAddsToIt) {
+TEST(CrossingReduction, ReportsTheTrueCountAndNeverAddsToIt) {
   for (unsigned seed = 0; seed < 20; ++seed) {
-    const Layers layers(level_of(random_problem(seed, {.boxes = 100})));
+    const Layers layers(cluster_of(random_problem(seed, {.boxes = 100})));
     Order order(layers);
     std::uint64_t before = crossings_pair_by_pair(layers, order);
     for (int pass = 0; pass < 2; ++pass) {
-      const std::uint64_t after = untangle(layers, {0, layers.rank_count()}, 2, order);
+      const std::uint64_t after = reduce_crossings(layers, {0, layers.rank_count()}, 2, order);
       ASSERT_EQ(after, crossings_pair_by_pair(layers, order)) << seed;
       ASSERT_LE(after, std::exchange(before, after)) << seed;
     }
@@ -81,11 +81,11 @@ TEST(Ordering, AValueMayRunDownBothSides) {
   for (Index box = 0; box < 7; ++box) problem.nets.push_back({box});
   problem.links = {{0, 1}, {1, 2}, {2, 3}, {2, 4}, {0, 5}, {3, 5},
                    {0, 6}, {3, 6}, {4, 6}, {5, 7}, {6, 7}};
-  const Level level = level_of(problem);
-  const Layers bundled(level);
+  const Cluster cluster = cluster_of(problem);
+  const Layers bundled(cluster);
   Order order(bundled);
-  ASSERT_GT(untangle(bundled, {0, bundled.rank_count()}, 8, order), 0U);
-  const OrderedLayers best = LevelOrderer().order(level, {});
+  ASSERT_GT(reduce_crossings(bundled, {0, bundled.rank_count()}, 8, order), 0U);
+  const OrderedLayers best = ClusterOrderer().order(cluster, {});
   EXPECT_EQ(crossings_pair_by_pair(best.layers, best.order), 0U);
 }
 

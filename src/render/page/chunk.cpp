@@ -23,7 +23,7 @@ void put(std::string& out, std::uint64_t value) {
 
 void Chunk::number(std::uint64_t value) { put(numbers_, value); }
 
-void Chunk::step(std::uint32_t& previous, std::uint32_t value) {
+void Chunk::delta(std::uint32_t& previous, std::uint32_t value) {
   number(protozero::encode_zigzag32(
       static_cast<std::int32_t>(value - std::exchange(previous, value))));
 }

@@ -18,7 +18,7 @@ class Chunk {
   /// For what may be `none`, which reads as -1.
   void index(std::uint32_t value) { number(static_cast<std::uint32_t>(value + 1)); }
   /// Stores the step from `previous`, which it updates, so that ids in a row compress.
-  void step(std::uint32_t& previous, std::uint32_t value);
+  void delta(std::uint32_t& previous, std::uint32_t value);
   void text(std::string_view value);
 
   /// Deflated, in Base64.

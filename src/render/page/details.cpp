@@ -189,7 +189,7 @@ void pack(Chunk& chunk, const Model& model, Details details, std::uint32_t numbe
     for (const Fact::Line& line : fact.lines) {
       chunk.number(4 * line.cells.size() + (line.is_stressed ? 2 : 0) + (line.link ? 1 : 0));
       if (std::uint32_t from = number; line.link)
-        chunk.step(from, subject_number(model, *line.link));
+        chunk.delta(from, subject_number(model, *line.link));
       // A type's symbols are the model's own text.
       for (const std::string& cell : line.cells) chunk.text(printable(cell));
     }
@@ -246,7 +246,7 @@ Chunk pack_flow(const Model& model) {
   const auto pack_values = [&] {
     std::erase(values, ValueId::none);
     chunk.number(values.size());
-    for (const ValueId id : values) chunk.step(previous, subject_number(model, id));
+    for (const ValueId id : values) chunk.delta(previous, subject_number(model, id));
     values.clear();
   };
   for (const Node& node : model.nodes()) {

@@ -26,7 +26,7 @@ inline std::uint32_t model_number(const Model& model) {
 /// A graph stands for the whole model.
 std::uint32_t subject_number(const Model& model, Subject subject);
 
-/// Boxes and the plan of each frame. viewer/scene.js and viewer/level.js read it.
+/// Boxes and the plan of each frame. viewer/scene.js and viewer/cluster.js read it.
 Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, Colourings& colourings);
 
 /// The facts about kDetailsPerChunk subjects, from `first` on. viewer/details.js reads them.

@@ -9,9 +9,9 @@ namespace {
 
 using diagram::Box;
 using diagram::Link;
+using layout::ClusterPlan;
 using layout::Index;
 using layout::kNone;
-using layout::LevelPlan;
 
 enum class Stroke : std::uint8_t { solid, dashed, unseen };
 
@@ -26,48 +26,49 @@ class ScenePacker {
       : model_(model),
         diagram_(diagram),
         problem_(diagram::measure(diagram)),
-        plans_(layout::plan_levels(problem_)),
+        plans_(layout::plan_clusters(problem_)),
         paints_(colourings.paint(diagram)),
-        levels_(diagram.boxes.size(), kNone),
+        clusters_(diagram.boxes.size(), kNone),
         strokes_(diagram.nets.size(), Stroke::unseen) {
-    for (Index level = 1; level < plans_.size(); ++level) levels_[plans_[level].frame] = level;
+    for (Index cluster = 1; cluster < plans_.size(); ++cluster)
+      clusters_[plans_[cluster].frame] = cluster;
     for (const Link& link : diagram.links)
       strokes_[link.net] = std::min(strokes_[link.net], stroke_of(link));
   }
   Chunk pack() &&;
 
  private:
-  Index level_around(Index box) const {
-    return diagram_.boxes[box].frame == kNone ? 0 : levels_[diagram_.boxes[box].frame];
+  Index cluster_around(Index box) const {
+    return diagram_.boxes[box].frame == kNone ? 0 : clusters_[diagram_.boxes[box].frame];
   }
   void pack_index();
   void pack_box(Index index);
-  void pack_level(const LevelPlan& plan);
+  void pack_cluster(const ClusterPlan& plan);
 
   const Model& model_;
   const diagram::Diagram& diagram_;
   layout::Problem problem_;
-  std::vector<LevelPlan> plans_;
+  std::vector<ClusterPlan> plans_;
   Colourings::Paints paints_;
-  std::vector<Index> levels_;    // By frame.
+  std::vector<Index> clusters_;  // By frame.
   std::vector<Stroke> strokes_;  // By net: that of its trunk.
   Chunk chunk_;
 };
 
-// What it takes to find a box without reading the levels.
+// What it takes to find a box without reading the clusters.
 void ScenePacker::pack_index() {
   chunk_.begin_record();
   chunk_.number(diagram_.boxes.size());
-  std::uint32_t level = 0;
+  std::uint32_t cluster = 0;
   std::uint32_t subject = 0;
   for (Index index = 0; const Box& box : diagram_.boxes) {
-    chunk_.step(level, level_around(index++));
-    chunk_.step(subject, box.node != NodeId::none ? subject_number(model_, box.node)
-                                                  : subject_number(model_, box.value));
+    chunk_.delta(cluster, cluster_around(index++));
+    chunk_.delta(subject, box.node != NodeId::none ? subject_number(model_, box.node)
+                                                   : subject_number(model_, box.value));
   }
   chunk_.number(plans_.size());
-  for (std::uint32_t frame = 0; const LevelPlan& plan : std::span(plans_).subspan(1)) {
-    chunk_.step(frame, plan.frame);
+  for (std::uint32_t frame = 0; const ClusterPlan& plan : std::span(plans_).subspan(1)) {
+    chunk_.delta(frame, plan.frame);
     chunk_.number(diagram_.folds.at(plan.frame).starts_open ? 1 : 0);
   }
 }
@@ -93,37 +94,38 @@ void ScenePacker::pack_box(Index index) {
     chunk_.text(paints[index].text);
   }
   if (!is_frame) return;
-  chunk_.number(levels_[index]);
+  chunk_.number(clusters_[index]);
   chunk_.number(problem_.boxes[index].width);
 }
 
-void ScenePacker::pack_level(const LevelPlan& plan) {
+void ScenePacker::pack_cluster(const ClusterPlan& plan) {
   chunk_.begin_record();
-  chunk_.number(plan.longest_column);
+  chunk_.number(plan.longest_block);
   chunk_.number(plan.rank_widths.size());
   for (const Index width : plan.rank_widths) chunk_.number(width);
-  for (std::uint32_t column = 0, box = 0; const LevelPlan::Item& item : plan.items) {
+  for (std::uint32_t block = 0, box = 0; const ClusterPlan::Item& item : plan.items) {
     chunk_.number(row(item.kind));
-    chunk_.step(column, item.column);
+    chunk_.delta(block, item.block);
     if (item.box == kNone) continue;
-    chunk_.step(box, item.box);
+    chunk_.delta(box, item.box);
     chunk_.number(item.loops);
     pack_box(item.box);
   }
   chunk_.number(plan.wires.size());
-  for (std::uint32_t item = 0, subject = 0; const LevelPlan::Wire& wire : plan.wires) {
-    chunk_.step(item, wire.item);
-    chunk_.step(subject, subject_number(model_, diagram_.nets[wire.net].value));
+  for (std::uint32_t item = 0, subject = 0; const ClusterPlan::Wire& wire : plan.wires) {
+    chunk_.delta(item, wire.item);
+    chunk_.delta(subject, subject_number(model_, diagram_.nets[wire.net].value));
     chunk_.number((wire.has_label ? 1 : 0) + (wire.is_reversed ? 2 : 0));
     chunk_.text(diagram_.nets[wire.net].label);
     chunk_.number(problem_.nets[wire.net].label_width);
     chunk_.index(wire.gate);
   }
   chunk_.number(plan.segments.size());
-  for (std::uint32_t upper = 0, lower = 0, wire = 0; const LevelPlan::Segment& s : plan.segments) {
-    chunk_.step(upper, s.upper);
-    chunk_.step(lower, s.lower);
-    chunk_.step(wire, s.wire);
+  for (std::uint32_t upper = 0, lower = 0, wire = 0;
+       const ClusterPlan::Segment& s : plan.segments) {
+    chunk_.delta(upper, s.upper);
+    chunk_.delta(lower, s.lower);
+    chunk_.delta(wire, s.wire);
     const Link* link = s.link == kNone ? nullptr : &diagram_.links[s.link];
     chunk_.number(2 * row(link != nullptr ? stroke_of(*link) : strokes_[plan.wires[s.wire].net]) +
                   (s.is_straight ? 1 : 0));
@@ -137,7 +139,7 @@ void ScenePacker::pack_level(const LevelPlan& plan) {
 
 Chunk ScenePacker::pack() && {
   pack_index();
-  for (const LevelPlan& plan : plans_) pack_level(plan);
+  for (const ClusterPlan& plan : plans_) pack_cluster(plan);
   return std::move(chunk_);
 }
 

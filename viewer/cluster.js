@@ -1,4 +1,5 @@
-// What lies directly in one frame: src/layout/plan.h, as src/render/page/scene.cpp packs it.
+// Reads a cluster, which is what lies directly in one frame. It is the ClusterPlan of
+// src/layout/plan.h, as src/render/page/scene.cpp packs it. src/layout/layers.h explains the terms.
 
 /** As in src/diagram/diagram.h. */
 export const Shape = {
@@ -11,7 +12,7 @@ export const Shape = {
   moduleFrame: 6,
   graphFrame: 7,
 };
-export const ItemKind = { box: 0, entry: 1, exit: 2, waypoint: 3 };
+export const ItemKind = { box: 0, entry: 1, exit: 2, dummy: 3 };
 export const Stroke = { solid: 0, dashed: 1, unseen: 2 };
 
 /**
@@ -29,7 +30,7 @@ export const Stroke = { solid: 0, dashed: 1, unseen: 2 };
  * @property {string} tooltip
  * @property {{key: string, value: string, isOperand: boolean}[]} rows
  * @property {{colours: number, text: string}[]} paints For each colouring.
- * @property {number} inner A frame's level, and else 0.
+ * @property {number} inner A frame's cluster, and else 0.
  * @property {number} titleWidth A frame's.
  */
 
@@ -38,13 +39,13 @@ export const Stroke = { solid: 0, dashed: 1, unseen: 2 };
  * @typedef {object} Item
  * @property {number} kind
  * @property {number} rank
- * @property {number} column
+ * @property {number} block
  * @property {Box | null} box
  * @property {Wire[]} wires From left to right.
  * @property {Segment[]} segments Those that leave it.
  * @property {Segment[]} arrivals From left to right.
  * @property {Segment | null} straight The vertical one into it.
- * @property {Level | null} opened
+ * @property {Cluster | null} opened
  * @property {number} x Of its middle.
  * @property {number} width
  * @property {number} height
@@ -75,11 +76,11 @@ export const Stroke = { solid: 0, dashed: 1, unseen: 2 };
  */
 
 /**
- * @typedef {object} Level
+ * @typedef {object} Cluster
  * @property {number} number
  * @property {Item[]} items
  * @property {Item[][]} ranks
- * @property {number} longestColumn
+ * @property {number} longestBlock
  * @property {boolean} isArranged
  * @property {number} width
  * @property {number} height
@@ -128,8 +129,8 @@ function readBox(reader, id, colourings) {
 function readLines(reader, items) {
   let [item, subject] = [0, 0];
   const wires = reader.list(() => {
-    item = reader.step(item);
-    subject = reader.step(subject);
+    item = reader.delta(item);
+    subject = reader.delta(subject);
     const flags = reader.number();
     /** @type {Wire} */
     const wire = {
@@ -147,9 +148,9 @@ function readLines(reader, items) {
   });
   let [upper, lower, wire] = [0, 0, 0];
   for (let left = reader.number(); left > 0; left--) {
-    upper = reader.step(upper);
-    lower = reader.step(lower);
-    wire = reader.step(wire);
+    upper = reader.delta(upper);
+    lower = reader.delta(lower);
+    wire = reader.delta(wire);
     const flags = reader.number();
     const place = reader.index();
     /** @type {Segment} */
@@ -173,20 +174,20 @@ function readLines(reader, items) {
  * @param {import('./chunk.js').RecordReader} reader
  * @param {number} number
  * @param {number} colourings
- * @returns {Level}
+ * @returns {Cluster}
  */
-export function readLevel(reader, number, colourings) {
-  const longestColumn = reader.number();
-  let [column, id] = [0, 0];
+export function readCluster(reader, number, colourings) {
+  const longestBlock = reader.number();
+  let [block, id] = [0, 0];
   /** @type {(rank: number) => Item} */
   const readItem = (rank) => {
     const kind = reader.number();
-    column = reader.step(column);
-    const box = kind === ItemKind.box ? readBox(reader, (id = reader.step(id)), colourings) : null;
+    block = reader.delta(block);
+    const box = kind === ItemKind.box ? readBox(reader, (id = reader.delta(id)), colourings) : null;
     return {
       kind,
       rank,
-      column,
+      block,
       box,
       wires: [],
       segments: [],
@@ -207,7 +208,7 @@ export function readLevel(reader, number, colourings) {
     number,
     items,
     ranks,
-    longestColumn,
+    longestBlock,
     isArranged: false,
     width: 0,
     height: 0,

@@ -2,37 +2,37 @@
 
 #include <vector>
 
+#include "layout/cluster.h"
 #include "layout/compaction.h"
 #include "layout/layers.h"
-#include "layout/level.h"
 #include "layout/ordering.h"
 #include "layout/plan.h"
 
 namespace irlens::layout {
 
-/// What the levels tell each other, and the result.
-struct Shared {
+/// The data that passes between a cluster and the one around it, and the result.
+struct SharedState {
   const Problem& problem;
   Layout& layout;
-  std::vector<Index> gate_places;  ///< By point: orders a frame's gates, as its surroundings want.
+  std::vector<Index> gate_places;  ///< By point: a gate's sort key, set by the outer cluster.
   std::vector<int> gate_offsets;   ///< By point: from the middle of the frame.
   std::vector<Index> self_links;   ///< By box: how many loops it needs room for.
 };
 
 constexpr int kLoopSpacing = 12;
 
-/// One level on its way to geometry. The three steps each run over all levels before the next.
-class Sheet {
+/// Computes the geometry of one cluster in three steps: the constructor, `measure` and `emit`. Each
+/// step runs for all clusters before the next one starts.
+class ClusterLayout {
  public:
-  /// Outer levels first: orders the lines at each box, and so the gates of inner frames.
-  Sheet(const Level& level, OrderedLayers ordered, Shared& shared);
-  /// viewer/arrange.js repeats this, and a test holds the two together.
-  /// Inner levels first: places everything relative to the frame, which gives that its size.
+  /// Outer clusters first: orders the lines at each box, and so the gates of inner frames.
+  ClusterLayout(const Cluster& cluster, OrderedLayers ordered, SharedState& shared);
+  /// Inner clusters first: places everything relative to the frame, which gives that its size.
   void measure();
-  /// Outer levels first: writes positions and routes.
+  /// Outer clusters first: writes positions and routes.
   void emit();
-  /// In place of those two. Gates are still named by their points.
-  LevelPlan plan(std::vector<Index>& items_of_gates) const;
+  /// For the page, in place of `measure` and `emit`. Gates are still identified by their points.
+  ClusterPlan plan(std::vector<Index>& items_of_gates) const;
 
  private:
   struct Band {
@@ -41,9 +41,9 @@ class Sheet {
   };
 
   /// The latest point of each line.
-  struct Tips {
+  struct LineEnds {
     std::vector<Index> of_wire;
-    std::vector<Index> of_waypoint;
+    std::vector<Index> of_dummy;
   };
 
   Index box_of(Index item) const;
@@ -58,10 +58,10 @@ class Sheet {
   int upper_x(const Segment& s) const { return x_[s.upper] + ports_.at_upper_end(layers_, s); }
   int lower_x(const Segment& s) const { return x_[s.lower] + ports_.at_lower_end(s); }
   void emit_item(Index item, int top, Position origin);
-  void emit_gap(Index rank, Position origin, Tips& tips);
+  void emit_gap(Index rank, Position origin, LineEnds& ends);
 
-  const Level& level_;
-  Shared& shared_;
+  const Cluster& cluster_;
+  SharedState& shared_;
   Layers layers_;
   Order order_;
   Buckets<Index> wires_of_;           ///< By item, left to right.

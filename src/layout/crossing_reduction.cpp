@@ -1,4 +1,8 @@
-#include "layout/untangle.h"
+// Crossing reduction. Each round makes a trial order with the barycenter heuristic (layer-by-layer
+// sweeps) and with sifting of whole paths. The ranks in which the trial is better are then spliced
+// into the best order so far.
+
+#include "layout/crossing_reduction.h"
 
 #include <algorithm>
 #include <array>
@@ -13,12 +17,13 @@ namespace irlens::layout {
 namespace {
 
 constexpr Index kSweepsPerRound = 3;
-constexpr Index kPatience = 2;
+constexpr Index kMostIdleRounds = 2;
+// The budget for one pass of sifting, in the units of PathSifter::work.
 constexpr std::uint64_t kWorkPerSegment = 200;
 // About a second. A picture that needs more is too large for its crossings to matter.
 constexpr std::uint64_t kMostWork = 100'000'000;
 
-// An order with its crossings below each rank.
+// An order, and the number of crossings below each of its ranks.
 struct Candidate {
   Order order;
   std::vector<std::uint64_t> crossings;
@@ -28,9 +33,9 @@ struct Candidate {
   }
 };
 
-class Untangler {
+class CrossingReducer {
  public:
-  Untangler(const Layers& layers, FreeRanks free)
+  CrossingReducer(const Layers& layers, FreeRanks free)
       : layers_(layers), free_(free), counter_(layers) {}
 
   void sweep(Order& order, bool downward, bool shuffle_ties);
@@ -41,35 +46,36 @@ class Untangler {
   Index next_on_path(Index item);
   void sift_paths(Order& order);
   void recount(Candidate& candidate);
-  void absorb(Candidate& best, const Candidate& other);
+  void splice(Candidate& best, const Candidate& other);
 
   const Layers& layers_;
   FreeRanks free_;
   CrossingCounter counter_;
-  std::minstd_rand random_;  // Seeded alike every time: drawings must not change between runs.
+  std::minstd_rand random_;  // The seed is fixed, so that a picture is the same in every run.
   std::vector<std::pair<std::uint64_t, Index>> keyed_;
   std::vector<std::uint8_t> crossed_;
   std::vector<std::uint8_t> taken_;
 };
 
-// An item without neighbours on that side stays beside the one before it.
-void Untangler::sort_rank(Order& order, Index rank, const Buckets<Index>& toward,
-                          bool shuffle_ties) {
+// Sorts by barycenter: the mean position of an item's neighbours, as a fixed-point number. An item
+// without neighbours on that side takes the barycenter of the item before it.
+void CrossingReducer::sort_rank(Order& order, Index rank, const Buckets<Index>& toward,
+                                bool shuffle_ties) {
   constexpr unsigned kFractionBits = 8;
   constexpr unsigned kTieBits = 24;
   const auto items = order.rank(layers_, rank);
   checkpoint(items.size());
   if (items.size() < 2) return;
   keyed_.clear();
-  std::uint64_t mean = 0;
+  std::uint64_t barycenter = 0;
   for (const Index item : items) {
     const auto neighbours = toward[item];
-    if (!neighbours.empty()) mean = 0;
+    if (!neighbours.empty()) barycenter = 0;
     for (const Index neighbour : neighbours)
-      mean += std::uint64_t{order.position[neighbour]} << kFractionBits;
-    if (neighbours.size() > 1) mean /= neighbours.size();
+      barycenter += std::uint64_t{order.position[neighbour]} << kFractionBits;
+    if (neighbours.size() > 1) barycenter /= neighbours.size();
     const std::uint64_t tie = shuffle_ties ? random_() : order.position[item];
-    keyed_.emplace_back(mean << kTieBits | tie % (1U << kTieBits), item);
+    keyed_.emplace_back(barycenter << kTieBits | tie % (1U << kTieBits), item);
   }
   if (std::ranges::is_sorted(keyed_)) return;
   std::ranges::sort(keyed_);
@@ -77,21 +83,23 @@ void Untangler::sort_rank(Order& order, Index rank, const Buckets<Index>& toward
   order.renumber(layers_, rank);
 }
 
-void Untangler::sweep(Order& order, bool downward, bool shuffle_ties) {
+void CrossingReducer::sweep(Order& order, bool downward, bool shuffle_ties) {
   for (Index i = free_.begin; i < free_.end; ++i) {
     const Index rank = downward ? i : free_.end - 1 - (i - free_.begin);
     sort_rank(order, rank, downward ? layers_.above : layers_.below, shuffle_ties);
   }
 }
 
-// A trunk moves best as a whole. Elsewhere any item that is on no path yet will do.
-Index Untangler::next_on_path(Index item) {
+// A path follows a trunk, so that the trunk moves as a whole. Elsewhere it goes on to a random
+// neighbour that is on no path yet.
+Index CrossingReducer::next_on_path(Index item) {
   const auto below = layers_.below[item];
   if (below.empty()) return kNone;
-  if (below.size() == 1 || (layers_.is_waypoint(item) && layers_.is_waypoint(below.back()))) {
+  if (below.size() == 1 || (layers_.is_dummy(item) && layers_.is_dummy(below.back()))) {
     return below.back();
   }
-  const std::size_t start = random_() >> 4U;
+  constexpr unsigned kDroppedBits = 4;
+  const std::size_t start = random_() >> kDroppedBits;
   for (std::size_t i = 0; i < below.size(); ++i) {
     const Index next = below[(start + i) % below.size()];
     if (taken_[next] == 0) return next;
@@ -100,7 +108,7 @@ Index Untangler::next_on_path(Index item) {
 }
 
 // Covers the graph with random paths, and sifts each that has a crossing.
-void Untangler::sift_paths(Order& order) {
+void CrossingReducer::sift_paths(Order& order) {
   mark_crossed(layers_, order, crossed_);
   taken_.assign(layers_.item_count(), 0);
   PathSifter sifter(layers_, order);
@@ -126,16 +134,17 @@ void Untangler::sift_paths(Order& order) {
   }
 }
 
-void Untangler::recount(Candidate& candidate) {
+void CrossingReducer::recount(Candidate& candidate) {
   candidate.crossings.assign(layers_.rank_count(), 0);
   for (Index rank = 0; rank + 1 < layers_.rank_count(); ++rank) {
     candidate.crossings[rank] = counter_.count(rank, candidate.order, candidate.order);
   }
 }
 
-// Takes from another candidate the stretches of ranks in which it is better: a shortest path
-// through the two. In a deep graph no one attempt is good everywhere, but each is good somewhere.
-void Untangler::absorb(Candidate& best, const Candidate& other) {
+// Takes each rank's order from `best` or from `other`, whichever combination has the fewest
+// crossings, by dynamic programming over the ranks. In a deep graph each trial improves only some
+// parts, and this keeps those.
+void CrossingReducer::splice(Candidate& best, const Candidate& other) {
   struct Step {
     std::uint64_t crossings = 0;
     std::size_t from = 0;
@@ -147,7 +156,7 @@ void Untangler::absorb(Candidate& best, const Candidate& other) {
     std::array<std::uint64_t, 2> next{};
     for (std::size_t to = 0; to < 2; ++to) {
       Step& step = steps[rank][to] = {sides[to]->crossings[rank - 1], to};
-      // A tie goes to the way that stays longer with `best`.
+      // On a tie, the combination that keeps more of `best` wins.
       const std::uint64_t to_beat = cost[to] + step.crossings + to;
       const std::size_t from = 1 - to;
       if (cost[from] < to_beat) {
@@ -167,9 +176,10 @@ void Untangler::absorb(Candidate& best, const Candidate& other) {
   }
 }
 
-void Untangler::improve(Candidate& best, Index rounds) {
+void CrossingReducer::improve(Candidate& best, Index rounds) {
   recount(best);
-  for (Index round = 0, idle = 0; round < rounds && idle < kPatience && best.total() > 0; ++round) {
+  for (Index round = 0, idle = 0; round < rounds && idle < kMostIdleRounds && best.total() > 0;
+       ++round) {
     const std::uint64_t before = best.total();
     Candidate trial = best;
     for (Index i = 0; i < kSweepsPerRound; ++i) {
@@ -177,14 +187,14 @@ void Untangler::improve(Candidate& best, Index rounds) {
     }
     sift_paths(trial.order);
     recount(trial);
-    absorb(best, trial);
+    splice(best, trial);
     if (free_.begin == 0 && free_.end == layers_.rank_count()) {
-      // The mirror image has the same crossings, and joins up with `best` in other places.
+      // The mirror image has the same crossings, but may fit `best` at other ranks.
       for (Index rank = 0; rank < layers_.rank_count(); ++rank) {
         std::ranges::reverse(trial.order.rank(layers_, rank));
         trial.order.renumber(layers_, rank);
       }
-      absorb(best, trial);
+      splice(best, trial);
     }
     sift_paths(best.order);
     recount(best);
@@ -194,13 +204,13 @@ void Untangler::improve(Candidate& best, Index rounds) {
 
 }  // namespace
 
-void sweep_down(const Layers& layers, FreeRanks free, Order& order) {
-  Untangler(layers, free).sweep(order, true, false);
+void barycenter_sweep(const Layers& layers, FreeRanks free, Order& order) {
+  CrossingReducer(layers, free).sweep(order, true, false);
 }
 
-std::uint64_t untangle(const Layers& layers, FreeRanks free, Index rounds, Order& order) {
+std::uint64_t reduce_crossings(const Layers& layers, FreeRanks free, Index rounds, Order& order) {
   Candidate best{std::move(order), {}};
-  Untangler(layers, free).improve(best, rounds);
+  CrossingReducer(layers, free).improve(best, rounds);
   order = std::move(best.order);
   return best.total();
 }

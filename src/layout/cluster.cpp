@@ -1,4 +1,7 @@
-#include "layout/level.h"
+// Splits a compound graph into clusters that are laid out one at a time, with ports on the borders
+// that edges cross. Cycles are removed by reversing the edges that go against a topological order.
+
+#include "layout/cluster.h"
 
 #include <map>
 #include <utility>
@@ -8,32 +11,34 @@
 namespace irlens::layout {
 namespace {
 
-class Splitter {
+class ClusterSplitter {
  public:
-  explicit Splitter(const Problem& problem);
-  Levels split() &&;
+  explicit ClusterSplitter(const Problem& problem);
+  Clusters split() &&;
 
  private:
-  // The wires of one net: the first, and those that begin at a frame's border.
-  struct Strand {
+  // The wires of one net: the one from its source, and those that begin at a frame's border.
+  struct NetWires {
     Index net = 0;
     bool is_reversed = false;
     Index first_wire = kNone;
-    std::map<Index, Index> leaving;   // By frame; in the level around it.
-    std::map<Index, Index> entering;  // By frame; in its own level.
+    std::map<Index, Index> leaving;   // By frame; in the cluster around it.
+    std::map<Index, Index> entering;  // By frame; in its own cluster.
   };
 
   Index frame_of(Index box) const { return problem_.boxes[box].frame; }
-  Level& level_in(Index frame) { return result_.levels[frame == kNone ? 0 : level_[frame]]; }
+  Cluster& cluster_in(Index frame) {
+    return result_.clusters[frame == kNone ? 0 : cluster_[frame]];
+  }
   Index new_point() { return result_.point_count++; }
   std::pair<Index, Index> siblings(Index a, Index b) const;
   std::vector<Index> order_siblings() const;
-  Index connect(Strand& strand, Index source, Index target, Index link);
+  Index connect(NetWires& wires, Index source, Index target, Index link);
 
   const Problem& problem_;
-  Levels result_;
+  Clusters result_;
   std::vector<Index> depth_;
-  std::vector<Index> level_;
+  std::vector<Index> cluster_;
   std::vector<Index> vertex_;
   std::vector<Index> frames_to_enter_;
 };
@@ -44,21 +49,21 @@ Index push(std::vector<T>& items, const T& item) {
   return static_cast<Index>(items.size() - 1);
 }
 
-Splitter::Splitter(const Problem& problem)
+ClusterSplitter::ClusterSplitter(const Problem& problem)
     : problem_(problem),
       depth_(problem.boxes.size()),
-      level_(problem.boxes.size()),
+      cluster_(problem.boxes.size()),
       vertex_(problem.boxes.size()) {
-  result_.levels.emplace_back();
+  result_.clusters.emplace_back();
   for (Index box = 0; box < problem.boxes.size(); ++box) {
     if (frame_of(box) != kNone) depth_[box] = depth_[frame_of(box)] + 1;
-    vertex_[box] = push(level_in(frame_of(box)).vertices, {Vertex::Kind::box, box});
-    if (problem.boxes[box].is_frame) level_[box] = push(result_.levels, {.frame = box});
+    vertex_[box] = push(cluster_in(frame_of(box)).vertices, {Vertex::Kind::box, box});
+    if (problem.boxes[box].is_frame) cluster_[box] = push(result_.clusters, {.frame = box});
   }
 }
 
-// The two boxes, or the frames around them, that lie in one level.
-std::pair<Index, Index> Splitter::siblings(Index a, Index b) const {
+// The ancestors of two boxes that lie in the lowest cluster that holds both.
+std::pair<Index, Index> ClusterSplitter::siblings(Index a, Index b) const {
   while (frame_of(a) != frame_of(b)) {
     Index& deeper = depth_[a] > depth_[b] ? a : b;
     deeper = frame_of(deeper);
@@ -66,7 +71,7 @@ std::pair<Index, Index> Splitter::siblings(Index a, Index b) const {
   return {a, b};
 }
 
-std::vector<Index> Splitter::order_siblings() const {
+std::vector<Index> ClusterSplitter::order_siblings() const {
   const Buckets<Index> predecessors(problem_.boxes.size(), [&](auto add) {
     for (const Link& link : problem_.links) {
       const auto [from, to] = siblings(problem_.nets[link.net].source, link.target);
@@ -80,24 +85,24 @@ std::vector<Index> Splitter::order_siblings() const {
 }
 
 // Returns the point where the line ends.
-Index Splitter::connect(Strand& strand, Index source, Index target, Index link) {
-  const auto add_wire = [&](Level& level, Index vertex, Index start, Index labelled = kNone) {
-    return push(level.wires, {vertex, start, labelled, strand.net, strand.is_reversed});
+Index ClusterSplitter::connect(NetWires& wires, Index source, Index target, Index link) {
+  const auto add_wire = [&](Cluster& cluster, Index vertex, Index start, Index labelled = kNone) {
+    return push(cluster.wires, {vertex, start, labelled, wires.net, wires.is_reversed});
   };
-  if (strand.first_wire == kNone) {
-    strand.first_wire = add_wire(level_in(frame_of(source)), vertex_[source], new_point(),
-                                 strand.is_reversed ? kNone : strand.net);
+  if (wires.first_wire == kNone) {
+    wires.first_wire = add_wire(cluster_in(frame_of(source)), vertex_[source], new_point(),
+                                wires.is_reversed ? kNone : wires.net);
   }
-  Index wire = strand.first_wire;
+  Index wire = wires.first_wire;
   const auto [from, to] = siblings(source, target);
   for (Index box = source; box != from; box = frame_of(box)) {
     const Index frame = frame_of(box);
-    const auto [known, is_new] = strand.leaving.try_emplace(frame);
+    const auto [known, is_new] = wires.leaving.try_emplace(frame);
     if (is_new) {
       const Index point = new_point();
-      Level& inside = level_in(frame);
+      Cluster& inside = cluster_in(frame);
       inside.pins.push_back({wire, push(inside.vertices, {Vertex::Kind::exit, point}), point});
-      known->second = add_wire(level_in(frame_of(frame)), vertex_[frame], point);
+      known->second = add_wire(cluster_in(frame_of(frame)), vertex_[frame], point);
     }
     wire = known->second;
   }
@@ -105,28 +110,28 @@ Index Splitter::connect(Strand& strand, Index source, Index target, Index link) 
     frames_to_enter_.push_back(frame_of(box));
   for (; !frames_to_enter_.empty(); frames_to_enter_.pop_back()) {
     const Index frame = frames_to_enter_.back();
-    const auto [known, is_new] = strand.entering.try_emplace(frame);
+    const auto [known, is_new] = wires.entering.try_emplace(frame);
     if (is_new) {
       const Index point = new_point();
-      level_in(frame_of(frame)).pins.push_back({wire, vertex_[frame], point});
-      Level& inside = level_in(frame);
+      cluster_in(frame_of(frame)).pins.push_back({wire, vertex_[frame], point});
+      Cluster& inside = cluster_in(frame);
       known->second = add_wire(inside, push(inside.vertices, {Vertex::Kind::entry, point}), point);
     }
     wire = known->second;
   }
   const Index end = new_point();
-  level_in(frame_of(target)).pins.push_back({wire, vertex_[target], end, link});
+  cluster_in(frame_of(target)).pins.push_back({wire, vertex_[target], end, link});
   return end;
 }
 
-Levels Splitter::split() && {
+Clusters ClusterSplitter::split() && {
   const std::vector<Index> place = order_siblings();
   const Buckets<Index> links_of(problem_.nets.size(), [&](auto add) {
     for (Index link = 0; link < problem_.links.size(); ++link) add(problem_.links[link].net, link);
   });
   result_.routes.resize(problem_.links.size());
   for (Index net = 0; net < problem_.nets.size(); ++net) {
-    Strand strand{.net = net};
+    NetWires wires{.net = net};
     const Index source = problem_.nets[net].source;
     for (const Index link : links_of[net]) {
       const Index target = problem_.links[link].target;
@@ -134,9 +139,9 @@ Levels Splitter::split() && {
       if (from == to) {
         result_.self_links.push_back(link);
       } else if (place[from] < place[to]) {
-        result_.routes[link] = {connect(strand, source, target, link), false};
+        result_.routes[link] = {connect(wires, source, target, link), false};
       } else {
-        Strand backward{.net = net, .is_reversed = true};
+        NetWires backward{.net = net, .is_reversed = true};
         result_.routes[link] = {connect(backward, target, source, link), true};
       }
     }
@@ -146,6 +151,6 @@ Levels Splitter::split() && {
 
 }  // namespace
 
-Levels split_into_levels(const Problem& problem) { return Splitter(problem).split(); }
+Clusters split_into_clusters(const Problem& problem) { return ClusterSplitter(problem).split(); }
 
 }  // namespace irlens::layout
