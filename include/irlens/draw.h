@@ -23,12 +23,16 @@ struct DrawOptions {
   bool lazy_style = false;
   /// For HTML alone: statistics and first values of each weight.
   bool weights = false;
-  /// For HTML alone: a JSON file of numbers to colour nodes by.
+  /// A JSON file of numbers to colour nodes by.
   std::optional<std::filesystem::path> data;
   /// For HTML alone: what to call the model.
   std::string title;
   /// Leave out source code and all trained values. It does not go with `weights`.
   bool redact = false;
+  /// What to colour by: a series such as `macs`, `time` or one from `data`, or else `operator`,
+  /// `element_type` or `placement`. By default, the first of data, time and placement that there
+  /// is.
+  std::string colour;
 };
 
 /// The contents of a picture file. Pictures are made to be shared, so they hold no home folders,
