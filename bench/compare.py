@@ -1,4 +1,4 @@
-"""Run irlens beside its peers, as whole processes, and print Markdown tables."""
+"""Time irlens and other tools as whole processes, and print Markdown tables."""
 
 import argparse
 import json
@@ -19,9 +19,9 @@ import peer_graph
 BENCH = Path(__file__).resolve().parent
 IRLENS = BENCH.parent / "build/release/irlens"
 ENGINES = ["dot", "dagre", "elk", "netron"]
-MOST_RUNS = 15
+MAX_RUNS = 15
 SECONDS_TO_REPEAT = 3.0
-TIMED_OUT = 124
+TIMEOUT_EXIT_CODE = 124
 
 Command = Sequence[str | Path]
 
@@ -32,17 +32,17 @@ class Bench:
     limit: int
 
     def seconds(self, command: Command) -> float | str:
-        """The median time, or why there is none."""
+        """The median time without the warm-up run, or a text that says why the command failed."""
         times: list[float] = []
-        while len(times) < MOST_RUNS and sum(times) < SECONDS_TO_REPEAT:
-            # Only the first run needs a limit, whose start-up would distort the short ones.
+        while len(times) < MAX_RUNS and sum(times) < SECONDS_TO_REPEAT:
+            # Only the first run goes through `timeout`, whose start-up distorts short times.
             limit = [] if times else ["timeout", str(self.limit)]
             with (self.scratch / "stdout").open("wb") as output:
                 start = time.perf_counter()
                 code = subprocess.call([*limit, *command], stdout=output, stderr=subprocess.DEVNULL)
                 times.append(time.perf_counter() - start)
             if code:
-                return f"over {self.limit} s" if code == TIMED_OUT else "fails"
+                return f"over {self.limit} s" if code == TIMEOUT_EXIT_CODE else "fails"
         return statistics.median(times[1:] or times)
 
     def peak_megabytes(self, command: Command) -> float:
@@ -168,7 +168,9 @@ def main() -> None:
     parser.add_argument("job", choices=["inspect", "draw", "export"])
     parser.add_argument("models", nargs="+", type=Path)
     parser.add_argument("--engines", nargs="*", choices=ENGINES, default=ENGINES)
-    parser.add_argument("--limit", type=int, default=120, help="seconds for one run of a peer")
+    parser.add_argument(
+        "--limit", type=int, default=120, help="seconds for one run of another tool"
+    )
     options = parser.parse_args()
     os.environ["NETRON_SOURCE"] = str(Path(netron.__file__).parent)
     with tempfile.TemporaryDirectory() as scratch:

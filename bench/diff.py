@@ -1,4 +1,4 @@
-"""Score `irlens diff` on known edits, and time it beside reading both files."""
+"""Score `irlens diff` on known edits, and compare its time with that of reading both files."""
 
 import argparse
 import itertools
@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--crowded", action="store_true", help="let edits touch one another")
+    parser.add_argument("--crowded", action="store_true", help="allow edits next to each other")
     options = parser.parse_args()
     print_heading(
         "Model",

@@ -1,4 +1,4 @@
-"""Known edits to an ONNX graph, to score a diff against."""
+"""Makes random edits to an ONNX graph and records them, as ground truth for scoring `diff`."""
 
 import random
 from collections import defaultdict
@@ -9,6 +9,8 @@ import onnx
 
 KINDS = ("insert", "delete", "replace", "fuse", "rewire")
 UNARY = ("Relu", "Identity", "Neg", "Sigmoid", "Cast", "Tanh")
+MAX_ATTEMPTS = 1000  # To find a node to which an edit applies.
+REWIRE_DISTANCE = 40  # A rewired operand comes from one of this many preceding nodes.
 
 
 @dataclass(eq=False)
@@ -19,10 +21,10 @@ class Node:
 
 
 class Editor:
-    def __init__(self, model: onnx.ModelProto, chance: random.Random, spacing: bool) -> None:
+    def __init__(self, model: onnx.ModelProto, rng: random.Random, spacing: bool) -> None:
         self.model = onnx.ModelProto()
         self.model.CopyFrom(model)
-        self.chance = chance
+        self.rng = rng
         self.spacing = spacing
         self.nodes = [Node(proto, [index]) for index, proto in enumerate(self.model.graph.node)]
         self.outputs = {value.name for value in model.graph.output}
@@ -37,8 +39,8 @@ class Editor:
                 self.users[name].append(node)
 
     def edit(self, kind: str) -> None:
-        for _ in range(1000):
-            node = self.chance.choice(self.nodes)
+        for _ in range(MAX_ATTEMPTS):
+            node = self.rng.choice(self.nodes)
             proto = node.proto
             if len(proto.output) != 1 or proto.output[0] in self.outputs or not proto.input:
                 continue
@@ -61,14 +63,14 @@ class Editor:
         old = node.proto.output[0]
         self.redirect(old, f"{old}+")
         neighbours = {node.proto.op_type, *(user.proto.op_type for user in self.users[old])}
-        op = self.chance.choice([op for op in UNARY if op not in neighbours])
+        op = self.rng.choice([op for op in UNARY if op not in neighbours])
         added = Node(onnx.helper.make_node(op, [old], [f"{old}+"]))
         self.nodes.insert(self.nodes.index(node) + 1, added)
         self.touched.add(added)
         return True
 
     def delete(self, node: Node, source: Node) -> bool:
-        if source.proto.op_type == node.proto.op_type:  # Either could be the one that went.
+        if source.proto.op_type == node.proto.op_type:  # No diff could tell which was deleted.
             return False
         self.redirect(node.proto.output[0], node.proto.input[0])
         self.nodes.remove(node)
@@ -76,7 +78,7 @@ class Editor:
 
     def replace(self, node: Node, _: Node) -> bool:
         choices = UNARY if len(node.proto.input) == 1 else ("Sub", "Max", "Sum")
-        node.proto.op_type = self.chance.choice([op for op in choices if op != node.proto.op_type])
+        node.proto.op_type = self.rng.choice([op for op in choices if op != node.proto.op_type])
         return True
 
     def fuse(self, node: Node, source: Node) -> bool:
@@ -90,21 +92,22 @@ class Editor:
         return True
 
     def rewire(self, node: Node, source: Node) -> bool:
-        place = self.nodes.index(node)
-        other = self.chance.choice(self.nodes[max(0, place - 40) : place])
+        position = self.nodes.index(node)
+        other = self.rng.choice(self.nodes[max(0, position - REWIRE_DISTANCE) : position])
         if other is source or other.proto.op_type == "Constant":
             return False
         node.proto.input[0] = other.proto.output[0]
         return True
 
     def shuffle(self) -> None:
+        """Puts the nodes in a random topological order, by Kahn's algorithm."""
         waiting = {
             node: sum(name in self.producers for name in node.proto.input) for node in self.nodes
         }
         ready, self.nodes = [node for node in self.nodes if not waiting[node]], []
         while ready:
-            place = self.chance.randrange(len(ready))
-            ready[place], ready[-1] = ready[-1], ready[place]
+            position = self.rng.randrange(len(ready))
+            ready[position], ready[-1] = ready[-1], ready[position]
             self.nodes.append(ready.pop())
             for user in (user for name in self.nodes[-1].proto.output for user in self.users[name]):
                 waiting[user] -= 1
@@ -112,9 +115,9 @@ class Editor:
                     ready.append(user)
 
     def finish(self) -> onnx.ModelProto:
-        """With random names for all nodes and inner values, and without any node's metadata."""
+        """The edited model, with random names for nodes and inner values, and no node metadata."""
         names = {
-            old: f"{self.chance.getrandbits(64):x}"
+            old: f"{self.rng.getrandbits(64):x}"
             for old in self.producers
             if old and old not in self.outputs
         }
@@ -126,7 +129,7 @@ class Editor:
             inputs, outputs = (
                 [names.get(name, name) for name in part] for part in (old.input, old.output)
             )
-            name = f"{self.chance.getrandbits(64):x}"
+            name = f"{self.rng.getrandbits(64):x}"
             result.graph.node.add(
                 op_type=old.op_type,
                 domain=old.domain,
@@ -143,7 +146,10 @@ class Editor:
 def edited(
     model: onnx.ModelProto, seed: int, count: int, shuffle: bool, spacing: bool = True
 ) -> tuple[onnx.ModelProto, list[list[int]]]:
-    """The new model, and for each of its nodes the indices that it had."""
+    """The edited model, and for each of its nodes the indices in the original.
+
+    With `spacing`, no two edits are next to each other.
+    """
     editor = Editor(model, random.Random(seed), spacing)
     for number in range(count):
         editor.edit(KINDS[number % len(KINDS)])
@@ -153,7 +159,7 @@ def edited(
 
 
 def score(report: dict[str, Any], origins: list[list[int]]) -> tuple[int, bool]:
-    """How many new nodes have the wrong partners, and whether just the inserted are added."""
+    """The number of wrongly matched nodes, and whether exactly the inserted nodes are `added`."""
     found: list[list[int]] = [[] for _ in origins]
     for pair in report["pairs"]:
         for index in pair["b"]:

@@ -1,4 +1,4 @@
-"""Time the Python package beside torch's own tools, on programs that are already in memory."""
+"""Time the Python package and torch's own tools on programs that are already in memory."""
 
 import statistics
 import sys
@@ -28,7 +28,7 @@ def compare(path: Path, scratch: str) -> None:
     nodes = list(program.graph.nodes)
     model = irlens.load(program)
 
-    def succeed() -> None:
+    def capture_without_failure() -> None:
         with irlens.capture(program, scratch) as capture:
             for node in nodes:
                 with capture.node(node):
@@ -40,7 +40,7 @@ def compare(path: Path, scratch: str) -> None:
         lambda: str(program),
         lambda: model.draw(flat=True),
         lambda: FxGraphDrawer(program.graph_module, "g").get_dot_graph().to_string(),
-        succeed,
+        capture_without_failure,
     ]
     print("|", " | ".join([path.stem, f"{len(nodes):,}", *map(median_time, jobs)]), "|", flush=True)
 

@@ -1,4 +1,4 @@
-"""The operator graph of an ONNX model, as the peers' layout engines are given it.
+"""The operator graph of an ONNX model, as input for the other layout engines.
 
 There is one box per operator, graph input and graph output, and one edge per
 connected pair. Initializers, Constant nodes and Identity aliases of them are left out.

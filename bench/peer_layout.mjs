@@ -29,7 +29,7 @@ const engines = {
   },
 
   async elk(graph) {
-    /** @type {any} Its declarations describe another build. */
+    /** @type {any} ELK's type declarations do not match its bundled build. */
     const { default: ELK } = await import('elkjs/lib/elk.bundled.js');
     /** @type {{children: (Point & Box)[], edges: {sections: {startPoint: Point, bendPoints?: Point[], endPoint: Point}[]}[]}} */
     const result = await new ELK().layout({

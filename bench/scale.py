@@ -1,4 +1,4 @@
-"""Time the commands on synthetic graphs of two sizes, and weight statistics beside `cat`."""
+"""Time the commands on synthetic graphs of two sizes, and weight statistics against `cat`."""
 
 import argparse
 import tempfile
@@ -60,7 +60,7 @@ def compare_statistics(bench: Bench) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"weights, or of {', '.join(SHAPES)}")
+    parser.add_argument("parts", nargs="*", help=f"weights, or any of {', '.join(SHAPES)}")
     parts = parser.parse_args().parts or [*SHAPES, "weights"]
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), 300)

@@ -12,6 +12,7 @@ Nodes = Iterator[tuple[str, list[int]]]
 
 
 def deep(count: int) -> Nodes:
+    """One chain."""
     for n in range(count):
         yield "", [n - 1]
 
@@ -31,6 +32,7 @@ def skips(count: int) -> Nodes:
 
 
 def fan(count: int) -> Nodes:
+    """The first node feeds all others, and the last reads them all."""
     yield "", [-1]
     for _ in range(count - 2):
         yield "", [0]
@@ -38,6 +40,7 @@ def fan(count: int) -> Nodes:
 
 
 def modules(count: int) -> Nodes:
+    """A chain of residual blocks of 25 nodes, with nested module names."""
     for n in range(count):
         part = ("attn", "mlp", "norm", "gate")[n // 25 % 4]
         name = f"/stages.{n // 10_000}/blocks.{n // 100 % 100}/{part}/op_{n % 25}"
@@ -59,9 +62,11 @@ def model_of(shape: str, count: int) -> onnx.ModelProto:
         model.graph.node.add(op_type=op, name=name, input=inputs, output=[f"v{n + 1}"])
         unread.difference_update(sources)
         unread.add(n)
-    for ports, numbers in ((model.graph.input, [-1]), (model.graph.output, sorted(unread))):
+    for values, numbers in ((model.graph.input, [-1]), (model.graph.output, sorted(unread))):
         for n in numbers:
-            ports.append(helper.make_tensor_value_info(f"v{n + 1}", onnx.TensorProto.FLOAT, [8, 8]))
+            values.append(
+                helper.make_tensor_value_info(f"v{n + 1}", onnx.TensorProto.FLOAT, [8, 8])
+            )
     return model
 
 

@@ -1,4 +1,4 @@
-"""Time the viewer beside Netron in one Chromium, and then how fast its page answers."""
+"""Time how fast the viewer and Netron open a model in Chromium, then the viewer's interactions."""
 
 import argparse
 import contextlib
@@ -18,8 +18,8 @@ from compare import IRLENS, duration, print_heading, print_row
 from playwright.sync_api import Error, Page, Playwright, sync_playwright
 
 PORT = 8097
-# For either page, says when the frame with its graph has been painted.
-WATCHER = """requestAnimationFrame(function watch() {
+# Logs 'painted' once the graph is on the screen, in either irlens or Netron.
+REPORT_FIRST_PAINT = """requestAnimationFrame(function watch() {
   const ready = 'body[data-ready], body.default:not(.spinner) .node';
   if (document.querySelector(ready)) setTimeout(() => console.log('painted'));
   else requestAnimationFrame(watch);
@@ -41,12 +41,12 @@ FRAME_TIMES = """async (scale) => {
 
 @contextlib.contextmanager
 def blank_tab(playwright: Playwright) -> Iterator[Page]:
-    # Netron would call home, so only this machine resolves.
+    # Netron sends telemetry, so no host name but this machine's is resolved.
     rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[rules])
     tab = browser.new_page(viewport={"width": 1440, "height": 900})
     tab.context.add_cookies([{"name": "consent", "value": "1", "url": f"http://127.0.0.1:{PORT}"}])
-    tab.add_init_script(WATCHER)
+    tab.add_init_script(REPORT_FIRST_PAINT)
     tab.wait_for_timeout(2000)
     try:
         yield tab
@@ -55,7 +55,7 @@ def blank_tab(playwright: Playwright) -> Iterator[Page]:
 
 
 def memory_in_use() -> float:
-    """Of the browser and the tool together, in megabytes, with shared pages counted once."""
+    """Megabytes used by the browser and the tool together, with shared pages counted once."""
     total = 0
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
@@ -64,7 +64,9 @@ def memory_in_use() -> float:
 
 
 def visit(tab: Page, address: str, limit: int = 300) -> None:
-    with tab.expect_console_message(lambda said: said.text == "painted", timeout=1000 * limit):
+    with tab.expect_console_message(
+        lambda message: message.text == "painted", timeout=1000 * limit
+    ):
         tab.goto(address, wait_until="commit")
 
 
@@ -89,14 +91,17 @@ def netron_server(model: Path) -> Iterator[None]:
 
 
 def first_picture(
-    playwright: Playwright, load: Callable[[Page, contextlib.ExitStack], None], weigh: bool
+    playwright: Playwright, load: Callable[[Page, contextlib.ExitStack], None], measure_memory: bool
 ) -> float:
-    """Seconds, or the peak of memory over a blank tab. Sampling that would slow the clock."""
+    """Seconds until the first picture, or with `measure_memory` the peak above a blank tab.
+
+    They need separate runs, because sampling memory slows the page down.
+    """
     with blank_tab(playwright) as tab, contextlib.ExitStack() as servers:
         samples, done = [memory_in_use()], threading.Event()
 
         def sample() -> None:
-            while weigh and not done.wait(0.05):
+            while measure_memory and not done.wait(0.05):
                 samples.append(memory_in_use())
 
         threading.Thread(target=sample, daemon=True).start()
@@ -104,7 +109,7 @@ def first_picture(
         start = time.perf_counter()
         load(tab, servers)
         seconds = time.perf_counter() - start
-        return max(*samples, memory_in_use()) - samples[0] if weigh else seconds
+        return max(*samples, memory_in_use()) - samples[0] if measure_memory else seconds
 
 
 def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int) -> None:
@@ -120,10 +125,13 @@ def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int)
     cells = ["not run", "-"]
     try:
         if limit:
-            slow, large = (first_picture(playwright, theirs, weigh) for weigh in (False, True))
+            netron_seconds, netron_memory = (
+                first_picture(playwright, theirs, measure_memory)
+                for measure_memory in (False, True)
+            )
             cells = [
-                f"{duration(slow)}; {large:,.0f} MB",
-                f"{slow / seconds:.0f}×; {large / memory:.0f}×",
+                f"{duration(netron_seconds)}; {netron_memory:,.0f} MB",
+                f"{netron_seconds / seconds:.0f}×; {netron_memory / memory:.0f}×",
             ]
     except Error as error:
         cells[0] = "crashes" if "crash" in str(error) else f"over {limit} s"
@@ -136,7 +144,7 @@ def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int)
 
 
 def time_in_page(tab: Page, script: str) -> float:
-    """Until the picture is painted."""
+    """Seconds to run the script and paint its result."""
     timed = f"""async () => {{
       const start = performance.now();
       await ({script});
@@ -146,9 +154,9 @@ def time_in_page(tab: Page, script: str) -> float:
     return float(tab.evaluate(timed)) / 1000
 
 
-def measure_answers(tab: Page, model: Path, page: Path) -> None:
+def measure_interactions(tab: Page, model: Path, page: Path) -> None:
     open_in_irlens(tab, model, page)
-    # The page may have begun by itself.
+    # Discard the search index first, since the page may have begun to build it.
     indexing = time_in_page(tab, "(irlens.finder.entries = null, irlens.finder.index())")
     everything = time_in_page(tab, "irlens.viewer.expandAll()")
     frames = tab.evaluate("() => [...irlens.viewer.scene.frameOf.slice(1)]")
@@ -163,8 +171,8 @@ def measure_answers(tab: Page, model: Path, page: Path) -> None:
     times = list(
         itertools.chain(*(tab.evaluate(FRAME_TIMES, scale) for scale in (1, 0.4, 0.1, 0.02)))
     )
-    slow = statistics.quantiles(times, n=20)[-1]
-    panning = f"{statistics.median(times):.1f}; {slow:.1f}; {max(times):.1f} ms"
+    percentile_95 = statistics.quantiles(times, n=20)[-1]
+    panning = f"{statistics.median(times):.1f}; {percentile_95:.1f}; {max(times):.1f} ms"
     print_row(
         model.stem,
         *map(duration, (everything, max(toggles, default=0), indexing, max(searches))),
@@ -187,7 +195,7 @@ def main() -> None:
         print_heading("Model", "Expand all", "Slowest toggle", "Index", "Slowest search", "Panning")
         for model in options.models:
             with blank_tab(playwright) as tab:
-                measure_answers(tab, model, page)
+                measure_interactions(tab, model, page)
 
 
 if __name__ == "__main__":

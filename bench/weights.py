@@ -1,4 +1,4 @@
-"""Time `irlens diff` on large weights beside `cmp`, and measure its memory."""
+"""Time `irlens diff` on large weights against `cmp`, and measure its memory."""
 
 import argparse
 import subprocess
@@ -15,7 +15,7 @@ HUGE_BYTES = 9 << 29
 
 
 def model_of(weights: list[onnx.TensorProto]) -> onnx.ModelProto:
-    names = ["x", *(f"v{place}" for place in range(len(weights)))]
+    names = ["x", *(f"v{index}" for index in range(len(weights)))]
     nodes = [
         helper.make_node("Mul", [old, weight.name], [new])
         for weight, old, new in zip(weights, names, names[1:], strict=False)
@@ -37,7 +37,7 @@ def write_layers(folder: Path, size: int) -> Path:
 
 
 def write_huge(folder: Path, size: int) -> Path:
-    """One weight, in a file of its own. Most of that is a hole, which takes no room on the disk."""
+    """One external weight, in a sparse file so that it takes no disk space."""
     weight = onnx.TensorProto(name="w", data_type=onnx.TensorProto.FLOAT, dims=[size // 4])
     weight.data_location = onnx.TensorProto.EXTERNAL
     weight.external_data.add(key="location", value="w.bin")
@@ -57,7 +57,9 @@ def change_near_end(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1, help="of the sizes, for a quick try")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="multiplies the sizes, for a quick run"
+    )
     scale = parser.parse_args().scale
     print_heading("Weights", "Files", "irlens", "`cmp`", "Ratio")
     for label, write, size in (
@@ -82,13 +84,13 @@ def main() -> None:
                     second / "model.onnx",
                 ]
                 seconds = bench.must_time(diff)
-                peer = bench.must_time([*shell, "cmp", first / name, second / name])
+                cmp_seconds = bench.must_time([*shell, "cmp", first / name, second / name])
                 print_row(
                     f"{size / 1e9:.2g} GB in {label}",
                     files,
                     f"{duration(seconds)}; {bench.peak_megabytes(diff):.0f} MB",
-                    duration(peer),
-                    f"{seconds / peer:.1f}×",
+                    duration(cmp_seconds),
+                    f"{seconds / cmp_seconds:.1f}×",
                 )
 
 

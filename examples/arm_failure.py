@@ -34,7 +34,7 @@ class Ranking(torch.nn.Module):
 
 
 def fail_in_a_pass(folder: Path) -> None:
-    """The partitioner takes an integer reduction that the floating-point profile does not have."""
+    """The partitioner accepts an integer reduction that TOSA's floating-point profile lacks."""
     program = torch.export.export(Votes(), (torch.randn(2, 8),))
     with irlens.capture(program, folder):
         exir.to_edge_transform_and_lower(program, partitioner=[TOSAPartitioner(TARGET)])

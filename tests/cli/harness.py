@@ -17,7 +17,7 @@ TORCHSCRIPT = FIXTURES / "tiny_vit_torchscript.onnx"
 
 
 def run(*arguments, code=0, **options):
-    """The finished process. Its output must be UTF-8."""
+    """Runs irlens, requires the exit `code`, and returns the process with its output as text."""
     result = subprocess.run(
         [IRLENS, *map(str, arguments)], capture_output=True, timeout=300, check=False, **options
     )
@@ -31,7 +31,7 @@ def output(*arguments, **options):
 
 
 def error(*arguments, **options):
-    """The one line that a refusal prints."""
+    """Requires exit code 2, and returns the single line on standard error."""
     result = run(*arguments, code=2, **options)
     assert result.stdout == ""
     (line,) = result.stderr.splitlines()
@@ -39,6 +39,7 @@ def error(*arguments, **options):
 
 
 def warnings(*arguments):
+    """The messages on standard error, without their "irlens: FILE: warning: " prefix."""
     return [
         line.split(": ", 2)[2].removeprefix("warning: ")
         for line in run(*arguments).stderr.splitlines()
@@ -46,7 +47,7 @@ def warnings(*arguments):
 
 
 def lines(*arguments):
-    """Standard output, with each run of spaces as one."""
+    """The lines of standard output, with each run of spaces collapsed to one."""
     return [" ".join(line.split()) for line in output(*arguments).splitlines()]
 
 
@@ -59,6 +60,7 @@ def snapshot(*arguments):
 
 
 def on_terminal(*arguments, **environment):
+    """What irlens prints when its standard output is a pseudo-terminal."""
     reader, writer = pty.openpty()
     inherited = {key: value for key, value in os.environ.items() if key != "NO_COLOR"}
     with subprocess.Popen(
@@ -108,7 +110,7 @@ def svg_texts(path, directory, *options):
 
 
 def graphviz(path, directory, *options):
-    """What Graphviz makes of the DOT output: its JSON, and all the text that it draws."""
+    """Lays out the DOT output with Graphviz, and returns its JSON and all the text it draws."""
     run("draw", path, "-o", directory / "picture.dot", *options)
     result = subprocess.run(
         ["dot", "-Tjson", directory / "picture.dot"], capture_output=True, check=True
