@@ -8,7 +8,9 @@ The language of a code block says how it is tested:
     toml       An expectation file, which `irlens check` must accept.
     python     Run by tests/frameworks/test_manual_code.py.
     text       What the Python block just before it prints. Anywhere else it fails a test.
+    cpp, cmake Source code without output. tests/python/test_manual_cpp.py compiles cpp.md's C++.
 
+A block in any other language, or in none, fails a test, since nothing would compare it.
 In shown output, a line that holds only "..." stands for one or more lines that are left out.
 The files that the commands name come from manual_files.py.
 """

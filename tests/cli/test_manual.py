@@ -29,9 +29,9 @@ def commands_in(markdown):
 
 
 def allowed_exit_codes(command, shown):
-    if shown and shown.splitlines()[-1].startswith("irlens: "):
-        return (0, 2)  # The example is of a warning or an error.
-    return (0, 1) if command.startswith(("irlens check", "irlens diff")) else (0,)
+    codes = {0, 1} if command.startswith(("irlens check", "irlens diff")) else {0}
+    shows_an_error = shown and shown.splitlines()[-1].startswith("irlens: ")
+    return codes | {2} if shows_an_error else codes
 
 
 def run_examples(markdown, folder):
