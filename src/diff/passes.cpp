@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <map>
 
 #include "analysis/select/operator_pattern.h"
 #include "base/fail.h"
@@ -7,12 +6,10 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diff/wording.h"
-#include "irlens/load.h"
+#include "formats/stages/sources.h"
 
 namespace irlens {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct Step {
   std::string name;
@@ -22,35 +19,16 @@ struct Step {
   std::size_t count = 0;  // Of the operator that was asked for.
 };
 
-std::vector<fs::path> numbered_files(const fs::path& folder) {
-  std::multimap<std::pair<std::uint64_t, fs::path>, fs::path> sorted;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename().string();
-    const auto number =
-        parse_number<std::uint64_t>(name.substr(0, name.find_first_not_of("0123456789")));
-    if (number && entry.path().extension() != ".data")
-      sorted.emplace(std::pair(*number, entry.path()), entry.path());
-  }
-  if (error)
-    fail("{}: {}; name two models, or a folder of passes", folder.string(), error.message());
-  if (sorted.size() < 2)
-    fail("{} has fewer than two files whose names start with a number", folder.string());
-  std::vector<fs::path> files;
-  for (const auto& [key, path] : sorted) files.push_back(path);
-  return files;
-}
-
-std::vector<Step> steps_in(const fs::path& folder, const PassOptions& options) {
+std::vector<Step> steps_in(Stages stages, const PassOptions& options) {
   std::vector<Step> steps;
-  std::optional<Model> before;
-  for (const fs::path& file : numbered_files(folder)) {
-    Model model = load(file, {.ignore_external_data = options.ignore_external_data});
-    Step& step = steps.emplace_back(Step{printable(file.stem().string())});
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    const auto before = index == 0 ? nullptr : stages[index - 1];
+    const auto after = stages[index];
+    Step& step = steps.emplace_back(Step{printable(stages.label(index))});
     if (!options.op.empty()) {
-      step.count = count_operators(model, options.op);
+      step.count = count_operators(*after, options.op);
     } else if (before) {
-      const Diff found = diff(*before, model, options.diff);
+      const Diff found = diff(*before, *after, options.diff);
       if (found.has_changes() && !options.diff.weights) {
         step.changes = summary_lines(found, false);
       } else if (found.has_changes()) {
@@ -62,7 +40,6 @@ std::vector<Step> steps_in(const fs::path& folder, const PassOptions& options) {
       }
       step.remarks = found.remarks;
     }
-    before = std::move(model);
   }
   return steps;
 }
@@ -82,8 +59,9 @@ void describe_counts(std::vector<Step>& steps, std::string_view op) {
 
 }  // namespace
 
-PassReport diff_passes(const fs::path& folder, const PassOptions& options) {
-  std::vector<Step> steps = steps_in(folder, options);
+PassReport diff_passes(const std::filesystem::path& folder, const PassOptions& options) {
+  std::vector<Step> steps = steps_in(
+      open_stages(folder, {.ignore_external_data = options.ignore_external_data}), options);
   if (!options.op.empty()) describe_counts(steps, options.op);
   const auto quiet = static_cast<std::size_t>(
       std::ranges::count_if(steps, [](const Step& step) { return step.changes.empty(); }));

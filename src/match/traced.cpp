@@ -1,8 +1,10 @@
+#include "match/traced.h"
+
 #include <algorithm>
 #include <set>
 
 #include "base/strings.h"
-#include "formats/executorch/reader.h"
+#include "formats/stages/sources.h"
 #include "irlens/diff.h"
 #include "match/matching.h"
 #include "match/stored_origins.h"
@@ -123,7 +125,7 @@ Matching match_payloads(const Model& earlier, const Model& later) {
 }  // namespace
 
 Model traced(const Model& later, const Model& earlier, std::string_view name) {
-  executorch::require_own_record(later, earlier, name);
+  require_same_compilation(later, earlier, name);
   const StoredOrigins origins(earlier, later);
   const Matching whole = matching::match_models(earlier, later);
   std::optional<Matching> payloads;
@@ -145,6 +147,14 @@ Model traced(const Model& later, const Model& earlier, std::string_view name) {
     lender.lend(id, found);
   }
   return std::move(lender).finish();
+}
+
+Model traced_through(Model model, Stages earlier) {
+  if (earlier.size() == 0) return model;
+  std::shared_ptr<const Model> so_far = earlier[0];
+  for (std::size_t index = 1; index < earlier.size(); ++index)
+    so_far = std::make_shared<Model>(traced(*earlier[index], *so_far, earlier.label(index - 1)));
+  return traced(model, *so_far, earlier.label(earlier.size() - 1));
 }
 
 }  // namespace irlens

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "irlens/load.h"
+#include "model/stages.h"
+
+// A folder of files whose names start with a number, as `irlens.record` writes them.
+namespace irlens::pass_folder {
+
+bool recognises(const std::filesystem::path& path);
+Stages open(const std::filesystem::path& folder, const LoadOptions& options);
+
+}  // namespace irlens::pass_folder

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "irlens/load.h"
+#include "model/stages.h"
+
+namespace irlens {
+
+/// Opens what a compiler wrote while it ran, such as a folder of passes, and loads no stage yet.
+/// Throws Error if the path is nothing of that kind.
+Stages open_stages(const std::filesystem::path& path, const LoadOptions& options = {});
+
+/// A stage that is a whole file, in any format.
+Stage file_stage(std::string label, std::filesystem::path path, LoadOptions options = {});
+
+/// Throws Error if the two files show that they come from different compilations. Few can show it.
+void require_same_compilation(const Model& later, const Model& earlier,
+                              std::string_view earlier_label);
+
+}  // namespace irlens

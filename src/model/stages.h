@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "irlens/model.h"
+
+namespace irlens {
+
+/// One model of a sequence, before it is loaded.
+struct Stage {
+  std::string label;  ///< Such as the name of a pass. Labels may repeat.
+  /// Throws Error if the stage is damaged. `is_last_load` says that no stage will be loaded after
+  /// this one, so what the stages share can be moved instead of copied.
+  std::function<Model(bool is_last_load)> load;
+  /// The errors of `load` already say where the stage is, so they do not need the label in front.
+  bool has_located_errors = false;
+};
+
+/// A stage for a model that is loaded already.
+Stage model_stage(std::string label, std::shared_ptr<const Model> model);
+
+/// A sequence of models, the earliest first: the passes in a folder, the files given with `--from`,
+/// or the graphs of one file. A stage is loaded when it is asked for, and only those used most
+/// recently stay in memory. Not for use by several threads at once.
+class Stages {
+ public:
+  /// Enough to compare each stage with the one before it, and load each only once.
+  static constexpr std::size_t kDefaultCacheSize = 2;
+
+  explicit Stages(std::vector<Stage> stages, std::size_t cache_size = kDefaultCacheSize)
+      : stages_(std::move(stages)), cache_size_(cache_size) {}
+
+  std::size_t size() const { return stages_.size(); }
+  std::string_view label(std::size_t index) const { return stages_.at(index).label; }
+
+  /// The stages that a user may mean by `choice`: the only one with that label, or else the one at
+  /// that position from 0, or else all with that label, which are none or several.
+  std::vector<std::size_t> find(std::string_view choice) const;
+
+  /// The model lives as long as the pointer does, even after it has left the cache. If the stage is
+  /// damaged, throws an Error that names it; the other stages can still be loaded.
+  std::shared_ptr<const Model> operator[](std::size_t index);
+
+  /// The same for a caller that needs only one stage, and wants to own it.
+  Model take(std::size_t index) &&;
+
+ private:
+  Model load(std::size_t index, bool is_last_load) const;
+
+  std::vector<Stage> stages_;
+  std::size_t cache_size_;
+  // By index, with the most recently used last.
+  std::vector<std::pair<std::size_t, std::shared_ptr<const Model>>> cache_;
+};
+
+}  // namespace irlens
