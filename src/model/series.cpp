@@ -26,10 +26,16 @@ Figure Series::fold_over(std::span<const NodeId> ids) const {
 
 std::string Series::text(double number) const {
   if (unit == units::kMilliseconds) return formatted("{:.4f} ms", number);
-  const bool is_count = number >= 0 && number < 0x1p64;
+  const bool is_count = number >= 0 && number < 0x1p64 && number == std::trunc(number);
   if (is_count && unit == units::kBytes) return human_bytes(static_cast<std::uint64_t>(number));
   if (is_count && unit == units::kMacs) return human_count(static_cast<std::uint64_t>(number));
-  return formatted("{:.4g}{}{}", number, unit.empty() ? "" : " ", unit);
+  const std::string suffix = unit.empty() ? "" : ' ' + unit;
+  // From here on, four significant digits would need an exponent.
+  constexpr double kLeastWithCommas = 1000;
+  const double size = std::round(std::abs(number));
+  if (size >= kLeastWithCommas && is_whole_number(size))
+    return concat(number < 0 ? "-" : "", with_commas(static_cast<std::uint64_t>(size)), suffix);
+  return formatted("{:.4g}{}", number, suffix);
 }
 
 std::string Series::text(const Figure& figure) const {
@@ -37,6 +43,10 @@ std::string Series::text(const Figure& figure) const {
   if (!figure.is_partial) return text(*figure.number);
   if (fold == Fold::sum) return *figure.number == 0 ? "?" : text(*figure.number) + " + ?";
   return text(*figure.number) + (fold == Fold::max ? " or more" : " or less");
+}
+
+bool is_whole_number(double number) {
+  return std::abs(number) <= 0x1p53 && number == std::trunc(number);
 }
 
 std::string_view to_string(Fold fold) {

@@ -56,6 +56,8 @@ struct Series {
   std::vector<Unassigned> unassigned;
   /// Why some figures are partial. Each is a sentence without its full stop.
   std::vector<std::string> gaps;
+  /// True for the user's numbers if their file does not say how they fold.
+  bool is_fold_assumed = false;
 
   const Figure& operator[](NodeId id) const { return nodes[row(id)]; }
   Figure fold_over(std::span<const NodeId> ids) const;
@@ -65,6 +67,9 @@ struct Series {
   /// The same with the marks for what is unknown. Empty for an empty figure.
   std::string text(const Figure& figure) const;
 };
+
+/// Whether it has no fraction, and is small enough for a double to hold it exactly.
+bool is_whole_number(double number);
 
 /// `sum`, `max` or `min`.
 std::string_view to_string(Fold fold);

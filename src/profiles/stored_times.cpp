@@ -23,8 +23,10 @@ bool has_times(const Model& model) {
                              [](const Node& node) { return stored_time(node).has_value(); });
 }
 
-void fill_times(Series& series, const Model& model, const Selection&) {
-  for (const NodeId id : node_ids(model)) series.nodes[row(id)].number = stored_time(model[id]);
+void fill_times(Series& series, const Model& model, const Selection& selection) {
+  for (const NodeId id : node_ids(model)) {
+    if (selection.contains(id)) series.nodes[row(id)].number = stored_time(model[id]);
+  }
 }
 
 }  // namespace irlens

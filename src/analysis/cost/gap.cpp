@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "dialects/format_traits.h"
 #include "model/names.h"
 
 namespace irlens {
@@ -12,17 +13,18 @@ namespace {
 using Cause = Gap::Cause;
 
 std::string_view gap_text(const Model& model, const Gap& gap) {
-  const std::string_view format = model.info().format;
+  const FormatTraits& traits = traits_of(model);
   switch (gap.cause) {
     case Cause::shapes:
       // onnx infers no types for the inside of a function.
-      if (format == "onnx" && model[model[gap.first].graph].role == Graph::Role::function)
+      if (traits.supports_shape_inference &&
+          model[model[gap.first].graph].role == Graph::Role::function)
         return "the function states no sizes; inline it with onnx.inliner, then try "
                "--shape-inference";
-      if (format == "onnx")
+      if (traits.supports_shape_inference)
         return "a size is symbolic or not stated; try --shape-inference, or export with fixed "
                "sizes";
-      if (format.starts_with("tensorrt"))
+      if (traits.shapes_need_detailed_profiling)
         return "a size is dynamic or not stated; build with fixed sizes and detailed profiling";
       return "a size is symbolic or not stated; export with fixed sizes, in a form that has types";
     case Cause::formula:
@@ -32,7 +34,7 @@ std::string_view gap_text(const Model& model, const Gap& gap) {
     case Cause::meaning:
       return "irlens does not know the operator; count a stage that has standard operators";
     case Cause::payload:
-      if (format == "pte" || format == "bpte")
+      if (traits.accepts_etrecord)
         return "the payload is opaque; add --etrecord, or count the model before it is lowered";
       return "the payload is opaque; count the model before it is lowered";
     case Cause::dynamic_payload:

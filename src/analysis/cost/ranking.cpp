@@ -44,9 +44,27 @@ std::vector<NodeId> ranked_nodes(const Model& model, const Series& series,
   for_each_with_figure(model, series, selection, [&](NodeId id) {
     if (series[id].number) nodes.push_back(id);
   });
-  std::ranges::stable_sort(nodes, std::greater(),
-                           [&](NodeId id) { return rank_key(series[id], series.fold); });
+  std::ranges::stable_sort(
+      nodes, [&](NodeId a, NodeId b) { return ranks_before(series[a], series[b], series.fold); });
   return nodes;
+}
+
+std::vector<NodeId> unknown_nodes(const Model& model, const Series& series) {
+  std::vector<NodeId> nodes;
+  for_each_with_figure(model, series, {}, [&](NodeId id) {
+    if (!series[id].number) nodes.push_back(id);
+  });
+  return nodes;
+}
+
+bool ranks_before(const Figure& a, const Figure& b, Fold fold) {
+  return rank_key(a, fold) > rank_key(b, fold);
+}
+
+bool has_shares(const Series& series) {
+  return series.fold == Fold::sum && std::ranges::all_of(series.nodes, [](const Figure& figure) {
+           return !figure.number || (*figure.number >= 0 && std::isfinite(*figure.number));
+         });
 }
 
 std::string share_text(double part, double whole) {

@@ -19,6 +19,15 @@ Figure total(const Model& model, const Series& series, const Selection& selectio
 std::vector<NodeId> ranked_nodes(const Model& model, const Series& series,
                                  const Selection& selection = {});
 
+/// The nodes in view whose whole figure is unknown.
+std::vector<NodeId> unknown_nodes(const Model& model, const Series& series);
+
+/// The order of `ranked_nodes`. A figure without a number comes last.
+bool ranks_before(const Figure& a, const Figure& b, Fold fold);
+
+/// Whether it makes sense to speak of shares: the numbers add up, and none is negative or infinite.
+bool has_shares(const Series& series);
+
 /// `5.6%`
 std::string share_text(double part, double whole);
 

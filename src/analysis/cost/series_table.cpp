@@ -12,9 +12,10 @@
 
 namespace irlens {
 
-// Each of these fills in the figures of a series. They are defined in files of their own.
+// Each is defined in a file of its own. It sets the figures of the nodes or of the values that the
+// selection covers, and says in `gaps` why some are partial.
 using FillSeries = void(Series&, const Model&, const Selection&);
-FillSeries fill_macs, fill_weight_bytes;
+FillSeries fill_macs, fill_weight_bytes, fill_activation_bytes;
 
 namespace {
 
@@ -34,6 +35,7 @@ constexpr SeriesRow kSeriesRows[] = {
      "add a profile with --profile"},
     {"macs", "MACs", units::kMacs, Fold::sum, fill_macs},
     {"weight_bytes", "Weight bytes", units::kBytes, Fold::sum, fill_weight_bytes},
+    {"activation_bytes", "Activation bytes", units::kBytes, Fold::sum, fill_activation_bytes},
 };
 
 std::string normal_series_name(std::string_view name) {
@@ -56,20 +58,27 @@ Series compute_series(const SeriesRow& entry, const Model& model, const Selectio
                 entry.fold, std::vector<Figure>(model.nodes().size())};
   entry.fill(series, model, selection);
   if (series.values.empty()) return series;
+  Figure inputs;
   for (const ValueId id : value_ids(model)) {
-    if (const NodeId producer = model[id].producer; producer != NodeId::none)
-      series.nodes[row(producer)].add(series.values[row(id)], series.fold);
+    const NodeId producer = model[id].producer;
+    Figure& owner = producer == NodeId::none ? inputs : series.nodes[row(producer)];
+    owner.add(series.values[row(id)], series.fold);
   }
+  if (!inputs.is_empty()) series.unassigned.push_back({"(inputs)", inputs});
   return series;
 }
 
 }  // namespace
 
-SeriesTable::SeriesTable(const Model& model, const std::optional<std::filesystem::path>& data,
-                         Selection selection)
-    : model_(model), selection_(std::move(selection)) {
+SeriesTable::SeriesTable(const Model& model, const std::optional<std::filesystem::path>& data)
+    : model_(model) {
   if (!data) return;
-  for (Series& series : read_data_file(model, *data)) series_.push_back(std::move(series));
+  for (Series& series : read_data_file(model, *data)) {
+    // The user's series must not hide one of the model's own.
+    if (const SeriesRow* entry = find_series_row(series.name); entry && can_give(model, *entry))
+      series.title = series.name += " (data)";
+    series_.push_back(std::move(series));
+  }
   user_series_ = series_.size();
 }
 
@@ -77,8 +86,7 @@ std::vector<std::string> SeriesTable::names() const {
   std::vector<std::string> names;
   for (std::size_t i = 0; i < user_series_; ++i) names.push_back(series_[i].name);
   for (const SeriesRow& entry : kSeriesRows) {
-    if (can_give(model_, entry) && std::ranges::find(names, entry.name) == names.end())
-      names.emplace_back(entry.name);
+    if (can_give(model_, entry)) names.emplace_back(entry.name);
   }
   return names;
 }
@@ -92,7 +100,7 @@ const Series* SeriesTable::find(std::string_view name) {
   if (found != series_.end()) return &*found;
   const SeriesRow* entry = find_series_row(name);
   if (entry == nullptr || !can_give(model_, *entry)) return nullptr;
-  return &series_.emplace_back(compute_series(*entry, model_, selection_));
+  return &series_.emplace_back(compute_series(*entry, model_, {}));
 }
 
 const Series& SeriesTable::get(std::string_view name) {
@@ -120,6 +128,19 @@ std::vector<const Series*> SeriesTable::measured_and(std::span<const std::string
   }
   for (const std::string& name : names) choose(&get(name));
   return chosen;
+}
+
+Series SeriesTable::selected_part(const Series& series, const Selection& selection) const {
+  if (selection.is_everything()) return series;
+  for (std::size_t i = user_series_; i < series_.size(); ++i) {
+    if (&series_[i] == &series)
+      return compute_series(*find_series_row(series.name), model_, selection);
+  }
+  Series part = series;
+  for (const NodeId id : node_ids(model_)) {
+    if (!selection.contains(id)) part.nodes[row(id)] = {};
+  }
+  return part;
 }
 
 }  // namespace irlens

@@ -18,10 +18,8 @@ namespace irlens {
 /// is first asked for, and lives as long as the table.
 class SeriesTable {
  public:
-  /// With a selection, work and weights are counted as `stats` counts them for it, and only the
-  /// figures of selected nodes are meaningful. Throws Error for a fault in the data file.
-  explicit SeriesTable(const Model& model, const std::optional<std::filesystem::path>& data = {},
-                       Selection selection = {});
+  /// Throws Error for a fault in the data file.
+  explicit SeriesTable(const Model& model, const std::optional<std::filesystem::path>& data = {});
 
   /// The user's series first. Computes nothing.
   std::vector<std::string> names() const;
@@ -34,9 +32,12 @@ class SeriesTable {
   /// The measured series and then the named ones, each once.
   std::vector<const Series*> measured_and(std::span<const std::string> names);
 
+  /// One of this table's series, with only the figures that count for a selection. As in `stats`,
+  /// a shared weight then belongs to its first selected user, and a selected call brings its body.
+  Series selected_part(const Series& series, const Selection& selection) const;
+
  private:
   const Model& model_;
-  Selection selection_;
   std::deque<Series> series_;  ///< The user's, then those computed so far.
   std::size_t user_series_ = 0;
 };

@@ -10,6 +10,7 @@
 #include "analysis/weights/weight_copies.h"
 #include "analysis/weights/weight_owners.h"
 #include "base/arithmetic.h"
+#include "dialects/format_traits.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
 #include "model/entry_graphs.h"
@@ -34,26 +35,18 @@ std::string result_element(const Model& model, const Node& node) {
   return has_elements ? element_name(type) : "not a tensor";
 }
 
-bool has_profiles(const Model& model) { return model.info().format.starts_with("tensorrt"); }
+bool has_profiles(const Model& model) {
+  return traits_of(model).entries == FormatTraits::Entries::profiles;
+}
 
 // An ETRecord holds one model at several stages, and an engine one network for several profiles.
 std::string_view variant_of(const Model& model, GraphId id) {
   const std::string_view name = model[id].name;
-  if (model.info().format == "etrecord") return name.substr(0, name.find('/'));
+  if (traits_of(model).entries == FormatTraits::Entries::stages)
+    return name.substr(0, name.find('/'));
   if (!has_profiles(model)) return {};
   const std::size_t start = name.rfind("profile");
   return start == std::string_view::npos ? "profile0" : name.substr(start);
-}
-
-// Those of the first variant that has a selected node.
-std::vector<GraphId> counted_entries(const Model& model, const Selection& selection) {
-  std::vector<GraphId> entries(model.entry_graphs().begin(), model.entry_graphs().end());
-  const auto first = std::ranges::find_if(entries, [&](GraphId id) {
-    return std::ranges::any_of(model[id].nodes, [&](NodeId n) { return selection.shows(n); });
-  });
-  const std::string_view variant = variant_of(model, first == entries.end() ? entries[0] : *first);
-  std::erase_if(entries, [&](GraphId id) { return variant_of(model, id) != variant; });
-  return entries;
 }
 
 template <class Table>
@@ -71,10 +64,10 @@ std::vector<TallyRow> commonest_first(std::vector<TallyRow> rows) {
   return rows;
 }
 
-class Census {
+class Counter {
  public:
-  Census(const Model& model, const Selection& selection, Statistics::Depth depth,
-         Statistics& found);
+  Counter(const Model& model, const Selection& selection, Statistics::Depth depth,
+          Statistics& found);
 
   void count_nodes();
   void count_weights();
@@ -114,8 +107,8 @@ class Census {
   std::map<std::string, Tally> by_element_;
 };
 
-Census::Census(const Model& model, const Selection& selection, Statistics::Depth depth,
-               Statistics& found)
+Counter::Counter(const Model& model, const Selection& selection, Statistics::Depth depth,
+                 Statistics& found)
     : model_(model),
       selection_(selection),
       has_tables_(depth == Statistics::Depth::tables),
@@ -135,7 +128,7 @@ Census::Census(const Model& model, const Selection& selection, Statistics::Depth
   found.modules.resize(model.scopes().size());
 }
 
-void Census::find_hosts() {
+void Counter::find_hosts() {
   for (const GraphId id : graph_ids(model_)) {
     for (GraphId graph = id;
          workload_.layer(graph) == Layer::payload && model_[graph].parent != NodeId::none;) {
@@ -146,7 +139,7 @@ void Census::find_hosts() {
 }
 
 // To the rows of a node's operator and modules.
-void Census::credit(NodeId id, Tally tally) {
+void Counter::credit(NodeId id, Tally tally) {
   const Node& node = model_[id];
   const NodeId host = hosts_[row(node.graph)];
   if (host != NodeId::none) {
@@ -161,8 +154,8 @@ void Census::credit(NodeId id, Tally tally) {
 }
 
 // For a node, or else for the row of that name.
-void Census::add(NodeId id, std::string_view row_apart, const Tally& tally,
-                 const std::string& element) {
+void Counter::add(NodeId id, std::string_view row_apart, const Tally& tally,
+                  const std::string& element) {
   Tally outside = tally;
   if (id != NodeId::none && hosts_[row(model_[id].graph)] != NodeId::none) outside.nodes = 0;
   found_.total.add(outside);
@@ -177,7 +170,7 @@ void Census::add(NodeId id, std::string_view row_apart, const Tally& tally,
   }
 }
 
-void Census::count_node(NodeId id) {
+void Counter::count_node(NodeId id) {
   const Node& node = model_[id];
   const bool is_defining = workload_.layer(node.graph) == Layer::function;
   Amount work = is_defining ? Amount() : workload_.cost(id);
@@ -204,7 +197,7 @@ void Census::count_node(NodeId id) {
     ++found_.modules[row(s)].guessed_nodes;
 }
 
-void Census::count_nodes() {
+void Counter::count_nodes() {
   const std::vector<bool> is_program = graphs_under(model_, Graph::Role::entry);
   for (const GraphId id : graph_ids(model_)) {
     if (is_program[row(id)] && model_[id].parent != NodeId::none) ++found_.subgraphs;
@@ -232,7 +225,7 @@ void Census::count_nodes() {
 }
 
 // Each tensor once: methods share weights, and modules tie them.
-std::vector<Census::Weight> Census::stored_values() {
+std::vector<Counter::Weight> Counter::stored_values() {
   const bool is_whole = selection_.is_everything();
   std::vector<NodeId> owners(model_.tensors().size(), NodeId::none);
   if (needs_owners_ || !is_whole) owners = weight_owners(model_, operators_, included_);
@@ -261,7 +254,7 @@ std::vector<Census::Weight> Census::stored_values() {
 }
 
 // ONNX's plug-ins keep weights in attributes as tensors, and ONNX-ML also as lists of floats.
-void Census::count_attributes(NodeId id, std::vector<Weight>& weights) {
+void Counter::count_attributes(NodeId id, std::vector<Weight>& weights) {
   const Node& node = model_[id];
   if (node.kind != Node::Kind::operation || node.domain.empty()) return;
   for (const auto& [name, value] : node.attributes) {
@@ -282,9 +275,9 @@ void Census::count_attributes(NodeId id, std::vector<Weight>& weights) {
   }
 }
 
-void Census::count_weights() {
+void Counter::count_weights() {
   std::vector<Weight> weights = stored_values();
-  if (model_.info().format == "onnx") {
+  if (traits_of(model_).attributes_hold_weights) {
     for (const NodeId id : included_) count_attributes(id, weights);
   }
   std::vector<bool> is_seen(model_.tensors().size());
@@ -334,7 +327,7 @@ void Census::count_weights() {
   }
 }
 
-void Census::finish() {
+void Counter::finish() {
   if (std::ranges::any_of(model_.diagnostics(), [&](const Diagnostic& diagnostic) {
         return diagnostic.kind == Diagnostic::Kind::incomplete &&
                (diagnostic.node == NodeId::none ||
@@ -355,6 +348,16 @@ void Census::finish() {
 
 }  // namespace
 
+std::vector<GraphId> counted_entries(const Model& model, const Selection& selection) {
+  std::vector<GraphId> entries(model.entry_graphs().begin(), model.entry_graphs().end());
+  const auto first = std::ranges::find_if(entries, [&](GraphId id) {
+    return std::ranges::any_of(model[id].nodes, [&](NodeId n) { return selection.shows(n); });
+  });
+  const std::string_view variant = variant_of(model, first == entries.end() ? entries[0] : *first);
+  std::erase_if(entries, [&](GraphId id) { return variant_of(model, id) != variant; });
+  return entries;
+}
+
 void Tally::add(const Tally& other) {
   nodes += other.nodes;
   nodes_without_macs += other.nodes_without_macs;
@@ -374,7 +377,7 @@ void TensorTally::add(std::uint64_t more_elements, std::uint64_t more_bytes) {
 }
 
 Statistics::Statistics(const Model& model, const Selection& selection, Depth depth) {
-  Census census(model, selection, depth, *this);
+  Counter census(model, selection, depth, *this);
   census.count_nodes();
   census.count_weights();
   census.finish();

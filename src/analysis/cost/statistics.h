@@ -39,6 +39,10 @@ struct ModuleTally {
   std::uint64_t guessed_nodes = 0;  ///< Those for which the file names no module.
 };
 
+/// The entry graphs whose work and weights count. Where they are stages or optimization profiles of
+/// one model, these are the graphs of the first one that has a selected node.
+std::vector<GraphId> counted_entries(const Model& model, const Selection& selection);
+
 /// Counts over the selected nodes. `nodes` are those of entry graphs and their control flow,
 /// without implied ones. Weights and work also cover functions and payloads, but only one stage of
 /// an ETRecord and one profile of an engine. A weight counts once, and work once for each run.

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t kLineWidth = 100;
 
-// A list goes item by item, unless it lies inside something else and fits on a line.
+// Writes one metadata entry as an indented tree. A short nested list stays on one line.
 void append_entry(std::string& out, const Model& model, const std::string& indent,
                   std::string_view name, const AttributeValue& value) {
   const std::string inner = indent + "  ";
@@ -82,7 +82,7 @@ std::string placement_text(const Placement* placement) {
 
 Fact argument_fact(const Model& model, std::string_view heading,
                    std::span<const Explanation::Argument> arguments) {
-  Fact fact{heading, {}, {{Ink::dim}, {.most_width = 40}, {Ink::type, false, 48}, {}}};
+  Fact fact{heading, {}, {{Ink::dim}, {.most_width = 40}, {Ink::type, false, kMostTypeWidth}, {}}};
   for (const auto& [name, values, literal] : arguments) {
     std::string label = printable(name);
     if (literal)

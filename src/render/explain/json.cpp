@@ -10,6 +10,7 @@
 #include "model/source_lines.h"
 #include "render/explain/forms.h"
 #include "render/text/listing.h"
+#include "render/text/series_report.h"
 
 namespace irlens::render {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 // Every key is always there, with `null` for what is not known.
 class Writer {
  public:
-  explicit Writer(const Model& model) : model_(model) {}
+  Writer(const Model& model, const ShownSeries& shown) : model_(model), shown_(shown) {}
 
   void write_entries(Attributes entries);
   void write_subject(Subject subject);
@@ -42,6 +43,7 @@ class Writer {
   void write_provenance(const Explanation& explanation);
 
   const Model& model_;
+  const ShownSeries& shown_;
 };
 
 void Writer::write_entries(Attributes entries) {
@@ -160,23 +162,32 @@ void Writer::write_subject(Subject subject) {
   explanation.rejection.empty() ? json.key("not_delegated").null()
                                 : json.field("not_delegated", explanation.rejection);
   write_provenance(explanation);
+  json.key("series").object([&] {
+    for (const Series* series : shown_.series) {
+      json.key(series->name).object([&] {
+        write_figure_fields(json, ShownSeries::figure_of(*series, subject));
+        json.field("unit", series->unit);
+      });
+    }
+  });
   json.key("metadata").object([&] { write_entries(explanation.metadata); });
   json.key("warnings").array(explanation.warnings, [&](std::string_view text) {
     json.value(text);
   });
-  json.field("listing", listing_around(model_, subject, false));
+  json.field("listing", listing_around(model_, subject, shown_, false));
 }
 
 }  // namespace
 
-std::string subject_json(const Model& model, Subject subject) {
-  Writer writer(model);
+std::string subject_json(const Model& model, Subject subject, const ShownSeries& shown) {
+  Writer writer(model, shown);
   writer.json.object([&] { writer.write_subject(subject); });
   return writer.json.finish();
 }
 
-std::string lines_json(const Model& model, std::span<const SourceLine> lines) {
-  Writer writer(model);
+std::string lines_json(const Model& model, std::span<const SourceLine> lines,
+                       const ShownSeries& shown) {
+  Writer writer(model, shown);
   JsonWriter& json = writer.json;
   json.object([&] {
     json.key("lines").records(lines, [&](const SourceLine& line) {
@@ -187,8 +198,8 @@ std::string lines_json(const Model& model, std::span<const SourceLine> lines) {
   return json.finish();
 }
 
-std::string failure_json(const Model& model, Attributes failure) {
-  Writer writer(model);
+std::string failure_json(const Model& model, Attributes failure, const ShownSeries& shown) {
+  Writer writer(model, shown);
   writer.json.object([&] {
     writer.write_entries(failure);
     writer.json.key("subject");

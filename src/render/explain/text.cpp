@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "analysis/cost/ranking.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "model/failure_site.h"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::size_t kLabelWidth = 13;
 
-// Labels down the left, each with any number of lines.
+// Two columns: a label, and any number of lines beside it.
 class Sheet {
  public:
   explicit Sheet(bool colour) : colour_(colour) {}
@@ -55,20 +56,40 @@ void add_fact(Sheet& sheet, const Fact& fact, bool colour) {
   sheet.add(fact.label, text);
 }
 
-void add_subject(Sheet& sheet, const Model& model, Subject subject, bool colour) {
+Table series_table(const Model& model, Subject subject, const ShownSeries& shown) {
+  Table table({{}, kNumber, {Ink::dim}});
+  for (const Series* series : shown.series) {
+    const Figure figure = ShownSeries::figure_of(*series, subject);
+    const Figure whole = total(model, *series);
+    std::string note;
+    if (figure.is_partial) {
+      note = concat("`irlens stats --series ", series->name, "` says why it is not known");
+    } else if (figure.number && whole.number && has_shares(*series)) {
+      note = concat(share_text(*figure.number, *whole.number), " of ", series->text(whole));
+    }
+    table.add({name_cell(series->title), figure.is_empty() ? "-" : series->text(figure), note});
+  }
+  return table;
+}
+
+void add_subject(Sheet& sheet, const Model& model, Subject subject, const ShownSeries& shown,
+                 bool colour) {
   for (const Fact& fact : facts_about(model, subject)) add_fact(sheet, fact, colour);
-  sheet.add("Listing", listing_around(model, subject, colour));
+  if (!shown.series.empty()) sheet.add("Series", series_table(model, subject, shown));
+  sheet.add("Listing", listing_around(model, subject, shown, colour));
 }
 
 }  // namespace
 
-std::string subject_text(const Model& model, Subject subject, bool colour) {
+std::string subject_text(const Model& model, Subject subject, const ShownSeries& shown,
+                         bool colour) {
   Sheet sheet(colour);
-  add_subject(sheet, model, subject, colour);
+  add_subject(sheet, model, subject, shown, colour);
   return sheet.finish();
 }
 
-std::string lines_text(const Model& model, std::span<const SourceLine> lines, bool colour) {
+std::string lines_text(const Model& model, std::span<const SourceLine> lines,
+                       const ShownSeries& shown, bool colour) {
   std::string out;
   for (const auto& [frame, nodes] : lines) {
     if (!out.empty()) out += '\n';
@@ -77,7 +98,13 @@ std::string lines_text(const Model& model, std::span<const SourceLine> lines, bo
         concat(printable(frame->file), ':', frame->line, " makes ", counted(nodes.size(), "node")),
         Ink::heading, colour);
     append(out, '\n', printable_lines(frame->code, "    "), '\n');
-    Table table({{Ink::dim}, {Ink::op}, {}, {Ink::type, false, 48}, {}, {Ink::dim}});
+    std::vector<Column> columns{{Ink::dim}, {Ink::op}, {}, {Ink::type, false, kMostTypeWidth},
+                                {},         {Ink::dim}};
+    columns.insert(columns.begin() + 1, shown.series.size(), kNumber);
+    Table table(columns);
+    std::vector<std::string> headings{""};
+    for (const Series* series : shown.series) headings.push_back(name_cell(series->title));
+    if (!shown.series.empty()) table.add_heading(headings);
     for (const NodeId id : nodes) {
       const Node& node = model[id];
       std::string types;
@@ -86,16 +113,21 @@ std::string lines_text(const Model& model, std::span<const SourceLine> lines, bo
       });
       const Frame& own = *source_frame(model, node);
       const bool is_here = own.file == frame->file && own.line == frame->line;
-      table.add({node_address(model, id), printable(shown_op(node)), printable(node.name), types,
-                 node.scope == ScopeId::none ? "" : printable(model[node.scope].path),
-                 is_here ? "" : concat("by way of ", printable(file_and_line(own)))});
+      std::vector<std::string> cells{node_address(model, id)};
+      for (const Series* series : shown.series) cells.push_back(series->text((*series)[id]));
+      cells.insert(cells.end(),
+                   {printable(shown_op(node)), printable(node.name), types,
+                    node.scope == ScopeId::none ? "" : printable(model[node.scope].path),
+                    is_here ? "" : concat("by way of ", printable(file_and_line(own)))});
+      table.add(std::move(cells));
     }
     table.write(out, "", colour);
   }
   return out;
 }
 
-std::string failure_text(const Model& model, Attributes failure, bool colour) {
+std::string failure_text(const Model& model, Attributes failure, const ShownSeries& shown,
+                         bool colour) {
   Sheet sheet(colour);
   const auto add_text = [&](std::string_view label, std::string_view key) {
     const auto* text = find<std::string_view>(failure, key);
@@ -109,7 +141,7 @@ std::string failure_text(const Model& model, Attributes failure, bool colour) {
   };
   add_text("Error", "error");
   if (const auto site = find_failure_site(model)) {
-    add_subject(sheet, model, *site, colour);
+    add_subject(sheet, model, *site, shown, colour);
   } else {
     sheet.add("Node", "not known");
   }

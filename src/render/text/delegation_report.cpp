@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "dialects/format_traits.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/source_lines.h"
@@ -12,10 +13,7 @@
 namespace irlens::render {
 namespace {
 
-constexpr std::size_t kNameLimit = 80;
 constexpr std::size_t kMostCalls = 40;
-
-std::string brief(std::string_view text) { return printable(shortened(text, kNameLimit)); }
 
 std::string count_text(std::optional<std::uint64_t> count) {
   return count ? with_commas(*count) : "unknown";
@@ -31,26 +29,21 @@ bool has_inferred_outputs(const Model& model, const Delegation::Call& call) {
   return find<bool>(model[call.node].metadata, keys::kOutputsInferred) != nullptr;
 }
 
-void write_note(std::string& out, std::string_view note, bool colour) {
-  paint(out, note, Ink::dim, colour);
-  out += '\n';
-}
-
-void write_backends(std::string& out, const Delegation& delegation, bool may_have_record,
+void write_backends(std::string& out, const Delegation& delegation, bool may_have_etrecord,
                     bool colour) {
   Table table({{Ink::op}, kNumber, kNumber, {}, {}});
   table.add_heading({"Placement", "Partitions", "Operators", "In", "Out"});
   for (const auto& [name, backend] : delegation.backends) {
-    table.add({brief(name), with_commas(backend.calls), count_text(backend.operators),
+    table.add({name_cell(name), with_commas(backend.calls), count_text(backend.operators),
                crossing_text(backend.inputs), crossing_text(backend.outputs)});
   }
   table.add({"fallback", "", with_commas(delegation.fallback.count())});
   table.write(out += '\n', "", colour);
   if (!delegation.total.operators)
-    write_note(out,
-               concat("unknown: the file does not say what a delegate took",
-                      may_have_record ? "; --etrecord does." : "."),
-               colour);
+    write_footnote(out,
+                   concat("unknown: the file does not say what a delegate took",
+                          may_have_etrecord ? "; --etrecord does." : "."),
+                   colour);
 }
 
 void write_operators(std::string& out, const Delegation& delegation, bool colour) {
@@ -68,7 +61,7 @@ void write_operators(std::string& out, const Delegation& delegation, bool colour
     std::string delegated = cell(counts.first);
     if (!delegation.total.operators)
       delegated = counts.first > 0 ? concat(delegated, " + ?") : "unknown";
-    table.add({brief(name), delegated, cell(counts.second)});
+    table.add({name_cell(name), delegated, cell(counts.second)});
   }
   table.write(out += '\n', "", colour);
 }
@@ -79,24 +72,26 @@ void write_calls(std::string& out, const Model& model, const Delegation& delegat
     Table table({{Ink::dim}, {Ink::op}, kNumber, {}, {}});
     table.add_heading({"Partition", "Backend", "Operators", "In", "Out"});
     for (const Delegation::Call& call : calls.first(std::min(calls.size(), kMostCalls))) {
-      table.add({node_address(model, call.node), brief(call.backend), count_text(call.operators),
-                 crossing_text(call.inputs), crossing_text(call.outputs)});
+      table.add({node_address(model, call.node), name_cell(call.backend),
+                 count_text(call.operators), crossing_text(call.inputs),
+                 crossing_text(call.outputs)});
     }
     table.write(out += '\n', "", colour);
   }
   if (calls.size() > kMostCalls)
-    write_note(out, concat(with_commas(calls.size() - kMostCalls), " more; see --json."), colour);
+    write_footnote(out, concat(with_commas(calls.size() - kMostCalls), " more; see --json."),
+                   colour);
   if (std::ranges::any_of(calls, [&](const auto& c) { return has_inferred_outputs(model, c); }))
-    write_note(out, "Which tensors go in and which come out is inferred.", colour);
+    write_footnote(out, "Which tensors go in and which come out is inferred.", colour);
 }
 
 void write_fallbacks(std::string& out, const Model& model, const Delegation& delegation,
                      bool colour) {
   std::string lines;
   for (const OperatorUse* use : delegation.fallback.sorted()) {
-    const auto says_more = [&](NodeId id) { return !whereabouts(model, model[id]).empty(); };
-    if (std::ranges::none_of(use->nodes, says_more)) continue;
-    paint(lines, brief(use->name), Ink::op, colour);
+    const auto has_details = [&](NodeId id) { return !whereabouts(model, model[id]).empty(); };
+    if (std::ranges::none_of(use->nodes, has_details)) continue;
+    paint(lines, name_cell(use->name), Ink::op, colour);
     append(lines, '\n', node_lines(model, use->nodes));
   }
   if (lines.empty()) return;
@@ -117,8 +112,8 @@ void write_partitions(JsonWriter& json, const Delegation::Partitions& partitions
   }
 }
 
-void write_counts(JsonWriter& json, const OperatorUses& uses, bool is_whole) {
-  if (!is_whole) {
+void write_counts(JsonWriter& json, const OperatorUses& uses, bool is_known) {
+  if (!is_known) {
     json.null();
     return;
   }
@@ -135,24 +130,24 @@ std::string node_lines(const Model& model, std::span<const NodeId> nodes) {
   constexpr std::size_t kMostLines = 8;
   constexpr std::size_t kMostAddresses = 4;
   constexpr std::size_t kCodeLimit = 100;
-  std::vector<std::pair<std::string, std::vector<std::string>>> stories;
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
   std::size_t left_out = 0;
   for (const NodeId id : nodes) {
-    std::string story = whereabouts(model, model[id]);
+    std::string origin = whereabouts(model, model[id]);
     if (const Frame* frame = source_frame(model, model[id]); frame && !frame->code.empty())
-      append(story, ": ", printable(shortened(frame->code, kCodeLimit)));
-    auto same = std::ranges::find(stories, story, [](const auto& entry) { return entry.first; });
-    if (same == stories.end() && stories.size() < kMostLines)
-      same = stories.insert(same, {story, {}});
-    if (same == stories.end()) {
+      append(origin, ": ", printable(shortened(frame->code, kCodeLimit)));
+    auto same = std::ranges::find(groups, origin, [](const auto& entry) { return entry.first; });
+    if (same == groups.end() && groups.size() < kMostLines)
+      same = groups.insert(same, {origin, {}});
+    if (same == groups.end()) {
       ++left_out;
     } else {
       same->second.push_back(node_address(model, id));
     }
   }
   std::string out;
-  for (const auto& [story, addresses] : stories)
-    append(out, "    ", join_some(addresses, kMostAddresses), story.empty() ? "" : "  ", story,
+  for (const auto& [origin, addresses] : groups)
+    append(out, "    ", join_some(addresses, kMostAddresses), origin.empty() ? "" : "  ", origin,
            '\n');
   if (left_out > 0) append(out, "    and ", with_commas(left_out), " more; see --json\n");
   return out;
@@ -175,7 +170,7 @@ void write_nodes(JsonWriter& json, const Model& model, std::span<const NodeId> n
 
 void write_delegation(std::string& out, const Model& model, const Delegation& delegation,
                       bool colour) {
-  write_backends(out, delegation, is_executorch(model), colour);
+  write_backends(out, delegation, traits_of(model).supports_delegates, colour);
   write_calls(out, model, delegation, colour);
   write_operators(out, delegation, colour);
   write_fallbacks(out, model, delegation, colour);

@@ -11,8 +11,8 @@ void write_delegation(std::string& out, const Model& model, const Delegation& de
                       bool colour);
 void write_delegation(JsonWriter& json, const Model& model, const Delegation& delegation);
 
-/// Indented lines that say where these nodes come from. Those with the same story share one, and
-/// past a few the rest are only counted.
+/// Indented lines that say where these nodes come from. Nodes from the same place share a line.
+/// After a few lines, the remaining nodes are only counted.
 std::string node_lines(const Model& model, std::span<const NodeId> nodes);
 
 /// `node`, `name`, `op`, `source` and `not_delegated` of each.

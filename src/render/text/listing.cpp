@@ -1,9 +1,7 @@
 #include "render/text/listing.h"
 
 #include <algorithm>
-#include <array>
 
-#include "analysis/cost/timing.h"
 #include "analysis/explain/explanation.h"
 #include "analysis/structure/bindings.h"
 #include "analysis/structure/value_text.h"
@@ -28,17 +26,20 @@ using render::Column;
 using render::Ink;
 using render::Table;
 
-using Columns = std::array<Column, 5>;
+using Columns = std::vector<Column>;
 
 constexpr std::size_t kIndent = 4;
+constexpr std::size_t kFixedCells = 4;  // The index, the operator, the name and the result types.
 
 class Listing {
  public:
-  Listing(const Model& model, const PrintOptions& options)
+  Listing(const Model& model, const PrintOptions& options, const render::ShownSeries& shown)
       : model_(model),
         options_(options),
         selection_(options.selection),
-        style_{.read_weights = options.weights} {}
+        shown_(shown),
+        style_{.read_weights = options.weights},
+        cells_(kFixedCells + shown.series.size()) {}
 
   std::string write() &&;
   std::string write_around(Subject subject) &&;
@@ -58,9 +59,10 @@ class Listing {
   std::string weight_details(const Value& value) const;
   void write_sources(const Graph& graph, const Place& place);
   void write_outputs(const Graph& graph, const Place& place);
-  void fill_cells(const Node& node);
+  void fill_cells(NodeId id);
   Columns fit_columns(std::span<const NodeId> nodes);
-  void write_node(const Node& node, const Columns& columns, const Place& place);
+  void write_series_headings(const Columns& columns, const Place& place);
+  void write_node(NodeId id, const Columns& columns, const Place& place);
   void write_operands(const Node& node);
   void write_attributes(const Node& node, const Bindings& bindings);
   void write_source(const Node& node);
@@ -71,9 +73,10 @@ class Listing {
   const Model& model_;
   const PrintOptions& options_;
   const Selection& selection_;
+  const render::ShownSeries& shown_;
   ValueStyle style_;
   ShownBodies bodies_;
-  std::array<std::string, 5> cells_;
+  std::vector<std::string> cells_;
   std::string out_;
 };
 
@@ -88,7 +91,7 @@ void Listing::write_note(const Place& place, std::string_view text, Ink ink) {
   out_ += '\n';
 }
 
-// Its role, and with attributes how it is stored. Each is followed by a space.
+// A value's role and, if attributes are shown, its format and quantization. A space follows each.
 std::string Listing::notes_on(const Value& value) const {
   constexpr ValueStyle kBrief{.max_items = 8};
   std::string text;
@@ -148,19 +151,29 @@ void Listing::write_outputs(const Graph& graph, const Place& place) {
   table.write(out_, place.indent, options_.colour);
 }
 
-// The aligned ones: index, time, operator, name and result types.
-void Listing::fill_cells(const Node& node) {
+// Fills the aligned cells of a line: the index, each series, the operator, the name and the types.
+void Listing::fill_cells(NodeId id) {
   checkpoint();
+  const Node& node = model_[id];
   for (std::string& cell : cells_) cell.clear();
   if (!node.is_implied || !node.subgraphs.empty()) append(cells_[0], node.index);
-  if (const auto time = node_time(node)) cells_[1] = time_text(*time);
-  if (!node.domain.empty()) append(cells_[2], printable(node.domain), "::");
-  append_printable(cells_[2], shown_op(node));
-  append_printable(cells_[3], node.name);
-  const auto is_typed = [&](ValueId id) { return id != ValueId::none && model_[id].type.known(); };
+  auto cell = cells_.begin() + 1;
+  for (const Series* series : shown_.series) {
+    const bool needs_dash = (*series)[id].is_empty() && shown_.needs_headings;
+    *cell++ = needs_dash ? "-" : series->text((*series)[id]);
+  }
+  std::string& op = cell[0];
+  std::string& name = cell[1];
+  std::string& types = cell[2];
+  if (!node.domain.empty()) append(op, printable(node.domain), "::");
+  append_printable(op, shown_op(node));
+  append_printable(name, node.name);
+  const auto is_typed = [&](ValueId result) {
+    return result != ValueId::none && model_[result].type.known();
+  };
   if (std::ranges::none_of(node.outputs, is_typed)) return;
-  append_joined(cells_[4], node.outputs, ", ", [&](ValueId id) {
-    cells_[4] += id == ValueId::none ? "_" : to_string(model_[id].type);
+  append_joined(types, node.outputs, ", ", [&](ValueId result) {
+    types += result == ValueId::none ? "_" : to_string(model_[result].type);
   });
 }
 
@@ -245,17 +258,33 @@ void Listing::write_subgraph(NodeId owner, const Subgraph& subgraph, const Place
 }
 
 Columns Listing::fit_columns(std::span<const NodeId> nodes) {
-  Columns columns{{{Ink::dim, true}, render::kNumber, {Ink::op}, {}, {Ink::type, false, 48}}};
+  Columns columns{{Ink::dim, true}};
+  for (const Series* series : shown_.series) {
+    columns.push_back(render::kNumber);
+    if (shown_.needs_headings) columns.back().fit(render::name_cell(series->title));
+  }
+  columns.insert(columns.end(), {{Ink::op}, {}, {Ink::type, false, render::kMostTypeWidth}});
   for (const NodeId node : nodes) {
     if (!selection_.shows(node)) continue;
-    fill_cells(model_[node]);
+    fill_cells(node);
     for (std::size_t i = 0; i < columns.size(); ++i) columns[i].fit(cells_[i]);
   }
   return columns;
 }
 
-void Listing::write_node(const Node& node, const Columns& columns, const Place& place) {
-  fill_cells(node);
+void Listing::write_series_headings(const Columns& columns, const Place& place) {
+  columns[0].write(out_ += place.indent, "", options_.colour);
+  for (std::size_t i = 0; i < shown_.series.size(); ++i) {
+    Column column = columns[i + 1];
+    column.ink = Ink::heading;
+    column.write(out_, render::name_cell(shown_.series[i]->title), options_.colour);
+  }
+  render::end_line(out_);
+}
+
+void Listing::write_node(NodeId id, const Columns& columns, const Place& place) {
+  const Node& node = model_[id];
+  fill_cells(id);
   out_ += place.indent;
   for (std::size_t i = 0; i < columns.size(); ++i)
     columns[i].write(out_, cells_[i], options_.colour);
@@ -269,9 +298,10 @@ void Listing::write_graph(GraphId id, const Place& place) {
   const Graph& graph = model_[id];
   const Columns columns = fit_columns(graph.nodes);
   write_sources(graph, place);
+  if (shown_.needs_headings && shows_any(graph.nodes)) write_series_headings(columns, place);
   for (const NodeId node : graph.nodes) {
     if (!selection_.shows(node)) continue;
-    write_node(model_[node], columns, place);
+    write_node(node, columns, place);
     for (const Subgraph& subgraph : model_[node].subgraphs) write_subgraph(node, subgraph, place);
   }
   write_outputs(graph, place);
@@ -308,11 +338,15 @@ std::string Listing::write() && {
         Ink::heading);
     write_graph(id, {std::string(kIndent, ' '), {}});
   }
+  for (const Series* series : shown_.series) {
+    for (const std::string& gap : series->gaps)
+      write_note({}, concat("?: ", series->title, ": ", gap, '.'));
+  }
   return std::move(out_);
 }
 
 std::string Listing::write_around(Subject subject) && {
-  constexpr std::size_t kReach = 2;
+  constexpr std::size_t kContextLines = 2;
   const Place marked{"> "};
   const Place plain{"  "};
   const auto* node = std::get_if<NodeId>(&subject);
@@ -322,11 +356,11 @@ std::string Listing::write_around(Subject subject) && {
   if (node != nullptr) {
     const auto all = model_[model_[*node].graph].nodes;
     const auto at = static_cast<std::size_t>(std::ranges::find(all, *node) - all.begin());
-    const auto first = at - std::min(at, kReach);
-    const auto near = all.subspan(first, std::min(all.size(), at + kReach + 1) - first);
+    const auto first = at - std::min(at, kContextLines);
+    const auto near = all.subspan(first, std::min(all.size(), at + kContextLines + 1) - first);
     nodes.assign(near.begin(), near.end());
   }
-  nodes.resize(std::min(nodes.size(), 2 * kReach + 1));
+  nodes.resize(std::min(nodes.size(), 2 * kContextLines + 1));
   if (value != nullptr) {
     const Value& source = model_[*value];
     Table table({{Ink::dim}, {}, {Ink::type}, {}});
@@ -335,20 +369,22 @@ std::string Listing::write_around(Subject subject) && {
     table.write(out_, marked.indent, options_.colour);
   }
   const Columns columns = fit_columns(nodes);
+  if (shown_.needs_headings && !nodes.empty()) write_series_headings(columns, plain);
   for (const NodeId id : nodes)
-    write_node(model_[id], columns, node != nullptr && id == *node ? marked : plain);
+    write_node(id, columns, node != nullptr && id == *node ? marked : plain);
   if (outputs != nullptr) write_outputs(model_[*outputs], marked);
   return std::move(out_);
 }
 
 }  // namespace
 
-std::string render::listing_around(const Model& model, Subject subject, bool colour) {
-  return Listing(model, {.colour = colour}).write_around(subject);
+std::string render::listing_around(const Model& model, Subject subject, const ShownSeries& shown,
+                                   bool colour) {
+  return Listing(model, {.colour = colour}, shown).write_around(subject);
 }
 
 std::string listing(const Model& model, const PrintOptions& options) {
-  return Listing(model, options).write();
+  return Listing(model, options, render::ShownSeries(model, options)).write();
 }
 
 }  // namespace irlens

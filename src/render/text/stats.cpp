@@ -1,16 +1,13 @@
-#include <algorithm>
-
 #include "analysis/cost/statistics.h"
-#include "base/buckets.h"
 #include "base/json_writer.h"
 #include "base/strings.h"
-#include "base/unicode.h"
+#include "dialects/format_traits.h"
 #include "irlens/print.h"
-#include "model/dataflow.h"
-#include "model/names.h"
 #include "render/text/delegation_report.h"
+#include "render/text/deployment_report.h"
+#include "render/text/module_rows.h"
 #include "render/text/partial_figures.h"
-#include "render/text/sections.h"
+#include "render/text/series_report.h"
 #include "render/text/table.h"
 #include "render/text/weight_report.h"
 
@@ -19,10 +16,9 @@ namespace {
 
 using render::Ink;
 using render::Table;
+using render::write_footnote;
 
-constexpr std::size_t kMostModuleRows = 60;
-constexpr std::size_t kMostSlowRows = 15;
-constexpr std::size_t kNameLimit = 80;
+constexpr std::size_t kMostRankedNodes = 15;
 
 Table tally_table(std::string subject, Ink ink) {
   Table table({{ink}, render::kNumber, render::kNumber, render::kNumber});
@@ -45,16 +41,11 @@ Table operator_table(std::string subject, const std::vector<TallyRow>& rows) {
   Table table = tally_table(std::move(subject), Ink::op);
   Tally total;
   for (const TallyRow& row : rows) {
-    table.add(cells(printable(shortened(row.name, kNameLimit)), row.tally));
+    table.add(cells(render::name_cell(row.name), row.tally));
     total.add(row.tally);
   }
   table.add_heading(cells("Total", total));
   return table;
-}
-
-void write_footnote(std::string& out, std::string_view text, bool colour) {
-  render::paint(out, text, Ink::dim, colour);
-  out += '\n';
 }
 
 // What the outermost modules lack of the total.
@@ -63,62 +54,26 @@ std::vector<TallyRow> outside_modules(const Statistics& statistics) {
   return followed_by({{"(no module)", statistics.no_module}}, statistics.apart);
 }
 
-// The scopes that hold any counted node, each before those inside it.
 std::vector<ScopeId> used_scopes(const Model& model, const Statistics& statistics) {
-  const Buckets<ScopeId> children(model.scopes().size(), [&](auto add) {
-    for (const ScopeId id : scope_ids(model)) {
-      if (id != ScopeId::root && !statistics.modules[row(id)].tally.is_empty())
-        add(row(model[id].parent), id);
-    }
-  });
-  std::vector<ScopeId> scopes;
-  for (std::vector<ScopeId> pending{ScopeId::root}; !pending.empty();) {
-    const ScopeId id = pending.back();
-    pending.pop_back();
-    if (id != ScopeId::root) scopes.push_back(id);
-    pending.insert(pending.end(), children[row(id)].rbegin(), children[row(id)].rend());
-  }
-  return scopes;
+  return render::modules_in_order(
+      model, [&](ScopeId id) { return !statistics.modules[row(id)].tally.is_empty(); });
 }
 
-// As many levels as fit, and at least as many as it takes to divide the model.
 void write_modules(std::string& out, const Model& model, const Statistics& statistics,
                    bool colour) {
-  const std::vector<ScopeId> scopes = used_scopes(model, statistics);
+  std::vector<ScopeId> scopes = used_scopes(model, statistics);
   if (scopes.empty()) return;
-  const auto count_to = [&](std::uint32_t depth) {
-    return static_cast<std::size_t>(
-        std::ranges::count_if(scopes, [&](ScopeId id) { return model[id].depth <= depth; }));
-  };
-  std::uint32_t depth = 1;
-  while (count_to(depth) < scopes.size() &&
-         (count_to(depth + 1) <= kMostModuleRows || count_to(depth) <= depth + 2)) {
-    ++depth;
-  }
+  const std::size_t dropped = render::drop_deep_modules(model, scopes);
   Table table = tally_table("Module", Ink::plain);
   for (const ScopeId id : scopes) {
-    if (model[id].depth > depth) continue;
-    const std::string indent(std::size_t{2} * (model[id].depth - 1), ' ');
-    const auto& [tally, guessed] = statistics.modules[row(id)];
-    table.add(cells(concat(indent, printable(shortened(scope_label(model, id), kNameLimit)),
-                           guessed > 0 ? " ~" : ""),
-                    tally));
+    const auto& [tally, guessed_nodes] = statistics.modules[row(id)];
+    table.add(cells(render::module_cell(model, id, guessed_nodes > 0), tally));
   }
   for (const TallyRow& row : outside_modules(statistics)) table.add(cells(row.name, row.tally));
   table.add_heading(cells("Total", statistics.total));
   table.write(out += '\n', "", colour);
-  if (const std::uint64_t guessed = statistics.modules[row(ScopeId::root)].guessed_nodes;
-      guessed > 0) {
-    write_footnote(out,
-                   concat("~: in part a guess. The file names no module for ",
-                          counted(guessed, "node"), ", so irlens took that of the neighbours."),
-                   colour);
-  }
-  if (const std::size_t hidden = scopes.size() - count_to(depth); hidden > 0) {
-    write_footnote(out,
-                   concat(counted(hidden, "deeper module"), " not shown; see --scope or --json."),
-                   colour);
-  }
+  render::write_module_footnotes(out, statistics.modules[row(ScopeId::root)].guessed_nodes, dropped,
+                                 colour);
 }
 
 void write_tally(JsonWriter& json, const Tally& tally) {
@@ -168,6 +123,7 @@ void write_gaps(JsonWriter& json, const Model& model, const std::vector<Gap>& ga
 }  // namespace
 
 std::string stats(const Model& model, const PrintOptions& options) {
+  const auto reports = render::series_reports(model, options);
   const Statistics statistics(model, options.selection, Statistics::Depth::tables);
   std::string out;
   operator_table("Operator", followed_by(statistics.operators, statistics.apart))
@@ -175,11 +131,10 @@ std::string stats(const Model& model, const PrintOptions& options) {
   for (const std::string& sentence : render::gap_sentences(model, statistics))
     write_footnote(out, "?: " + sentence, options.colour);
   if (!statistics.variant.empty()) {
-    write_footnote(
-        out,
-        concat("Weights and MACs are those of ",
-               printable(shortened(statistics.variant, kNameLimit)), "; --graph picks another."),
-        options.colour);
+    write_footnote(out,
+                   concat("Weights and MACs are those of ", render::name_cell(statistics.variant),
+                          "; --graph picks another."),
+                   options.colour);
   }
 
   Table elements = tally_table("Element type", Ink::type);
@@ -194,13 +149,16 @@ std::string stats(const Model& model, const PrintOptions& options) {
         .write(out += '\n', "", options.colour);
   }
   render::write_deployment(out, model, Deployment(model), options.colour);
-  render::write_slowest(out, model, Timing(model, options.selection), kMostSlowRows,
-                        options.colour);
+  for (const render::SeriesReport& report : reports) {
+    report.write_nodes(out, kMostRankedNodes, options.colour);
+    report.write_groups(out, options.colour);
+  }
   if (options.weights) render::write_weights(out, model, options.selection, options.colour);
   return out;
 }
 
 std::string stats_json(const Model& model, const PrintOptions& options) {
+  const auto reports = render::series_reports(model, options);
   const Statistics statistics(model, options.selection, Statistics::Depth::tables);
   JsonWriter json;
   json.object([&] {
@@ -220,10 +178,10 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
     write_modules(json.key("by_module"), model, statistics);
     if (!statistics.payload_operators.empty())
       write_rows(json.key("by_payload_operator"), statistics.payload_operators);
-    if (is_partitioned(model) || is_executorch(model))
+    if (is_partitioned(model) || traits_of(model).supports_delegates)
       render::write_delegation(json, model, Delegation(model, options.selection));
     render::write_deployment(json, model, Deployment(model));
-    render::write_slowest(json, model, Timing(model, options.selection));
+    render::SeriesReport::write_json(json, reports);
     if (options.weights) render::write_weights(json, model, options.selection);
   });
   return json.finish();

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "analysis/cost/statistics.h"
+#include "analysis/delegation/deployment.h"
 #include "analysis/structure/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -11,7 +12,7 @@
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "render/text/partial_figures.h"
-#include "render/text/sections.h"
+#include "render/text/series_report.h"
 #include "render/text/table.h"
 
 namespace irlens {
@@ -22,7 +23,7 @@ using render::Table;
 
 constexpr std::size_t kMostPorts = 5;
 constexpr std::size_t kMostOperators = 12;
-constexpr std::size_t kMostSlowNodes = 5;
+constexpr std::size_t kMostRankedNodes = 5;
 constexpr std::size_t kLineWidth = 66;
 
 std::string brief(std::string_view text) { return printable(shortened(text, kLineWidth)); }
@@ -247,14 +248,13 @@ std::string summary(const Model& model, const PrintOptions& options) {
   table.add({"Nodes", node_count(model, statistics, options.selection)});
   add_operators(table, statistics, options.colour);
   add_rows(table, "Delegates", delegate_rows(model, statistics.in_delegates));
-  const Timing timing(model, options.selection);
-  if (!timing.slowest.empty())
-    table.add({"Time", concat(time_text(timing.selected_ms), " in ",
-                              counted(timing.slowest.size(), "layer"))});
+  const auto reports = render::series_reports(model, options);
+  for (const render::SeriesReport& report : reports) table.add(report.summary_cells());
 
   std::string out;
   table.write(out, "", options.colour);
-  render::write_slowest(out, model, timing, kMostSlowNodes, options.colour);
+  for (const render::SeriesReport& report : reports)
+    report.write_nodes(out, kMostRankedNodes, options.colour);
   write_graph_list(out, model, options.colour);
   return out;
 }

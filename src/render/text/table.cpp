@@ -17,6 +17,16 @@ void paint(std::string& out, std::string_view text, Ink ink, bool colour) {
   }
 }
 
+void write_footnote(std::string& out, std::string_view text, bool colour) {
+  paint(out, text, Ink::dim, colour);
+  out += '\n';
+}
+
+std::string name_cell(std::string_view name) {
+  constexpr std::size_t kMostCharacters = 80;
+  return printable(shortened(name, kMostCharacters));
+}
+
 void Column::fit(std::string_view cell) {
   const std::size_t needed = display_width(cell);
   width = std::max(width, needed <= most_width ? needed : 1);

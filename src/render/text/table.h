@@ -12,6 +12,12 @@ enum class Ink : std::uint8_t { plain, heading, dim, op, type };
 /// Appends text, in a terminal's colour if `colour` is set.
 void paint(std::string& out, std::string_view text, Ink ink, bool colour);
 
+/// Appends a dimmed line.
+void write_footnote(std::string& out, std::string_view text, bool colour);
+
+/// A name from a model, made printable and short enough for a table.
+std::string name_cell(std::string_view name);
+
 struct Column {
   Ink ink = Ink::plain;
   bool align_right = false;
@@ -25,6 +31,7 @@ struct Column {
 };
 
 constexpr Column kNumber{.align_right = true};
+constexpr std::size_t kMostTypeWidth = 48;
 
 /// Ends a line, without the padding of its last cells.
 void end_line(std::string& out);

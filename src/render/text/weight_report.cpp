@@ -48,7 +48,7 @@ void write_weights(std::string& out, const Model& model, const Selection& select
   table.add_heading(
       {"Weight", "Type", "Least", "Most", "Mean", "Deviation", "Zeros", "Not finite"});
   for (const auto& [weight, summary] : rows_of(model, selection)) {
-    std::vector<std::string> cells{printable(shortened(weight->name, 80)),
+    std::vector<std::string> cells{name_cell(weight->name),
                                    printable(to_string(model[weight->tensor].type))};
     for (const auto& [name, figure] : figures_of(summary))
       cells.push_back(summary.finite > 0 ? formatted("{:.4g}", figure) : "-");

@@ -1,4 +1,4 @@
-#include "render/text/sections.h"
+#include "render/text/deployment_report.h"
 
 #include <algorithm>
 
@@ -6,7 +6,6 @@
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "model/names.h"
 #include "render/text/table.h"
 
 namespace irlens::render {
@@ -89,30 +88,6 @@ void write_deployment(JsonWriter& json, const Model& model, const Deployment& de
   json.key("kernels").array(deployment.kernels, [&](std::string_view name) { json.value(name); });
   json.key("backends").array(deployment.backends, [&](const auto& backend) {
     json.value(backend.first);
-  });
-}
-
-void write_slowest(std::string& out, const Model& model, const Timing& timing, std::size_t most,
-                   bool colour) {
-  if (timing.slowest.empty()) return;
-  Table table({kNumber, kNumber, {Ink::dim}, {Ink::op}, {}});
-  table.add_heading({"Time", "Share", "Node", "Operator", "Slowest layers"});
-  for (const NodeId id : std::span(timing.slowest).first(std::min(most, timing.slowest.size()))) {
-    const double time = node_time(model[id]).value_or(0);
-    table.add({time_text(time), timing.share_text(time), node_address(model, id),
-               cell_text(model[id].op), cell_text(model[id].name)});
-  }
-  table.write(out += '\n', "", colour);
-}
-
-void write_slowest(JsonWriter& json, const Model& model, const Timing& timing) {
-  if (timing.slowest.empty()) return;
-  json.field("time_ms", timing.selected_ms);
-  json.key("by_time").records(timing.slowest, [&](NodeId id) {
-    json.field("node", node_address(model, id));
-    json.field("name", model[id].name);
-    json.field("op", model[id].op);
-    json.field("time_ms", node_time(model[id]).value_or(0));
   });
 }
 

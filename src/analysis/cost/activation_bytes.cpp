@@ -1,0 +1,37 @@
+// The size of each tensor that the program takes in or computes, for one run of its node. Views
+// count like copies and nothing is ever freed, so the total is not the peak of memory.
+
+#include "analysis/cost/statistics.h"
+#include "analysis/cost/workload.h"
+#include "model/dataflow.h"
+#include "model/series.h"
+
+namespace irlens {
+
+void fill_activation_bytes(Series& series, const Model& model, const Selection& selection) {
+  const std::vector<GraphId> entries = counted_entries(model, selection);
+  const Workload workload(model, Operators(model), selection, entries);
+  std::vector<Gap> gaps;
+  series.values.resize(model.values().size());
+  for (const ValueId id : value_ids(model)) {
+    const Value& value = model[id];
+    if (value.tensor != TensorId::none || workload.layer(value.graph) != Workload::Layer::program)
+      continue;
+    // An alias, and an input of a loop or a branch, is another name for a tensor that is counted.
+    const bool is_counted =
+        value.producer == NodeId::none
+            ? value.kind == Value::Kind::input && model[value.graph].role == Graph::Role::entry &&
+                  selection.is_everything()
+            : model[value.producer].kind != Node::Kind::alias && selection.contains(value.producer);
+    if (!is_counted || value.type.kind == Type::Kind::opaque) continue;
+    if (const auto bytes = value.type.byte_size()) {
+      series.values[row(id)].number = static_cast<double>(*bytes);
+    } else {
+      series.values[row(id)].is_partial = true;
+      add_gap(gaps, model, Gap::Cause::shapes, value.producer);
+    }
+  }
+  for (const Gap& gap : gaps) series.gaps.push_back(to_string(model, gap));
+}
+
+}  // namespace irlens
