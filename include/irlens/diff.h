@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,9 @@ struct DiffOptions {
   bool weights = false;
   /// Leave the values of weights alone. Scalars, shapes and opaque payloads are still compared.
   bool ignore_weights = false;
+  /// The series whose changes the text and the JSON tell, such as `macs`. Time is told whenever
+  /// both models have it. A series that changes is no difference in itself.
+  std::vector<std::string> series;
 };
 
 /// One thing that differs, in words.
@@ -37,6 +41,10 @@ struct Difference {
   std::string a;
   std::string b;
   std::optional<double> largest;  ///< For tensors: between two elements in the same place.
+
+  /// The typed values that the text was made from. They are private to irlens.
+  struct Facts;
+  std::shared_ptr<const Facts> facts;
 };
 
 /// How far a weight of the second model is from that of the first, after any dequantizing.

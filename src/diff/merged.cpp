@@ -13,7 +13,8 @@
 namespace irlens {
 namespace {
 
-constexpr std::size_t kLeastStretch = 4;
+// A shorter run of unchanged nodes is not worth folding.
+constexpr std::size_t kMinFoldedRun = 4;
 
 // What comes from the first model is copied as text, so that the result needs only the second.
 class Merger {
@@ -137,8 +138,8 @@ Model Merger::merge(bool is_redacted) && {
   return std::move(builder_).finish();
 }
 
-// Each stretch between changes becomes a module, in place of the real ones, so that it folds.
-Model with_stretches(const Model& model) {
+// Replaces the real modules with one for each run of unchanged nodes, so that a drawing folds it.
+Model with_folded_runs(const Model& model) {
   std::vector<bool> is_near(model.nodes().size());
   for (const NodeId id : node_ids(model)) {
     const auto holds_change = [&](const Subgraph& inner) {
@@ -153,40 +154,41 @@ Model with_stretches(const Model& model) {
     for_each_user(model, id, [&](NodeId near) { is_near[row(near)] = true; });
   }
   Builder builder(model);
-  std::vector<std::vector<NodeId>> stretches(model.graphs().size());
-  const auto close = [&](std::vector<NodeId>& stretch) {
-    if (stretch.size() >= kLeastStretch) {
+  std::vector<std::vector<NodeId>> runs(model.graphs().size());
+  const auto close = [&](std::vector<NodeId>& run) {
+    if (run.size() >= kMinFoldedRun) {
       const auto is_retyped = [&](NodeId id) { return !change_of(model[id]).empty(); };
       const ScopeId scope =
           builder.scope(ScopeId::root,
-                        concat(std::ranges::any_of(stretch, is_retyped) ? "new types" : "unchanged",
-                               " from #", model[stretch[0]].index, " on"));
-      for (const NodeId id : stretch) builder[id].scope = scope;
+                        concat(std::ranges::any_of(run, is_retyped) ? "new types" : "unchanged",
+                               " from #", model[run[0]].index, " on"));
+      for (const NodeId id : run) builder[id].scope = scope;
     }
-    stretch.clear();
+    run.clear();
   };
   for (const NodeId id : dependency_order(model)) {
     if (model[id].scope != ScopeId::none && model[id].scope != ScopeId::root)
       builder.extend(builder[id].metadata, "module", model[model[id].scope].path);
     builder[id].scope = ScopeId::root;
     if (model[id].kind == Node::Kind::constant) continue;
-    std::vector<NodeId>& stretch = stretches[row(model[id].graph)];
-    is_near[row(id)] ? close(stretch) : stretch.push_back(id);
+    std::vector<NodeId>& run = runs[row(model[id].graph)];
+    is_near[row(id)] ? close(run) : run.push_back(id);
   }
-  std::ranges::for_each(stretches, close);
+  std::ranges::for_each(runs, close);
   return std::move(builder).finish();
 }
 
 }  // namespace
 
-// Drawing filters the second model, but cannot tell what the text made here quotes.
+// Drawing filters the model again, but cannot know which values the lines of changes quote. So
+// those are filtered here.
 Model merged(const Diff& diff, bool redact) {
   share::Filter filter(redact || is_redacted(*diff.b) ? share::Keep::structure
                                                       : share::Keep::few_numbers);
   const bool redacts = filter.redacts();
   const Model first = filter.model(*diff.a);
-  const Diff shared = shareable_diff(diff, first, filter);
-  return with_stretches(Merger(shared, first).merge(redacts));
+  const ShareableDiff shared = shareable_diff(diff, first, filter);
+  return with_folded_runs(Merger(shared.diff, first).merge(redacts));
 }
 
 }  // namespace irlens

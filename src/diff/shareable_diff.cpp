@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <map>
 
-#include "model/left_out.h"
+#include "diff/facts.h"
+#include "diff/wording/differences.h"
 
+// A value may be quoted only if it is still there after filtering. So the filtered models are
+// compared too, and each difference takes its values from there or has them withheld.
 namespace irlens {
 namespace {
 
+using diffing::Facts;
+using diffing::facts_of;
 using Differences = std::vector<Difference>;
 
 bool quotes_no_value(const Difference& difference) {
@@ -24,53 +29,66 @@ bool quotes_values(const GraphDiff& graph) {
          std::ranges::any_of(graph.pairs, quote, &Pair::differences);
 }
 
-// `safe` is what the filtered models show in the same place.
-void reword(Differences& differences, Differences safe, bool redacts) {
+// Even the distance between two tensors says something about their values, so redacting drops it.
+Facts without_values(Facts facts, bool redacts) {
+  if (redacts || !facts.largest_error()) facts.deviation.reset();
+  for (const int side : {0, 1}) {
+    if (!facts.is_absent(side)) facts.states[side] = diffing::Withheld{};
+  }
+  facts.only_element_type = false;
+  if (facts.kind == Difference::Kind::weight) facts.kind = Difference::Kind::constant;
+  return facts;
+}
+
+// `filtered` has the differences that the filtered models show in the same place.
+void keep_shareable(const Diff& whole, Differences& differences, Differences filtered,
+                    bool redacts) {
   for (Difference& difference : differences) {
-    if (quotes_no_value(difference) && !(redacts && difference.largest)) continue;
-    const auto twin = std::ranges::find_if(safe, [&](const Difference& other) {
-      return other.kind == difference.kind && other.name == difference.name;
+    const Facts& facts = facts_of(difference);
+    if (quotes_no_value(difference) && !(redacts && facts.deviation)) continue;
+    const auto twin = std::ranges::find_if(filtered, [&](const Difference& other) {
+      return other.kind == facts.kind && facts_of(other).subject == facts.subject;
     });
-    if (twin != safe.end()) {
+    if (twin != filtered.end()) {
       difference = *twin;
-      safe.erase(twin);
-      continue;
+      filtered.erase(twin);
+    } else {
+      difference = diffing::as_difference(without_values(facts, redacts));
+      diffing::put_into_words(difference, *whole.a, *whole.b);
     }
-    for (std::string* text : {&difference.a, &difference.b}) {
-      if (!text->empty() || difference.largest) *text = kLeftOutMark;
-    }
-    if (redacts) difference.largest.reset();
-    if (difference.kind == Difference::Kind::weight) difference.kind = Difference::Kind::constant;
   }
 }
 
 }  // namespace
 
-// No text is trusted by its looks. It stays only if the filtered models give it too.
-Diff shareable_diff(const Diff& whole, const Model& first, share::Filter& filter) {
-  Diff safe;
-  if (std::ranges::any_of(whole.graphs, quotes_values))
-    safe = diff(first, filter.model(*whole.b), {.ignore_weights = true});
+ShareableDiff shareable_diff(const Diff& whole, const Model& filtered_first,
+                             share::Filter& filter) {
+  ShareableDiff shared{whole};
+  Diff filtered;
+  if (std::ranges::any_of(whole.graphs, quotes_values)) {
+    const Model& second = shared.filtered_second.emplace(filter.model(*whole.b));
+    filtered = diff(filtered_first, second, {.ignore_weights = true});
+  }
   std::map<std::pair<GraphId, GraphId>, const GraphDiff*> graphs;
   std::map<std::pair<NodeId, NodeId>, const Pair*> pairs;
-  for (const GraphDiff& graph : safe.graphs) {
+  for (const GraphDiff& graph : filtered.graphs) {
     graphs[{graph.a, graph.b}] = &graph;
     for (const Pair& pair : graph.pairs) {
       if (!pair.differences.empty()) pairs[{pair.a[0], pair.b[0]}] = &pair;
     }
   }
   const bool redacts = filter.redacts();
-  Diff shared = whole;
-  if (redacts) shared.weights.clear();
-  for (GraphDiff& graph : shared.graphs) {
+  if (redacts) shared.diff.weights.clear();
+  for (GraphDiff& graph : shared.diff.graphs) {
     const auto twin = graphs.find({graph.a, graph.b});
     const bool has_twin = twin != graphs.end();
-    reword(graph.ports, has_twin ? twin->second->ports : Differences(), redacts);
-    reword(graph.settings, has_twin ? twin->second->settings : Differences(), redacts);
+    keep_shareable(whole, graph.ports, has_twin ? twin->second->ports : Differences(), redacts);
+    keep_shareable(whole, graph.settings, has_twin ? twin->second->settings : Differences(),
+                   redacts);
     for (Pair& pair : graph.pairs) {
       const auto found = pairs.find({pair.a[0], pair.b[0]});
-      reword(pair.differences, found == pairs.end() ? Differences() : found->second->differences,
-             redacts);
+      keep_shareable(whole, pair.differences,
+                     found == pairs.end() ? Differences() : found->second->differences, redacts);
     }
   }
   return shared;

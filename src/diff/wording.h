@@ -6,6 +6,7 @@
 
 #include "irlens/diff.h"
 
+// The text of a diff. Only the files in wording/ make text, and none of them reads it back.
 namespace irlens {
 
 std::string_view to_string(Pair::Change change);
@@ -23,6 +24,7 @@ std::vector<std::string> change_lines(const Diff& diff, const Pair& pair);
 std::vector<std::string> summary_lines(const Diff& diff, bool nodes);
 
 /// What `diff_text` says of the changes, and nothing of what could not be compared.
+std::vector<std::string> changes_lines(const Diff& diff, bool nodes);
 std::string changes_text(const Diff& diff, bool nodes);
 
 /// One sentence, for a diff that has no changes and is not the same.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "diff/comparison.h"
+#include "diff/differences/comparison.h"
 
-namespace irlens::matching {
+namespace irlens::diffing {
 
 /// A weight or constant, with the quantization that its own metadata gives it.
 Reading stored_reading(Context& context, int side, ValueId id);
@@ -11,4 +11,4 @@ Reading stored_reading(Context& context, int side, ValueId id);
 /// quantized, or behind a node that converts them.
 void list_converted_weights(Context& context);
 
-}  // namespace irlens::matching
+}  // namespace irlens::diffing

@@ -1,12 +1,10 @@
 #include <algorithm>
 
-#include "base/strings.h"
-#include "base/unicode.h"
-#include "diff/differences.h"
+#include "diff/differences/nodes.h"
 #include "model/dataflow.h"
 #include "model/default_inputs.h"
 
-namespace irlens::matching {
+namespace irlens::diffing {
 namespace {
 
 enum class PortList : std::uint8_t { inputs, defaults, outputs };
@@ -25,38 +23,34 @@ class PortComparison : public Comparison {
  public:
   PortComparison(Context& context, const GraphDiff& graph, PortList list)
       : Comparison(context, graph.a, graph.b),
-        shared_(context),
         graph_(graph.a),
         list_(list),
         ports_{ports_in(model(0), graph.a, list), ports_in(model(1), graph.b, list)} {}
   void compare();
 
  private:
-  const Model& model(int side) const { return shared_.matching.model(side); }
-  std::string name(int side, std::size_t place) const {
-    return concat(list_ == PortList::outputs ? "output " : "input ",
-                  model(side)[ports_[side][place].value].name,
-                  list_ == PortList::defaults ? ", which has a default," : "");
-  }
-  std::string type(int side, std::size_t place) const {
-    return printable(to_string(ports_[side][place].type));
+  const Model& model(int side) const { return context_.matching.model(side); }
+  Part part(int side, std::size_t place) const {
+    return {list_ == PortList::outputs    ? Part::Kind::output
+            : list_ == PortList::defaults ? Part::Kind::default_input
+                                          : Part::Kind::input,
+            model(side)[ports_[side][place].value].name};
   }
   bool are_tied_alike(const Type& a, const Type& b);
   void compare_pair(std::size_t a, std::size_t b);
 
-  Context& shared_;
   GraphId graph_;
   PortList list_;
   std::array<std::vector<Port>, 2> ports_;
 };
 
-// ONNX's symbols are only names, even those that look like sums.
+// Whether the symbolic sizes of two ports are equal up to renaming.
 bool PortComparison::are_tied_alike(const Type& a, const Type& b) {
   const bool is_input = list_ != PortList::outputs;
-  if (model(0)[graph_].role != Graph::Role::entry || (!is_input && !shared_.is_one_format()))
+  if (model(0)[graph_].role != Graph::Role::entry || (!is_input && !context_.is_one_format()))
     return true;
-  const bool has_expressions = model(0).info().format != "onnx" || !shared_.is_one_format();
-  return shared_.symbols_of(graph_).add(a, b, is_input, has_expressions);
+  const bool has_expressions = !context_.format(0).symbols_are_plain_names || !context_.is_one_format();
+  return context_.symbols_of(graph_).add(a, b, is_input, has_expressions);
 }
 
 void PortComparison::compare_pair(std::size_t a, std::size_t b) {
@@ -64,24 +58,25 @@ void PortComparison::compare_pair(std::size_t a, std::size_t b) {
   const Port& y = ports_[1][b];
   const Kind kind = list_ == PortList::outputs ? Kind::type : Kind::port;
   const bool is_tied_alike = are_tied_alike(x.type, y.type);
-  if (types_differ(shared_, x.type, y.type, true)) {
-    add(kind, name(1, b), type(0, a), type(1, b));
+  const Subject subject = Subject::of(part(1, b));
+  if (types_differ(context_, x.type, y.type, true)) {
+    add_types(kind, subject, x.type, y.type);
   } else if (!is_tied_alike) {
-    add(kind, name(1, b), type(0, a), concat(type(1, b), ", which is no mere renaming of sizes"));
+    add(kind, subject, x.type, RetiedType{y.type});
   }
-  if (list_ == PortList::outputs) compare_values(name(1, b), x.value, y.value);
+  if (list_ == PortList::outputs) compare_values(subject.part, x.value, y.value);
   if (list_ == PortList::defaults && !are_counterparts(x.value, y.value))
-    add(Kind::port, name(1, b), printable(model(0)[x.value].name), "another weight");
+    add(Kind::port, subject, Name{model(0)[x.value].name}, OtherWeight{});
   if (a != b && ports_[0].size() == ports_[1].size() && list_ != PortList::defaults)
-    add(Kind::port, name(1, b), concat("place ", a), concat("place ", b));
+    add(Kind::port, subject, Position{a}, Position{b});
 }
 
 void PortComparison::compare() {
   std::vector<bool> is_paired(ports_[1].size());
-  const std::vector<std::uint32_t> places = pair_ports(shared_.matching, ports_[0], ports_[1]);
+  const std::vector<std::uint32_t> places = pair_ports(context_.matching, ports_[0], ports_[1]);
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (places[i] == kUnmatched) {
-      add(Kind::port, name(0, i), type(0, i), {});
+      add(Kind::port, Subject::of(part(0, i)), ports_[0][i].type, Absent{});
     } else {
       is_paired[places[i]] = true;
       compare_pair(i, places[i]);
@@ -90,16 +85,13 @@ void PortComparison::compare() {
   // Strides may hold a symbol that only a later input has among its sizes.
   for (std::size_t i = 0; list_ == PortList::inputs && i < places.size(); ++i) {
     if (places[i] == kUnmatched ||
-        types_differ(shared_, ports_[0][i].type, ports_[1][places[i]].type))
+        types_differ(context_, ports_[0][i].type, ports_[1][places[i]].type))
       continue;
-    const std::size_t before = differences.size();
-    compare_metadata(Owner::value, {}, model(0)[ports_[0][i].value].metadata,
+    compare_metadata(Owner::value, part(1, places[i]), model(0)[ports_[0][i].value].metadata,
                      model(1)[ports_[1][places[i]].value].metadata);
-    for (Difference& added : std::span(differences).subspan(before))
-      added.name = concat(printable(name(1, places[i])), ": ", added.name);
   }
   for (std::size_t i = 0; i < is_paired.size(); ++i) {
-    if (!is_paired[i]) add(Kind::port, name(1, i), {}, type(1, i));
+    if (!is_paired[i]) add(Kind::port, Subject::of(part(1, i)), Absent{}, ports_[1][i].type);
   }
 }
 
@@ -109,18 +101,17 @@ void compare_signatures(Context& context, GraphDiff& graph) {
   for (const PortList list : {PortList::inputs, PortList::defaults, PortList::outputs}) {
     PortComparison ports(context, graph, list);
     ports.compare();
-    std::ranges::move(ports.differences, std::back_inserter(graph.ports));
+    for (Facts& facts : ports.differences) graph.ports.push_back(as_difference(std::move(facts)));
   }
   const Model& a = context.matching.model(0);
   const Model& b = context.matching.model(1);
   Comparison settings(context, graph.a, graph.b);
   settings.has_retyped_operand = !graph.ports.empty();
-  settings.compare_entries(Difference::Kind::attribute, "default ", a[graph.a].attributes,
-                           b[graph.b].attributes);
+  settings.compare_attribute_defaults(a[graph.a], b[graph.b]);
   settings.compare_metadata(Comparison::Owner::graph, {}, a[graph.a].metadata, b[graph.b].metadata);
   if (graph.a == a.main_graph())
     settings.compare_metadata(Comparison::Owner::model, {}, a.info().metadata, b.info().metadata);
-  graph.settings = std::move(settings.differences);
+  graph.settings = as_differences(std::move(settings.differences));
 }
 
-}  // namespace irlens::matching
+}  // namespace irlens::diffing

@@ -1,4 +1,4 @@
-#include "diff/symbols.h"
+#include "diff/differences/symbols.h"
 
 #include <algorithm>
 #include <cctype>
@@ -6,7 +6,7 @@
 
 #include "base/strings.h"
 
-namespace irlens::matching {
+namespace irlens::diffing {
 
 std::string_view take_token(std::string_view& text) {
   const auto* const end = std::ranges::find_if(text, [](unsigned char c) {
@@ -24,7 +24,7 @@ bool is_identifier(std::string_view token) {
 }
 
 // SymPy orders the terms of a sum and the factors of a product by their names.
-std::string Symbols::neutral(int side, std::string_view expressions) const {
+std::string Symbols::canonical(int side, std::string_view expressions) const {
   std::string text;
   while (!expressions.empty()) {
     std::vector<std::string> tokens;
@@ -70,7 +70,7 @@ bool Symbols::add(const Type& a, const Type& b, bool is_input, bool has_expressi
           const std::string_view token = take_token(rest);
           if (is_identifier(token) && !rest.starts_with('(')) places_[side].emplace(token, place);
         }
-        meanings[side] = neutral(side, symbol);
+        meanings[side] = canonical(side, symbol);
       }
     }
     are_alike = are_alike && meanings[0] == meanings[1];
@@ -78,4 +78,4 @@ bool Symbols::add(const Type& a, const Type& b, bool is_input, bool has_expressi
   return are_alike;
 }
 
-}  // namespace irlens::matching
+}  // namespace irlens::diffing

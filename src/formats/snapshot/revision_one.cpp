@@ -1,4 +1,4 @@
-#include "diff/revisions.h"
+#include "formats/snapshot/revision_one.h"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "dialects/argument_names.h"
 #include "model/metadata_keys.h"
 
-namespace irlens::matching {
+namespace irlens::snapshot_format {
 namespace {
 
 bool is_listed_in(std::initializer_list<std::string_view> names, std::string_view name) {
@@ -15,14 +15,16 @@ bool is_listed_in(std::initializer_list<std::string_view> names, std::string_vie
 
 }  // namespace
 
-bool is_later_metadata(std::string_view format, std::string_view key) {
+bool is_later_metadata(const Model& model, std::string_view key) {
+  const std::string_view format = model.info().format;
   if (key == keys::kFormat) return is_listed_in({"bpte", "hlo", "pte"}, format);
   return is_listed_in({"default", "device", "intermediates", "shares_storage_with",
                        "signature_inputs", "signature_outputs", "strides", "value", "written_to"},
                       key);
 }
 
-bool is_later_attribute(std::string_view format, const Node& node, std::string_view name) {
+bool is_later_attribute(const Model& model, const Node& node, std::string_view name) {
+  const std::string_view format = model.info().format;
   if (format == "onnx") return node.kind == Node::Kind::delegate_call && name == "payload";
   if (node.kind == Node::Kind::delegate_call && is_listed_in({"etrecord", "pt2"}, format))
     return true;
@@ -32,7 +34,7 @@ bool is_later_attribute(std::string_view format, const Node& node, std::string_v
          (format == "tflite" && name.starts_with("field_"));
 }
 
-std::vector<Attribute> with_neutral_names(const Model& model, const Node& node) {
+std::vector<Attribute> with_common_names(const Model& model, const Node& node) {
   std::string_view overload = node.op;
   const std::string_view space =
       take_until(overload, node.op.find("::") == std::string_view::npos ? "." : "::");
@@ -55,7 +57,7 @@ std::vector<Attribute> with_neutral_names(const Model& model, const Node& node) 
   return attributes;
 }
 
-std::vector<Attribute> with_neutral_names(Map quantization) {
+std::vector<Attribute> with_common_names(Map quantization) {
   std::vector<Attribute> entries;
   for (Attribute entry : quantization.entries) {
     if (entry.name == "scales") entry.name = "scale";
@@ -66,4 +68,4 @@ std::vector<Attribute> with_neutral_names(Map quantization) {
   return entries;
 }
 
-}  // namespace irlens::matching
+}  // namespace irlens::snapshot_format

@@ -13,15 +13,18 @@
 #include "dialects/operators.h"
 #include "model/dataflow.h"
 #include "model/names.h"
+#include "diff/wording/differences.h"
 #include "model/source_lines.h"
 
 namespace irlens {
 namespace {
 
+using diffing::Category;
+using diffing::facts_of;
+using diffing::kValueLimit;
 using Kind = Difference::Kind;
 
-constexpr std::size_t kValueLimit = 70;
-
+// A node that a line of the summary is about.
 struct Mention {
   const Model* model = nullptr;
   NodeId node = NodeId::none;
@@ -29,56 +32,43 @@ struct Mention {
   std::string sentence;  // What to say if no other node shares its line.
 };
 
-// The module's path with `*` for its numbers, and the first of those.
-std::pair<std::string, std::string> split_path(std::string_view path) {
-  std::string pattern;
-  std::string number;
-  while (!path.empty()) {
-    const std::string_view part = take_until(path, ".");
-    const bool is_number = parse_number<unsigned>(part).has_value();
-    if (is_number && number.empty()) number = part;
-    append(pattern, pattern.empty() ? "" : ".", is_number ? "*" : part);
+// A module's path, split at its first number: `layers` and `3` for `model.layers.3.mlp`.
+struct NumberedPath {
+  std::string_view prefix;
+  std::string_view container;  // The last part of the prefix.
+  std::string_view number;     // Empty if the path has none.
+};
+
+NumberedPath split_at_number(std::string_view path) {
+  NumberedPath split;
+  for (std::string_view rest = path; !rest.empty() && split.number.empty();) {
+    split.prefix = path.substr(0, path.size() - rest.size());
+    const std::string_view part = take_until(rest, ".");
+    (parse_number<unsigned>(part) ? split.number : split.container) = part;
   }
-  return {pattern, number};
+  return split;
 }
 
-// Whether many nodes tend to have such a difference, each with its own figures.
-bool is_numerous(const Difference& difference) {
-  return difference.name.starts_with("quantization") || difference.largest.has_value();
-}
+// The ports of one graph that changed in the same way.
+struct PortGroup {
+  enum class Change : std::uint8_t { added, changed, removed };
 
-// Without what differs from node to node, so that alike changes share a line.
-std::string gist_of(const Difference& difference) {
-  if (difference.name.starts_with("Tactic")) return "another tactic";
-  if (difference.kind == Kind::operand) return concat(difference.name, " rewired");
-  if (is_numerous(difference)) {
-    std::string name = difference.name;
-    if (const std::size_t open = name.find('['); open != std::string::npos)
-      name.erase(open, name.find(']', open) + 1 - open);
-    return concat("another ", name);
+  bool is_output = false;
+  Change change = Change::changed;
+
+  static PortGroup of(const diffing::Facts& facts) {
+    const bool is_port = facts.kind == Kind::port;
+    return {facts.subject.part.kind == diffing::Part::Kind::output,
+            is_port && facts.is_absent(0)   ? Change::added
+            : is_port && facts.is_absent(1) ? Change::removed
+                                            : Change::changed};
   }
-  const auto is_computed = [&](std::string_view source) {
-    return difference.kind == Kind::constant &&
-           (source.starts_with('#') || source.starts_with("result "));
-  };
-  if (is_computed(difference.a) && !difference.b.empty())
-    return concat(difference.name, " is now a constant");
-  if (is_computed(difference.b) && !difference.a.empty())
-    return concat(difference.name, " is no longer a constant");
-  const auto shape = [](std::string_view type) {
-    return type.substr(std::min(type.find('['), type.size()));
-  };
-  const auto element = [](std::string_view type) { return type.substr(0, type.find('[')); };
-  const bool is_type = difference.kind == Kind::type || difference.kind == Kind::constant;
-  if (is_type && !shape(difference.a).empty() && shape(difference.a) == shape(difference.b))
-    return concat(difference.name, ' ', element(difference.a), " → ", element(difference.b));
-  return to_string(difference);
-}
-
-std::string amount_text(double largest) {
-  if (largest == 0) return "only in the signs of zeros";
-  return std::isinf(largest) ? "by no finite amount" : formatted("by up to {:.6g}", largest);
-}
+  std::string text() const {
+    constexpr std::string_view kVerbs[] = {"added", "changed", "removed"};
+    return concat(is_output ? "outputs " : "inputs ", kVerbs[row(change)]);
+  }
+  auto operator<=>(const PortGroup&) const = default;
+};
 
 std::string weight_row(const WeightChange& weight) {
   return formatted("{:>13.6g}  {:>14.3g}  {}{}  {}{}{}", weight.largest, weight.relative, weight.a,
@@ -117,7 +107,7 @@ class Summary {
   std::vector<Mention> propagated_;
   std::vector<Mention> weights_;
   std::vector<std::string> weight_names_;
-  std::set<std::string> seen_weights_;
+  std::set<std::string_view> seen_weights_;
   double largest_ = 0;
 };
 
@@ -127,13 +117,14 @@ void Summary::add(std::string sentence, Mention mention) {
   sentences_[place->second].second.push_back(std::move(mention));
 }
 
-// An attribute that an operator for the same job should have taken over. All convolutions have the
-// same ones.
+// Whether a replacement with the same canonical operator should have kept this attribute. All
+// convolutions have the same attributes, so for them one that is missing counts too.
 bool Summary::is_lost_in_replacement(const Pair& pair, const Difference& difference) const {
-  const std::string_view job = operators_[0].canonical((*diff_.a)[pair.a[0]]);
-  return difference.kind == Kind::attribute && !job.empty() &&
-         job == operators_[1].canonical((*diff_.b)[pair.b[0]]) &&
-         (job == "conv" || (!difference.a.empty() && !difference.b.empty()));
+  const diffing::Facts& facts = facts_of(difference);
+  const std::string_view canonical = operators_[0].canonical((*diff_.a)[pair.a[0]]);
+  return difference.kind == Kind::attribute && !canonical.empty() &&
+         canonical == operators_[1].canonical((*diff_.b)[pair.b[0]]) &&
+         (canonical == "conv" || (!facts.is_absent(0) && !facts.is_absent(1)));
 }
 
 void Summary::add(const Pair& pair, const std::string& where) {
@@ -152,8 +143,9 @@ void Summary::add(const Pair& pair, const std::string& where) {
       is_replaced = true;
     } else if (is_replaced && !is_lost_in_replacement(pair, difference)) {
       continue;
-    } else if (std::string gist = gist_of(difference); std::ranges::count(own, gist) == 0) {
-      precise.push_back(is_numerous(difference) ? to_string(difference) : gist);
+    } else if (std::string gist = diffing::category_text(difference); std::ranges::count(own, gist) == 0) {
+      const bool has_own_numbers = category_of(facts_of(difference)) == Category::numbers;
+      precise.push_back(has_own_numbers ? to_string(difference) : gist);
       own.push_back(std::move(gist));
     }
   }
@@ -168,7 +160,8 @@ void Summary::add(const Pair& pair, const std::string& where) {
     propagated_.push_back(mention);
   } else if (is_replaced) {
     const Difference& op = pair.differences[0];
-    tell(concat(before == after ? op.a : before, " replaced by ", before == after ? op.b : after,
+    const bool needs_domain = (*diff_.a)[pair.a[0]].op == b[pair.b[0]].op;
+    tell(concat(needs_domain ? op.a : before, " replaced by ", needs_domain ? op.b : after,
                 where, own.empty() ? "" : ", but with "));
   } else if (!own.empty()) {
     tell(concat(after, where, ": "));
@@ -177,26 +170,28 @@ void Summary::add(const Pair& pair, const std::string& where) {
 
 void Summary::add_weight(const Difference& difference) {
   largest_ = std::max(largest_, difference.largest.value_or(0));
-  if (seen_weights_.insert(difference.b).second)
+  const auto* weight = facts_of(difference).state<diffing::Name>(1);
+  if (weight == nullptr || seen_weights_.insert(weight->name).second)
     weight_names_.push_back(shortened(difference.b, kValueLimit));
 }
 
-// A numbered module of which nothing has a partner is told as one.
+// A numbered module such as `layers.3` gets one line if all of it was added or removed.
 void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where) {
   const Model& model = is_added ? *diff_.b : *diff_.a;
   const std::vector<NodeId>& nodes = is_added ? graph.added : graph.removed;
   if (nodes.empty()) return;
+  constexpr std::size_t kMinModuleNodes = 3;
   std::vector<ScopeId> blocks(model.scopes().size(), ScopeId::none);
   for (const ScopeId id : scope_ids(model)) {
     const ScopeId outer = id == ScopeId::root ? ScopeId::none : blocks[row(model[id].parent)];
     blocks[row(id)] =
-        outer == ScopeId::none && !split_path(model[id].name).second.empty() ? id : outer;
+        outer == ScopeId::none && !split_at_number(model[id].name).number.empty() ? id : outer;
   }
   const auto block_of = [&](NodeId id) { return blocks[row(scopes_[is_added ? 1 : 0][row(id)])]; };
   std::map<ScopeId, std::size_t> sizes;
   for (const NodeId id : nodes) ++sizes[block_of(id)];
   std::erase_if(sizes,
-                [](const auto& entry) { return entry.first == ScopeId::none || entry.second < 3; });
+                [](const auto& entry) { return entry.first == ScopeId::none || entry.second < kMinModuleNodes; });
   for (const Pair& pair : graph.pairs) {
     for (const NodeId id : is_added ? pair.b : pair.a) {
       if (model[id].kind != Node::Kind::constant) sizes.erase(block_of(id));
@@ -233,22 +228,17 @@ void Summary::add(const GraphDiff& graph) {
                                 ? concat(" inside ", printable((*diff_.b)[own.parent].op))
                             : &graph == diff_.graphs.data() ? ""
                                                             : concat(" of ", printable(own.name));
-  // Every layer may have its own cached keys, so past a few only the first of a kind is spelled
-  // out.
-  std::map<std::string, std::vector<std::string>> ports;
-  for (const Difference& port : graph.ports) {
-    const std::string_view what = port.kind != Kind::port ? "changed"
-                                  : port.a.empty()        ? "added"
-                                  : port.b.empty()        ? "removed"
-                                                          : "changed";
-    ports[concat(port.name.substr(0, port.name.find(' ')), "s ", what)].push_back(to_string(port) +
-                                                                                  where);
-  }
-  for (const auto& [what, lines] : ports) {
-    constexpr std::size_t kMostPorts = 3;
-    if (lines.size() > kMostPorts)
-      ports_.push_back(concat(lines.size(), ' ', what, ", such as ", lines[0]));
-    if (lines.size() <= kMostPorts) ports_.insert(ports_.end(), lines.begin(), lines.end());
+  // A key-value cache has ports for every layer, so a large group is told by its first member.
+  constexpr std::size_t kMaxPortLines = 3;
+  std::map<PortGroup, std::vector<std::string>> ports;
+  for (const Difference& port : graph.ports)
+    ports[PortGroup::of(facts_of(port))].push_back(to_string(port) + where);
+  for (const auto& [group, lines] : ports) {
+    if (lines.size() > kMaxPortLines) {
+      ports_.push_back(concat(lines.size(), ' ', group.text(), ", such as ", lines[0]));
+    } else {
+      ports_.insert(ports_.end(), lines.begin(), lines.end());
+    }
   }
   for (const Difference& setting : graph.settings) ports_.push_back(to_string(setting) + where);
   for (const Pair& pair : graph.pairs) {
@@ -267,20 +257,20 @@ std::string Summary::place_of(const std::vector<Mention>& mentions) const {
                             node.name.empty() ? "" : " ", shortened(node.name, kValueLimit),
                             frame == nullptr ? "" : concat(", ", file_and_line(*frame)), ')'));
   }
-  std::set<std::string> patterns;
-  std::set<std::string> numbers;
+  std::set<std::string_view> prefixes;
+  std::set<std::string_view> numbers;
+  std::string_view stem;
   bool is_guess = false;
-  for (const auto& [model, node, details, sentence] : mentions) {
-    auto [pattern, number] =
-        split_path((*model)[scopes_[model == diff_.b ? 1 : 0][row(node)]].path);
-    patterns.insert(pattern.substr(0, pattern.find('*')));
-    numbers.insert(std::move(number));
-    is_guess = is_guess || is_guessed(*model, scopes_[model == diff_.b ? 1 : 0], node);
+  for (const Mention& mention : mentions) {
+    const Model& model = *mention.model;
+    const std::vector<ScopeId>& scopes = scopes_[&model == diff_.b ? 1 : 0];
+    const NumberedPath path = split_at_number(model[scopes[row(mention.node)]].path);
+    prefixes.insert(path.prefix);
+    numbers.insert(path.number);
+    stem = path.container;
+    is_guess = is_guess || is_guessed(model, scopes, mention.node);
   }
-  if (patterns.size() > 1 || numbers.contains("") || numbers.size() < 2) return {};
-  std::string_view stem = *patterns.begin();
-  stem.remove_suffix(stem.empty() ? 0 : 1);
-  stem.remove_prefix(stem.rfind('.') + 1);
+  if (prefixes.size() > 1 || numbers.contains("") || numbers.size() < 2) return {};
   return printable(concat(is_guess ? ", probably in " : ", in ", numbers.size(), ' ',
                           stem.ends_with('s')
                               ? std::string(stem)
@@ -288,7 +278,7 @@ std::string Summary::place_of(const std::vector<Mention>& mentions) const {
 }
 
 void Summary::add_times(std::vector<std::string>& lines, bool nodes) const {
-  constexpr std::size_t kMostLayers = 10;
+  constexpr std::size_t kMaxLayers = 10;
   const double before = Timing(*diff_.a, {}).whole_ms;
   const double after = Timing(*diff_.b, {}).whole_ms;
   if (before == 0 || after == 0) return;
@@ -306,7 +296,7 @@ void Summary::add_times(std::vector<std::string>& lines, bool nodes) const {
     }
   }
   for (std::size_t count = 0; const auto& [change, line] : layers) {
-    if (nodes || count++ < kMostLayers) lines.push_back(line);
+    if (nodes || count++ < kMaxLayers) lines.push_back(line);
   }
 }
 
@@ -330,7 +320,7 @@ std::vector<std::string> Summary::lines(bool nodes) {
         mentions);
   say(concat("new types pass on through ", counted(propagated_.size(), "more node")), propagated_);
   say(formatted("the values of {} differ, {}: {}", counted(weight_names_.size(), "weight"),
-                amount_text(largest_), join_some(weight_names_, 3)),
+                diffing::amount_text(largest_), join_some(weight_names_, 3)),
       weights_);
   add_times(lines, nodes);
   return lines;
@@ -343,23 +333,14 @@ std::string_view to_string(Pair::Change change) {
   return kNames[row(change)];
 }
 
-std::string to_string(const Difference& difference) {
-  if (difference.largest)
-    return concat(difference.name, " differs ", amount_text(*difference.largest));
-  const auto brief = [](const std::string& text) {
-    return text.empty() ? "none" : shortened(text, kValueLimit);
-  };
-  return concat(difference.name, ' ', brief(difference.a), " → ", brief(difference.b));
-}
-
 std::string operators_text(const Model& model, const std::vector<NodeId>& nodes) {
-  constexpr std::size_t kMostNamed = 10;
+  constexpr std::size_t kMaxNamed = 10;
   std::vector<std::string> names;
   for (const NodeId id : nodes) {
     if (model[id].kind != Node::Kind::constant || nodes.size() == 1)
       names.push_back(printable(model[id].op));
   }
-  return names.size() > kMostNamed || names.empty() ? counted(nodes.size(), "operator")
+  return names.size() > kMaxNamed || names.empty() ? counted(nodes.size(), "operator")
                                                     : join(names, " + ");
 }
 
@@ -377,12 +358,12 @@ std::vector<std::string> summary_lines(const Diff& diff, bool nodes) {
   return summary.lines(nodes);
 }
 
-std::string changes_text(const Diff& diff, bool nodes) {
-  constexpr std::size_t kMostLines = 60;
+std::vector<std::string> changes_lines(const Diff& diff, bool nodes) {
+  constexpr std::size_t kMaxLines = 60;
   std::vector<std::string> lines = summary_lines(diff, nodes);
-  if (lines.size() > kMostLines && !nodes) {
-    const std::size_t left_out = lines.size() - kMostLines;
-    lines.resize(kMostLines);
+  if (lines.size() > kMaxLines && !nodes) {
+    const std::size_t left_out = lines.size() - kMaxLines;
+    lines.resize(kMaxLines);
     lines.push_back(concat("and ", counted(left_out, "more line"), "; see --nodes"));
   }
   if (diff.options.weights && !diff.weights.empty()) {
@@ -394,7 +375,11 @@ std::string changes_text(const Diff& diff, bool nodes) {
                                 : diff.remarks.empty()
                                     ? "the same"
                                     : "the same, but " + join(diff.remarks, "; "));
-  return join(lines, "\n") + '\n';
+  return lines;
+}
+
+std::string changes_text(const Diff& diff, bool nodes) {
+  return join(changes_lines(diff, nodes), "\n") + '\n';
 }
 
 std::string unknown_verdict(const Diff& diff) {

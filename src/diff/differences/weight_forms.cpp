@@ -1,4 +1,4 @@
-#include "diff/weight_forms.h"
+#include "diff/differences/weight_forms.h"
 
 #include <algorithm>
 #include <optional>
@@ -10,7 +10,7 @@
 #include "model/element_type.h"
 #include "model/metadata_keys.h"
 
-namespace irlens::matching {
+namespace irlens::diffing {
 namespace {
 
 // A stored weight, read as the real numbers that it stands for.
@@ -137,36 +137,36 @@ std::optional<Form> FormFinder::unpacked(Form form, const Node& user) const {
 }
 
 std::optional<Form> FormFinder::behind(ValueId operand, const Node& user) const {
-  constexpr int kMostCasts = 3;
+  constexpr int kMaxCasts = 3;
   std::optional<Form> form = stored(operand);
   if (form && user.op == "MatMulNBits") return unpacked(*form, user);
   if (form && form->stem != form->name && !is_scaled(form->reading))
     scale_by_name(*form, model_[operand].graph, user);
-  for (int step = 0; !form && step < kMostCasts; ++step) {
+  for (int step = 0; !form && step < kMaxCasts; ++step) {
     if (operand == ValueId::none || model_[operand].producer == NodeId::none) break;
     const Node& node = model_[model_[operand].producer];
     if (node.inputs.empty()) break;
-    const std::string_view job = own_.operators.canonical(node);
-    if (job == "dequantize") {
+    const std::string_view canonical = own_.operators.canonical(node);
+    if (canonical == "dequantize") {
       form = dequantized(node);
       break;
     }
-    if (job != "cast") break;
+    if (canonical != "cast") break;
     form = stored(operand = node.inputs[0].value);
   }
   if (!form || form->reading.type().dims.empty()) return std::nullopt;
   return is_usable(form->reading) ? form : std::nullopt;
 }
 
-// Scales and zero points are parts of a form, and no weights of their own.
+// The weights that these nodes read. Scales and zero points count as parts of those.
 std::vector<Form> forms_read_by(Context& context, int side, std::span<const NodeId> nodes) {
   const Side& own = context.matching.sides[side];
   const FormFinder finder(context, side);
   std::vector<Form> forms;
   for (const NodeId id : nodes) {
     const Node& node = own.model[id];
-    const std::string_view job = own.operators.canonical(node);
-    if (job == "dequantize" || job == "quantize" || job == "cast" || pads_channels(node)) continue;
+    const std::string_view canonical = own.operators.canonical(node);
+    if (canonical == "dequantize" || canonical == "quantize" || canonical == "cast" || pads_channels(node)) continue;
     for (const Operand& operand : node.inputs) {
       const auto form = finder.behind(operand.value, node);
       if (form && !form->name.ends_with("_scale")) forms.push_back(*form);
@@ -184,27 +184,29 @@ std::vector<std::int64_t> sizes_of(const Form& form) {
   return sizes;
 }
 
-// A Gemm's matrix is transposed when it becomes a MatMul's. If it is square, the values tell.
+// A Gemm's matrix is transposed when it becomes a MatMul's. For a square one, only the values show
+// that: the transposed reading is taken if the plain one is far off and it halves the error.
 void list_forms(Context& context, const Form& a, Form b) {
-  const auto is_open = [&](int side, const Form& form) {
-    return !context.weights.has_met(side, form.reading.tensor);
+  constexpr double kFarOff = 0.5;
+  const auto is_new = [&](int side, const Form& form) {
+    return !context.weights.was_compared(side, form.reading.tensor);
   };
-  if (!is_open(0, a) && !is_open(1, b)) return;
+  if (!is_new(0, a) && !is_new(1, b)) return;
   const std::vector<std::int64_t> sizes = sizes_of(b);
   std::optional<Deviation> best;
   if (sizes_of(a) == sizes) best = context.weights.compare(a.reading, b.reading, true);
   if (b.reading.type().dims.size() == 2 && sizes.size() == 2 &&
-      sizes_of(a) == std::vector{sizes[1], sizes[0]} && (!best || best->relative > 0.5)) {
-    Reading turned = b.reading;
-    turned.is_transposed = true;
-    const auto other = context.weights.compare(a.reading, turned, true);
+      sizes_of(a) == std::vector{sizes[1], sizes[0]} && (!best || best->relative > kFarOff)) {
+    Reading transposed = b.reading;
+    transposed.is_transposed = true;
+    const auto other = context.weights.compare(a.reading, transposed, true);
     if (other && (!best || other->relative < best->relative / 2)) {
       best = other;
-      b.reading = turned;
+      b.reading = transposed;
     }
   }
   if (best && (best->differing > 0 || a.reading.type().element != b.reading.type().element))
-    context.weights.list(a.reading, a.name, b.reading, b.name, *best);
+    context.weights.list({{a.reading, b.reading}, {a.name, b.name}, *best});
 }
 
 void list_by_name(Context& context) {
@@ -214,7 +216,7 @@ void list_by_name(Context& context) {
       if (pair[side] == GraphId::none) continue;
       const auto nodes = context.matching.model(side)[pair[side]].nodes;
       for (const Form& form : forms_read_by(context, side, nodes)) {
-        if (is_generated_name(form.stem) && form.stem == form.name && side == 1) continue;
+        if (matching::is_generated_name(form.stem) && form.stem == form.name && side == 1) continue;
         std::string_view stem = form.stem;
         if (stem.ends_with("_Transposed")) stem = stem.substr(0, stem.rfind('_'));
         const auto known = side == 0 ? older.emplace(stem, form).first : older.find(stem);
@@ -228,17 +230,17 @@ void list_by_place(Context& context, const Group& group) {
   const std::vector<Form> older = forms_read_by(context, 0, group.nodes[0]);
   const std::vector<Form> newer = forms_read_by(context, 1, group.nodes[1]);
   const auto size_of = [](const Form& form) { return form.reading.type().element_count(); };
-  const bool are_in_step = group.nodes[0].size() + group.nodes[1].size() == 2 &&
+  const bool have_same_order = group.nodes[0].size() + group.nodes[1].size() == 2 &&
                            std::ranges::equal(older, newer, {}, size_of, size_of);
-  constexpr std::size_t kMostForms = 64;
-  for (std::size_t i = 0; older.size() + newer.size() <= kMostForms && i < older.size(); ++i) {
+  constexpr std::size_t kMaxForms = 64;
+  for (std::size_t i = 0; older.size() + newer.size() <= kMaxForms && i < older.size(); ++i) {
     const auto size = size_of(older[i]);
-    if (!are_in_step && (std::ranges::count(older, size, size_of) != 1 ||
+    if (!have_same_order && (std::ranges::count(older, size, size_of) != 1 ||
                          std::ranges::count(newer, size, size_of) != 1))
       continue;
-    const Form& partner = are_in_step ? newer[i] : *std::ranges::find(newer, size, size_of);
-    if (!context.weights.has_met(0, older[i].reading.tensor) &&
-        !context.weights.has_met(1, partner.reading.tensor))
+    const Form& partner = have_same_order ? newer[i] : *std::ranges::find(newer, size, size_of);
+    if (!context.weights.was_compared(0, older[i].reading.tensor) &&
+        !context.weights.was_compared(1, partner.reading.tensor))
       list_forms(context, older[i], partner);
   }
 }
@@ -276,4 +278,4 @@ void list_converted_weights(Context& context) {
   for (const Group& group : context.matching.groups) list_by_place(context, group);
 }
 
-}  // namespace irlens::matching
+}  // namespace irlens::diffing

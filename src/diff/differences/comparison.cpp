@@ -1,25 +1,25 @@
-#include "diff/comparison.h"
+#include "diff/differences/comparison.h"
 
 #include <algorithm>
 
-#include "analysis/structure/value_text.h"
-#include "base/strings.h"
-#include "base/unicode.h"
-#include "diff/weight_forms.h"
+#include "diff/differences/weight_forms.h"
 #include "model/dataflow.h"
+#include "diff/differences/equality.h"
+#include "irlens/error.h"
+#include "model/attribute_lookup.h"
 #include "model/metadata_keys.h"
-#include "model/names.h"
 
-namespace irlens::matching {
+namespace irlens::diffing {
 namespace {
 
-// Text formats have several spellings for one type.
+using matching::is_setting_type;
+
+// Text formats have several spellings for one type, so there a spelling counts only if the element
+// type is unknown.
 bool spellings_differ(const Context& context, const Type& a, const Type& b) {
   if (!context.is_one_format() || a.spelling.empty() || b.spelling.empty()) return false;
-  const std::string_view format = context.matching.model(0).info().format;
   const bool are_unknown = a.element == ElementType::unknown && b.element == ElementType::unknown;
-  return a.spelling != b.spelling && (are_unknown || format == "pte" || format == "tflite" ||
-                                      format == "onnx" || format == "hlo");
+  return a.spelling != b.spelling && (are_unknown || context.format(0).has_canonical_type_spelling);
 }
 
 // A sparse constant is another spelling of the dense one.
@@ -31,14 +31,18 @@ bool tensors_differ_in_type(const Context& context, Type a, Type b) {
   return types_differ(context, a, b) || (a.ranked && b.ranked && a.element != b.element);
 }
 
-std::string layout_text(const Model& model, ValueId id) {
-  std::string text;
-  for (const Attribute& entry : model[id].metadata) {
-    if (entry.name == keys::kFormat || entry.name == keys::kQuantization ||
-        entry.name == "strides" || entry.name == "device")
-      text += value_text(model, entry.value, {});
+bool differ_only_in_element_type(const Type& a, const Type& b) {
+  return a.kind == Type::Kind::tensor && b.kind == Type::Kind::tensor && a.element != b.element &&
+         have_equal_shapes(a, b);
+}
+
+// For small tensors of one shape. Elements that cannot be read show no difference.
+bool show_different_elements(const Reading& a, const Reading& b) {
+  try {
+    return deviation(a, b).differing > 0;
+  } catch (const Error&) {
+    return false;
   }
-  return text;
 }
 
 bool is_payload(const Value& value) {
@@ -46,16 +50,16 @@ bool is_payload(const Value& value) {
   return role != nullptr && *role == keys::kPayloadRole;
 }
 
-// A module's own `w1` ends in a number too, but PyTorch says where it came from.
+// A parameter named `w1` looks auto-numbered, but its role shows that a person chose the name.
 bool has_chosen_name(const Value& value) {
   const auto* role = find<std::string_view>(value.metadata, keys::kRole);
-  return !is_generated_name(value.name) ||
+  return !matching::is_generated_name(value.name) ||
          (role != nullptr &&
           (role->starts_with("parameter ") || role->starts_with("buffer ") ||
            (role->starts_with("attribute ") && !role->starts_with("attribute _"))));
 }
 
-bool may_change(const Side& side, ValueId id) {
+bool is_mutable(const Side& side, ValueId id) {
   const auto* role = find<std::string_view>(side.model[id].metadata, keys::kRole);
   if (role == nullptr) return false;
   if (role->starts_with("buffer ") || *role == "initial state") return true;
@@ -64,10 +68,6 @@ bool may_change(const Side& side, ValueId id) {
     const auto place = std::ranges::find(node.inputs, id, &Operand::value);
     return place != node.inputs.end() && side.operators.writes(node, place - node.inputs.begin());
   });
-}
-
-std::string small_tensor_text(const Model& model, TensorId id) {
-  return value_text(model, id, {.max_items = SIZE_MAX, .read_weights = true});
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ Symbols& Context::symbols_of(GraphId graph) {
   return symbols_[graph];
 }
 
-// Symbols compares which sizes are tied.
+// Any two symbolic sizes agree here; the class Symbols compares how they are tied.
 bool types_differ(const Context& context, const Type& a, const Type& b, bool is_port) {
   if (!a.known() || !b.known()) return false;
   const bool has_elements = a.element != ElementType::unknown && b.element != ElementType::unknown;
@@ -123,70 +123,75 @@ bool types_differ(const Context& context, const Type& a, const Type& b, bool is_
   });
 }
 
-void Comparison::add(Kind kind, std::string_view name, std::string a, std::string b) {
-  differences.push_back({kind, printable(name), std::move(a), std::move(b)});
+void Comparison::add(Kind kind, Subject subject, State a, State b) {
+  differences.push_back({kind, std::move(subject), {std::move(a), std::move(b)}});
 }
 
-// For tensors in attributes and metadata. Bytes there are a payload or options, and no weight.
-void Comparison::compare_tensors(std::string_view name, TensorId a, TensorId b) {
+void Comparison::add_types(Kind kind, Subject subject, const Type& a, const Type& b) {
+  add(kind, std::move(subject), a, b);
+  differences.back().only_element_type = differ_only_in_element_type(a, b);
+}
+
+// Two small tensors are reported with their elements, and others by their types.
+void Comparison::add_constants(const Subject& subject, TensorId a, TensorId b) {
+  const Type& first = a_[a].type;
+  const Type& second = b_[b].type;
+  if (!is_setting_type(first) || !is_setting_type(second))
+    return add_types(Kind::constant, subject, first, second);
+  add(Kind::constant, subject, Constant{a, first}, Constant{b, second});
+  differences.back().only_element_type =
+      differ_only_in_element_type(first, second) && !show_different_elements({&a_, a}, {&b_, b});
+}
+
+// For tensors in attributes and metadata. A vector of bytes there is a payload or options, so it is
+// compared even if weights are ignored.
+void Comparison::compare_tensors(const Subject& subject, TensorId a, TensorId b) {
   const bool is_opaque = a_[a].type.element == ElementType::uint8 && a_[a].type.dims.size() == 1;
   const bool are_small = is_setting_type(a_[a].type) && is_setting_type(b_[b].type);
-  const auto text = [&](const Model& model, TensorId id) {
-    return are_small ? small_tensor_text(model, id) : printable(to_string(model[id].type));
-  };
-  if (tensors_differ_in_type(context_, a_[a].type, b_[b].type))
-    return add(Kind::constant, name, text(a_, a), text(b_, b));
+  if (tensors_differ_in_type(context_, a_[a].type, b_[b].type)) return add_constants(subject, a, b);
   const Reading first{&a_, a};
   const Reading second{&b_, b};
   const auto found = context_.weights.compare(first, second, !is_opaque && !are_small);
   if (!found || found->differing == 0) return;
-  if (are_small) {
-    add(Kind::constant, name, text(a_, a), text(b_, b));
-  } else if (is_opaque) {
-    add(Kind::attribute, name, counted(found->elements, "byte"),
-        concat("other content in ", counted(found->differing, "byte")));
-  } else {
-    differences.push_back({Kind::attribute, printable(name), {}, {}, found->largest});
-    context_.weights.list(first, name, second, name, *found);
-  }
+  if (are_small) return add_constants(subject, a, b);
+  differences.push_back(
+      {Kind::attribute, subject, {Elements{is_opaque}, Elements{is_opaque}}, found});
+  if (!is_opaque) context_.weights.list({{first, second}, {}, *found, subject});
 }
 
-void Comparison::compare_constants(std::string_view name, ValueId a, ValueId b) {
+void Comparison::compare_constants(const Part& part, ValueId a, ValueId b) {
+  const Subject subject = Subject::of(part);
   const ValueId x = matching_.sides[0].constants[row(a)];
   const ValueId y = matching_.sides[1].constants[row(b)];
   const Reading first = stored_reading(context_, 0, x);
   const Reading second = stored_reading(context_, 1, y);
   const bool are_small = is_setting_type(first.type()) && is_setting_type(second.type());
-  const auto add_whole = [&] {
-    const auto text = [&](const Reading& side) {
-      return are_small ? small_tensor_text(*side.model, side.tensor)
-                       : printable(to_string(side.type()));
-    };
-    add(Kind::constant, name, text(first), text(second));
-  };
-  if (tensors_differ_in_type(context_, first.type(), second.type())) return add_whole();
+  if (tensors_differ_in_type(context_, first.type(), second.type()))
+    return add_constants(subject, first.tensor, second.tensor);
   if (skips_weights && !are_small) return;
   const auto found = context_.weights.compare(first, second, !are_small && !is_payload(a_[x]));
   if (found && found->differing > 0) {
-    are_small ? add_whole()
-              : differences.push_back({Kind::weight, printable(name), printable(a_[x].name),
-                                       printable(b_[y].name), found->largest});
-    context_.weights.list(first, a_[x].name, second, b_[y].name, *found);
-  } else if ((!found && are_names_crossed(x, y)) || are_other_states(x, y)) {
-    add(Kind::operand, name, printable(a_[x].name), printable(b_[y].name));
+    if (are_small) {
+      add_constants(subject, first.tensor, second.tensor);
+    } else {
+      differences.push_back({Kind::weight, subject, {Name{a_[x].name}, Name{b_[y].name}}, found});
+    }
+    context_.weights.list({{first, second}, {a_[x].name, b_[y].name}, *found});
+  } else if ((!found && are_names_swapped(x, y)) || are_different_buffers(x, y)) {
+    add(Kind::operand, subject, Name{a_[x].name}, Name{b_[y].name});
   }
   if (a_[x].type.known() && b_[y].type.known() &&
       tensors_differ_in_type(context_, a_[x].type, b_[y].type))
-    add(Kind::constant, name, printable(to_string(a_[x].type)), printable(to_string(b_[y].type)));
+    add_types(Kind::constant, subject, a_[x].type, b_[y].type);
   if (!a_[x].metadata.empty() || !b_[y].metadata.empty())
-    compare_metadata(Owner::value, concat(" of ", name), a_[x].metadata, b_[y].metadata);
+    compare_metadata(Owner::value, part, a_[x].metadata, b_[y].metadata);
 }
 
-// Two weights that a run changes are not one just because they start with equal values. Each is
-// known by what is written back to it, or else by all that read it.
-bool Comparison::are_other_states(ValueId a, ValueId b) const {
+// Two mutable buffers can start with equal values and still be different state. A buffer is
+// identified by the value that is written back to it, or else by the nodes that read it.
+bool Comparison::are_different_buffers(ValueId a, ValueId b) const {
   if (!context_.is_one_format() ||
-      (!may_change(matching_.sides[0], a) && !may_change(matching_.sides[1], b)))
+      (!is_mutable(matching_.sides[0], a) && !is_mutable(matching_.sides[1], b)))
     return false;
   const std::array next{context_.next_value_of(0, a), context_.next_value_of(1, b)};
   if (next[0] != ValueId::none && next[1] != ValueId::none)
@@ -203,8 +208,8 @@ bool Comparison::are_other_states(ValueId a, ValueId b) const {
          (next[0] != next[1] && !context_.mixes_revisions());
 }
 
-// Where values cannot tell, it is no renaming if both models have both names.
-bool Comparison::are_names_crossed(ValueId a, ValueId b) const {
+// For values that cannot be compared. Two names are not a renaming if one model has both.
+bool Comparison::are_names_swapped(ValueId a, ValueId b) const {
   return a_[a].name != b_[b].name && has_chosen_name(a_[a]) && has_chosen_name(b_[b]) &&
          (context_.named(1, b_[b].graph, a_[a].name) != ValueId::none ||
           context_.named(0, a_[a].graph, b_[b].name) != ValueId::none);
@@ -228,13 +233,13 @@ bool Comparison::are_counterparts(ValueId a, ValueId b) const {
   return !has_evidence;
 }
 
-// The value itself, or those that the new or removed nodes above it read.
+// The value itself or, if an added or removed node gives it, the nearest matched values upstream.
 std::vector<ValueId> Comparison::matched_sources(int side, ValueId value) const {
-  constexpr std::size_t kMostSteps = 64;
+  constexpr std::size_t kMaxSteps = 64;
   const Model& model = matching_.model(side);
   std::vector<ValueId> pending{value};
   std::vector<ValueId> sources;
-  for (std::size_t next = 0; next < std::min(pending.size(), kMostSteps); ++next) {
+  for (std::size_t next = 0; next < std::min(pending.size(), kMaxSteps); ++next) {
     const NodeId producer = model[pending[next]].producer;
     if (!matching_.is_free(side, producer)) {
       sources.push_back(pending[next]);
@@ -250,7 +255,7 @@ bool Comparison::is_same_value(ValueId a, ValueId b) const {
   if (source != matching_.source_of(1, b)) return false;
   if (source == kUnmatched)
     return a_[a].kind == b_[b].kind && a_[a].kind != Value::Kind::input &&
-           (a_[a].kind != Value::Kind::undefined || !are_names_crossed(a, b));
+           (a_[a].kind != Value::Kind::undefined || !are_names_swapped(a, b));
   if (a_[a].producer == NodeId::none) return true;
   const Group& group = matching_.groups[source];
   const auto place = [](const Model& model, ValueId id) {
@@ -270,33 +275,37 @@ bool Comparison::is_same_source(ValueId a, ValueId b) const {
          });
 }
 
-std::string Comparison::source_text(int side, ValueId value) const {
-  if (value == ValueId::none) return {};
-  const Model& model = matching_.model(side);
-  if (const TensorId tensor = matching_.sides[side].tensor_behind(value); tensor != TensorId::none)
-    return value_text(model, tensor, kWholeValue);
-  const NodeId producer = model[value].producer;
-  if (producer == NodeId::none) return printable(model[value].name);
-  const auto results = model[producer].outputs;
-  return concat(results.size() > 1
-                    ? concat("result ", std::ranges::find(results, value) - results.begin(), " of ")
-                    : "",
-                node_address(model, producer), ' ', printable(model[producer].op));
+State Comparison::source_of(int side, ValueId value) const {
+  if (value == ValueId::none) return Absent{};
+  const TensorId tensor = matching_.sides[side].tensor_behind(value);
+  return Source{value, tensor,
+                tensor == TensorId::none && matching_.model(side)[value].producer != NodeId::none};
 }
 
-void Comparison::compare_values(std::string_view name, ValueId a, ValueId b) {
+bool Comparison::have_equal_layouts(ValueId a, ValueId b) const {
+  constexpr std::string_view kLayoutKeys[] = {keys::kFormat, keys::kQuantization, "strides",
+                                              "device"};
+  if (a_[a].metadata.empty() && b_[b].metadata.empty()) return true;
+  return std::ranges::all_of(kLayoutKeys, [&](std::string_view key) {
+    const AttributeValue* x = entry_named(a_[a].metadata, key);
+    const AttributeValue* y = entry_named(b_[b].metadata, key);
+    return x == nullptr || y == nullptr ? x == y : are_equal_values(a_, *x, b_, *y);
+  });
+}
+
+void Comparison::compare_values(const Part& part, ValueId a, ValueId b) {
   const bool is_first_constant = matching_.sides[0].tensor_behind(a) != TensorId::none;
   const bool is_second_constant = matching_.sides[1].tensor_behind(b) != TensorId::none;
   if (is_first_constant && is_second_constant) {
-    compare_constants(name, a, b);
+    compare_constants(part, a, b);
   } else if (is_first_constant || is_second_constant) {
-    add(Kind::constant, name, source_text(0, a), source_text(1, b));
+    add(Kind::constant, Subject::of(part), source_of(0, a), source_of(1, b));
   } else if (a == ValueId::none || b == ValueId::none ? a != b : !is_same_source(a, b)) {
-    add(Kind::operand, name, source_text(0, a), source_text(1, b));
+    add(Kind::operand, Subject::of(part), source_of(0, a), source_of(1, b));
   } else if (a != ValueId::none) {
     has_retyped_operand = has_retyped_operand || types_differ(context_, a_[a].type, b_[b].type) ||
-                          layout_text(a_, a) != layout_text(b_, b);
+                          !have_equal_layouts(a, b);
   }
 }
 
-}  // namespace irlens::matching
+}  // namespace irlens::diffing

@@ -7,18 +7,18 @@
 
 #include "irlens/model.h"
 
-namespace irlens::matching {
+namespace irlens::diffing {
 
-/// Exporters make up the names of symbolic sizes, so each is known by the place among the ports
-/// where it first shows.
+/// Compares symbolic sizes up to renaming. Exporters make up their names, so each symbol is
+/// identified by the first axis of a port that has it.
 class Symbols {
  public:
-  /// Takes in the next two ports. False if a size that both leave open is tied to other sizes in
-  /// different ways. For an output, a size without a name claims nothing.
+  /// Adds the next pair of ports. False if a dynamic size is tied to different sizes in the two
+  /// models. An unnamed size of an output is not compared.
   bool add(const Type& a, const Type& b, bool is_input, bool has_expressions);
 
-  /// The same text on both sides for the same expression, or list of them.
-  std::string neutral(int side, std::string_view expressions) const;
+  /// A key that is equal on both sides for the same expression, or list of expressions.
+  std::string canonical(int side, std::string_view expressions) const;
   /// Whether the symbol shows in a port.
   bool knows(int side, std::string_view symbol) const { return places_[side].contains(symbol); }
 
@@ -31,4 +31,4 @@ class Symbols {
 std::string_view take_token(std::string_view& text);
 bool is_identifier(std::string_view token);
 
-}  // namespace irlens::matching
+}  // namespace irlens::diffing

@@ -1,4 +1,4 @@
-#include "diff/run_order.h"
+#include "diff/differences/run_order.h"
 
 #include <algorithm>
 #include <optional>
@@ -7,22 +7,18 @@
 #include <utility>
 
 #include "base/arithmetic.h"
-#include "base/strings.h"
-#include "base/unicode.h"
 #include "model/dataflow.h"
-#include "model/names.h"
+#include "dialects/format_traits.h"
 #include "model/nesting.h"
 
-namespace irlens::matching {
+namespace irlens::diffing {
 namespace {
 
-// In these only the edges say what runs first.
-bool is_pure_dataflow(std::string_view format) {
-  return format == "onnx" || format == "hlo" || format == "lazy-ir" || format == "cutlass-evt" ||
-         format.starts_with("tensorrt");
-}
+using matching::Hash;
+using matching::Side;
 
-// Which values may share their memory, and the node that last wrote it.
+// Which values may share memory, and the node that last wrote it. It is a union-find structure with
+// path halving.
 class Storages {
  public:
   explicit Storages(const Side& side) : side_(side) {}
@@ -76,23 +72,19 @@ class Storages {
   std::unordered_map<Hash, NodeId> writers_;
 };
 
-std::string place_text(std::string_view relation, const Model& model, NodeId id) {
-  return concat(relation, ' ', node_address(model, id), ' ', printable(model[id].op));
-}
-
 }  // namespace
 
-bool RunOrder::is_suspect(int side, const Node& node) const {
-  return suspects_unknown_ && node.kind == Node::Kind::operation && !node.is_implied &&
+bool RunOrder::may_do_anything(int side, const Node& node) const {
+  return assumes_the_worst_ && node.kind == Node::Kind::operation && !node.is_implied &&
          node.subgraphs.empty() &&
          matching_.sides[side].operators.effects(node) == Effects::unknown;
 }
 
 bool RunOrder::writes(int side, const Node& node, std::size_t operand) const {
-  return matching_.sides[side].operators.writes(node, operand) || is_suspect(side, node);
+  return matching_.sides[side].operators.writes(node, operand) || may_do_anything(side, node);
 }
 
-RunOrder::Conduct RunOrder::conduct_of(int side, const Node& node, unsigned depth) {
+RunOrder::Behaviour RunOrder::behaviour_of(int side, const Node& node, unsigned depth) {
   const Model& model = matching_.model(side);
   const Operators& operators = matching_.sides[side].operators;
   const auto writes_any = [&](const Node& some) {
@@ -101,26 +93,26 @@ RunOrder::Conduct RunOrder::conduct_of(int side, const Node& node, unsigned dept
     }
     return false;
   };
-  Conduct all{.has_effect = operators.effects(node) == Effects::some && !writes_any(node),
-              .is_random = operators.is_random(node) || is_suspect(side, node)};
+  Behaviour all{.has_effect = operators.effects(node) == Effects::some && !writes_any(node),
+              .is_random = operators.is_random(node) || may_do_anything(side, node)};
   for_each_input(node, [&](ValueId id) {
     all.holds_resource = all.holds_resource || model[id].type.kind == Type::Kind::opaque;
   });
-  const auto add = [](Conduct& sum, const Conduct& more) {
+  const auto add = [](Behaviour& sum, const Behaviour& more) {
     sum = {sum.writes_inside || more.writes_inside, sum.has_effect || more.has_effect,
            sum.is_random || more.is_random, sum.holds_resource || more.holds_resource};
   };
   for (const Subgraph& inner : node.subgraphs) {
     if (model[inner.graph].role == Graph::Role::payload || depth > kMaxNesting) continue;
-    const auto [known, is_new] = conducts_[side].try_emplace(inner.graph);
+    const auto [known, is_new] = behaviours_[side].try_emplace(inner.graph);
     for (const NodeId id : is_new ? model[inner.graph].nodes : std::span<const NodeId>()) {
-      add(known->second, conduct_of(side, model[id], depth + 1));
+      add(known->second, behaviour_of(side, model[id], depth + 1));
       add(known->second, {.writes_inside = writes_any(model[id])});
     }
     add(all, known->second);
   }
   // It may reach a variable by its name, and not through an operand.
-  if (all.writes_inside && model.info().format == "tflite") all.has_effect = true;
+  if (all.writes_inside && traits_of(model).keeps_state_in_resources) all.has_effect = true;
   return all;
 }
 
@@ -129,6 +121,7 @@ RunOrder::Conduct RunOrder::conduct_of(int side, const Node& node, unsigned dept
 RunOrder::Predecessors RunOrder::predecessors(int side, GraphId graph) {
   const Side& own = matching_.sides[side];
   const Model& model = own.model;
+  const bool keeps_state_in_resources = traits_of(model).keeps_state_in_resources;
   Storages storages(own);
   Predecessors found;
   std::set<NodeId> modes;
@@ -137,23 +130,23 @@ RunOrder::Predecessors RunOrder::predecessors(int side, GraphId graph) {
   for (const NodeId id : model[graph].nodes) {
     const Node& node = model[id];
     if (node.kind == Node::Kind::constant) continue;
-    const Conduct conduct = conduct_of(side, node, 0);
+    const Behaviour behaviour = behaviour_of(side, node, 0);
     const auto follow = [&](NodeId earlier) {
       if (earlier != NodeId::none && !node.is_implied) found[id].push_back(earlier);
     };
-    // An effect that reads no data, as entering autocast, may bear on everything after it.
-    bool is_mode = conduct.has_effect;
+    // An effect that reads no data, such as entering autocast, may affect everything after it.
+    bool is_mode = behaviour.has_effect;
     for_each_input(node, [&](ValueId value) {
       follow(storages.last_writer(value));
       is_mode = is_mode && (own.tensor_behind(value) != TensorId::none ||
                             modes.contains(model[value].producer));
     });
-    // TFLite has no modes, only variables and tables.
-    if (!modes.empty() && (conduct.holds_resource || model.info().format != "tflite"))
+    // Where all state is in resources, such an effect matters only to the nodes that use one.
+    if (!modes.empty() && (behaviour.holds_resource || !keeps_state_in_resources))
       follow(*modes.rbegin());
-    if (conduct.has_effect) follow(std::exchange(last_effect, id));
-    if (conduct.is_random) follow(std::exchange(last_draw, id));
-    if (is_mode || (conduct.writes_inside && conduct.has_effect)) modes.insert(id);
+    if (behaviour.has_effect) follow(std::exchange(last_effect, id));
+    if (behaviour.is_random) follow(std::exchange(last_draw, id));
+    if (is_mode || (behaviour.writes_inside && behaviour.has_effect)) modes.insert(id);
 
     for (std::size_t i = 0; i < node.inputs.size(); ++i) {
       const ValueId value = node.inputs[i].value;
@@ -166,17 +159,16 @@ RunOrder::Predecessors RunOrder::predecessors(int side, GraphId graph) {
     for (const ValueId value : node.captures) {
       if (own.operators.may_alias(node, 0)) storages.share_with_results(value, node);
     }
-    if (conduct.writes_inside)
+    if (behaviour.writes_inside)
       for_each_input(node, [&](ValueId value) { storages.write(value, id); });
   }
   return found;
 }
 
 std::vector<RunOrder::Finding> RunOrder::compare(GraphId a, GraphId b) {
-  const std::array formats{matching_.model(0).info().format, matching_.model(1).info().format};
-  if (std::ranges::any_of(formats, is_pure_dataflow)) return {};
-  // Custom operators of these formats write only their results.
-  if (suspects_unknown_ && (formats[0] == "tflite" || formats[0].starts_with("tosa"))) return {};
+  const FormatTraits& format = traits_of(matching_.model(0));
+  if (format.is_pure_dataflow || traits_of(matching_.model(1)).is_pure_dataflow) return {};
+  if (assumes_the_worst_ && format.custom_operators_are_pure) return {};
   std::array earlier{predecessors(0, a), predecessors(1, b)};
   if (earlier[0].empty() && earlier[1].empty()) return {};
 
@@ -192,16 +184,16 @@ std::vector<RunOrder::Finding> RunOrder::compare(GraphId a, GraphId b) {
         if (partner == NodeId::none || std::ranges::count(others, partner) != 0) continue;
         const bool has_moved = partner > nodes[1 - side];
         if (finding && (finding->has_moved || !has_moved)) continue;
-        std::array<std::string, 2> texts;
-        texts[side] = place_text(has_moved ? "after" : "depends on", matching_.model(side), before);
-        texts[1 - side] = place_text(has_moved ? "before" : "does not depend on",
-                                     matching_.model(1 - side), partner);
-        finding = Finding{id, {Difference::Kind::order, "order", texts[0], texts[1]}, has_moved};
+        using Relation = Order::Relation;
+        std::array<Order, 2> orders;
+        orders[side] = {has_moved ? Relation::after : Relation::dependent, before};
+        orders[1 - side] = {has_moved ? Relation::before : Relation::independent, partner};
+        finding = Finding{id, orders, has_moved};
       }
     }
-    if (finding) findings.push_back(std::move(*finding));
+    if (finding) findings.push_back(*finding);
   }
   return findings;
 }
 
-}  // namespace irlens::matching
+}  // namespace irlens::diffing
