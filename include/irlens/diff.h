@@ -96,11 +96,16 @@ struct Diff {
   /// What was not compared, because the options say so or the files hold no values by nature.
   std::vector<std::string> remarks;
 
+  /// The series that `diff_text` and `diff_json` tell of. The type is private to irlens.
+  struct SeriesPair;
+  std::vector<std::shared_ptr<const SeriesPair>> series;
+
   bool has_changes() const;
   /// False too if nothing differs but something is `unknown`.
   bool is_same() const { return !has_changes() && unknown.empty(); }
 };
 
+/// Throws Error if the options contradict each other, or name a series that a model cannot give.
 Diff diff(const Model& a, const Model& b, const DiffOptions& options = {});
 
 /// Each kind of change once. With `nodes`, also a line for each node that it is about.

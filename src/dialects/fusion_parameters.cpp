@@ -90,6 +90,12 @@ std::optional<BiasOperands> bias_operands(const Model& model, const Node& node) 
                       node.inputs.size() > kResidual};
 }
 
+std::optional<double> quick_gelu_alpha(const Model& model, const Node& node) {
+  constexpr double kDefaultAlpha = 1.702;
+  if (!has_onnx_operators(model) || node.op != "QuickGelu") return std::nullopt;
+  return attribute_number(model, node, "alpha").value_or(kDefaultAlpha);
+}
+
 bool variants_share_attributes(const Model& model, std::string_view canonical) {
   return has_onnx_operators(model) && canonical != "matmul";
 }

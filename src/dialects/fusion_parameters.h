@@ -55,6 +55,9 @@ struct BiasOperands {
 };
 std::optional<BiasOperands> bias_operands(const Model& model, const Node& node);
 
+/// The factor in `x * sigmoid(alpha * x)`, if the node is a QuickGelu.
+std::optional<double> quick_gelu_alpha(const Model& model, const Node& node);
+
 /// Whether all operators with this canonical name take the same attributes, as Conv and FusedConv
 /// do. Gemm and MatMul do not.
 bool variants_share_attributes(const Model& model, std::string_view canonical);

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "diff/differences/models.h"
+#include "diff/series_changes.h"
 #include "diff/wording/differences.h"
 
 namespace irlens {
@@ -20,7 +21,11 @@ bool Diff::has_changes() const { return !std::ranges::all_of(graphs, &GraphDiff:
 Diff diff(const Model& a, const Model& b, const DiffOptions& options) {
   if (options.weights && options.ignore_weights)
     fail("weights cannot be both listed and ignored; give --weights or --ignore-weights");
-  return diffing::put_into_words(diffing::compare_models(a, b, options), a, b, options);
+  // This comes first, so that a misspelt name fails before the slow part.
+  auto series = diffing::series_to_compare(a, b, options);
+  Diff result = diffing::put_into_words(diffing::compare_models(a, b, options), a, b, options);
+  result.series = std::move(series);
+  return result;
 }
 
 }  // namespace irlens

@@ -230,8 +230,8 @@ struct Gaps {
     Order before;
   };
 
-  Tensors skipped_tensors;     ///< Ignored by an option, or absent from this kind of file.
-  Tensors unreadable_tensors;  ///< These block the verdict "the same".
+  Tensors skipped_tensors;              ///< Ignored by an option, or absent from this kind of file.
+  Tensors unreadable_tensors;           ///< These block the verdict "the same".
   std::size_t left_out_values = 0;      ///< Attributes and metadata that a redacted file lacks.
   std::size_t hidden_module_calls = 0;  ///< A printout has no settings or weights of modules.
   bool has_unrecorded_facts = false;    ///< One model is a snapshot of an earlier revision.

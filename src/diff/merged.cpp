@@ -158,10 +158,9 @@ Model with_folded_runs(const Model& model) {
   const auto close = [&](std::vector<NodeId>& run) {
     if (run.size() >= kMinFoldedRun) {
       const auto is_retyped = [&](NodeId id) { return !change_of(model[id]).empty(); };
-      const ScopeId scope =
-          builder.scope(ScopeId::root,
-                        concat(std::ranges::any_of(run, is_retyped) ? "new types" : "unchanged",
-                               " from #", model[run[0]].index, " on"));
+      const ScopeId scope = builder.scope(
+          ScopeId::root, concat(std::ranges::any_of(run, is_retyped) ? "new types" : "unchanged",
+                                " from #", model[run[0]].index, " on"));
       for (const NodeId id : run) builder[id].scope = scope;
     }
     run.clear();

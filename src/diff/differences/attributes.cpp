@@ -1,11 +1,12 @@
 #include <algorithm>
 
+#include "dialects/equivalences.h"
 #include "diff/differences/comparison.h"
+#include "diff/differences/equality.h"
 #include "formats/snapshot/revision_one.h"
 #include "model/attribute_lookup.h"
 #include "model/left_out.h"
 #include "model/metadata_keys.h"
-#include "diff/differences/equality.h"
 #include "model/storage.h"
 
 namespace irlens::diffing {
@@ -92,9 +93,28 @@ bool spells_constant(const Model& model, const Node& node, std::string_view name
       node.outputs[0] == ValueId::none || (!name.starts_with("value") && name != "sparse_value"))
     return false;
   const TensorId tensor = model[node.outputs[0]].tensor;
-  return tensor != TensorId::none &&
-         (traits_of(model).attributes_hold_weights || Storage::data(model, tensor).missing.empty() ||
-          find<TensorId>(node.attributes, name) != nullptr);
+  return tensor != TensorId::none && (traits_of(model).attributes_hold_weights ||
+                                      Storage::data(model, tensor).missing.empty() ||
+                                      find<TensorId>(node.attributes, name) != nullptr);
+}
+
+// Whether two nodes name the same axis, one from the front and one from the end. Null stands for a
+// node that leaves the attribute at its default.
+bool name_same_axis(const Matching& matching, const std::array<const Node*, 2>& nodes,
+                    std::string_view name, const std::array<const AttributeValue*, 2>& values) {
+  bool is_same = false;
+  for (const int side : {0, 1}) {
+    if (values[side] == nullptr) continue;
+    const auto axis =
+        axis_from_other_end(matching.model(side), *nodes[side], {name, *values[side]});
+    if (!axis) continue;
+    const AttributeValue* other = values[1 - side];
+    is_same = other != nullptr
+                  ? are_identical_numbers(*axis, *other)
+                  : matching.sides[1 - side].operators.is_default(*nodes[1 - side], {name, *axis});
+    if (!is_same) break;
+  }
+  return is_same;
 }
 
 // Whether a snapshot of an earlier revision could not have held what the other side has.
@@ -127,7 +147,8 @@ void Comparison::compare_leaves(Kind kind, const Subject& subject, const Attribu
   if (names_ == Names::operands && a.as<Verbatim>() != nullptr && b.as<Verbatim>() != nullptr &&
       without_operands(a.as<Verbatim>()->text) == without_operands(b.as<Verbatim>()->text))
     return;
-  // Within one format 2 and 2.0 differ, since in PyTorch they promote an integer tensor differently.
+  // Within one format 2 and 2.0 differ, since in PyTorch they promote an integer tensor
+  // differently.
   if (!context_.is_one_format() && is_same_number_retyped(a, b)) return;
   add(kind, subject, a, b);
 }
@@ -205,6 +226,7 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
     if ((x == nullptr && first.is_default(a, {name, *y})) ||
         (y == nullptr && second.is_default(b, {name, *x})))
       return;
+    if (name_same_axis(matching_, {&a, &b}, name, {x, y})) return;
     // An attribute that is named like an operand spells out the argument that holds that operand,
     // which each format does in its own way.
     const bool has_operands = context_.mixes_revisions()
@@ -217,7 +239,8 @@ void Comparison::compare_attributes(const Node& a, const Node& b) {
     names_ = Names::themselves;
   };
   if (context_.mixes_revisions()) {
-    for_each_name(snapshot_format::with_common_names(a_, a), snapshot_format::with_common_names(b_, b), compare);
+    for_each_name(snapshot_format::with_common_names(a_, a),
+                  snapshot_format::with_common_names(b_, b), compare);
   } else {
     for_each_name(a.attributes, b.attributes, compare);
   }

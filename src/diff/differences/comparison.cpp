@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "diff/differences/weight_forms.h"
-#include "model/dataflow.h"
+#include "dialects/equivalences.h"
 #include "diff/differences/equality.h"
+#include "diff/differences/weight_forms.h"
 #include "irlens/error.h"
 #include "model/attribute_lookup.h"
+#include "model/dataflow.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::diffing {
@@ -101,6 +102,35 @@ Symbols& Context::symbols_of(GraphId graph) {
   const Model& model = matching.model(0);
   while (model[graph].parent != NodeId::none) graph = model[model[graph].parent].graph;
   return symbols_[graph];
+}
+
+// Many operators pass their operands' strides on, so all nodes upstream of a reader are marked.
+bool Context::are_strides_observed(int side, NodeId node) {
+  const Model& model = matching.model(side);
+  std::vector<bool>& is_marked = are_strides_observed_[side];
+  if (!is_marked.empty()) return is_marked[row(node)];
+  is_marked.resize(model.nodes().size());
+  std::vector<NodeId> pending;
+  const auto mark = [&](NodeId id) {
+    if (id == NodeId::none || is_marked[row(id)]) return;
+    is_marked[row(id)] = true;
+    pending.push_back(id);
+  };
+  for (const NodeId id : node_ids(model)) {
+    if (reads_strides(model, model[id])) mark(id);
+  }
+  while (!pending.empty()) {
+    const Node& next = model[pending.back()];
+    pending.pop_back();
+    for_each_input(next, [&](ValueId input) { mark(model[input].producer); });
+    mark(model[next.graph].parent);
+    for (const Subgraph& inner : next.subgraphs) {
+      for (const Port& port : model[inner.graph].outputs) {
+        if (port.value != ValueId::none) mark(model[port.value].producer);
+      }
+    }
+  }
+  return is_marked[row(node)];
 }
 
 // Any two symbolic sizes agree here; the class Symbols compares how they are tied.

@@ -43,6 +43,8 @@ struct Context {
   ValueId next_value_of(int side, ValueId weight);
   /// The symbols of the entry graph that holds this graph of the first model.
   Symbols& symbols_of(GraphId graph);
+  /// Whether the strides of this node's results may reach an operator that reads strides.
+  bool are_strides_observed(int side, NodeId node);
 
   const Matching& matching;
   const DiffOptions& options;
@@ -56,6 +58,7 @@ struct Context {
   std::array<std::map<std::pair<GraphId, std::string_view>, ValueId>, 2> names_;
   std::array<std::map<ValueId, ValueId>, 2> next_values_;
   std::map<GraphId, Symbols> symbols_;
+  std::array<std::vector<bool>, 2> are_strides_observed_;  // By node; filled on first use.
 };
 
 /// Whether two types contradict each other. Something that only one of them states is no

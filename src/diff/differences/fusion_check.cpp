@@ -5,10 +5,11 @@
 #include <map>
 #include <set>
 
+#include "dialects/fusion_parameters.h"
 #include "dialects/fusions.h"
+#include "diff/differences/equality.h"
 #include "model/attribute_lookup.h"
 #include "model/dataflow.h"
-#include "dialects/fusion_parameters.h"
 #include "model/element_type.h"
 
 namespace irlens::diffing {
@@ -39,13 +40,19 @@ class FusionCheck : public Comparison {
   bool is_inside(ValueId value) const {
     return std::ranges::binary_search(parts_, unfused_.model[value].producer);
   }
+  bool has_name(ValueId of_part, std::string_view name) const {
+    return of_part != ValueId::none && unfused_.model[of_part].name == name;
+  }
   void add_mismatch(Kind kind, Subject subject, State of_parts, State of_fusion);
   void check_number(std::string_view name, double expected, double found);
   std::optional<double> scalar_of(NodeId part) const;
   bool is_transposed_matrix(ValueId value) const;
+  bool takes_core_second(NodeId part) const;
   void find_core();
   void check_activation();
   void check_gelu();
+  void check_quick_gelu();
+  void check_operand_sides();
   void check_normalization();
   void check_padding();
   void check_product();
@@ -94,7 +101,8 @@ std::optional<double> FusionCheck::scalar_of(NodeId part) const {
 }
 
 void FusionCheck::find_core() {
-  std::vector<NodeId> found = canonical_.empty() ? std::vector<NodeId>() : parts_doing({canonical_});
+  std::vector<NodeId> found =
+      canonical_.empty() ? std::vector<NodeId>() : parts_doing({canonical_});
   if (found.empty() && fused_.operators.kind(fusion_) == OperatorKind::normalization)
     found = parts_doing({"layer_norm"});
   if (found.size() == 1) core_ = found[0];
@@ -137,7 +145,8 @@ void FusionCheck::check_activation() {
   const bool is_quantized = traits(element).encoding == Encoding::signed_integer ||
                             traits(element).encoding == Encoding::unsigned_integer;
   if (!is_quantized || !found->name.empty() || expected->name != "clamp")
-    add_mismatch(Kind::attribute, {Property::activation}, AppliedActivation{*expected, later_sum}, AppliedActivation{*found});
+    add_mismatch(Kind::attribute, {Property::activation}, AppliedActivation{*expected, later_sum},
+                 AppliedActivation{*found});
 }
 
 void FusionCheck::check_gelu() {
@@ -150,6 +159,51 @@ void FusionCheck::check_gelu() {
   if (!expected && (has_erf || !parts_doing({"tanh"}).empty())) expected = !has_erf;
   if (found && expected && found != expected)
     add_mismatch(Kind::attribute, {Property::activation}, Gelu{*expected}, Gelu{*found});
+}
+
+void FusionCheck::check_quick_gelu() {
+  const std::optional<double> found = quick_gelu_alpha(fused_.model, fusion_);
+  const std::vector<NodeId> sigmoids = parts_doing({"sigmoid"});
+  if (!found || sigmoids.size() != 1) return;
+  const Node& sigmoid = unfused_.model[sigmoids[0]];
+  if (sigmoid.inputs.empty() || sigmoid.inputs[0].value == ValueId::none) return;
+  const NodeId above = unfused_.model[sigmoid.inputs[0].value].producer;
+  if (!is_inside(sigmoid.inputs[0].value)) {
+    if (!matching_.is_free(1 - side_, above)) check_number("alpha", 1, *found);
+  } else if (const auto factor = scalar_of(above); factor && canonical_of(above) == "mul") {
+    check_number("alpha", *factor, *found);
+  }
+}
+
+// Whether the part is `other - core` or `other / core`, and not the reverse.
+bool FusionCheck::takes_core_second(NodeId part) const {
+  const auto inputs = unfused_.model[part].inputs;
+  return inputs.size() == 2 && inputs[0].value != ValueId::none && !is_inside(inputs[0].value) &&
+         inputs[1].value != ValueId::none && unfused_.model[inputs[1].value].producer == core_;
+}
+
+// No convolution or product can divide by its own result, and a convolution can subtract its result
+// only with negated weights. check_product looks at the sign of a product.
+void FusionCheck::check_operand_sides() {
+  if (canonical_ != "conv" && canonical_ != "matmul") return;
+  const auto keeps_weights = [&] {
+    const auto reading = [](const Side& side, const Node& node) {
+      return Reading{&side.model, node.inputs.size() > 1 ? side.tensor_behind(node.inputs[1].value)
+                                                         : TensorId::none};
+    };
+    const std::array both{reading(unfused_, unfused_.model[core_]), reading(fused_, fusion_)};
+    if (both[0].tensor == TensorId::none || both[1].tensor == TensorId::none ||
+        !are_equal_types(both[0].type(), both[1].type()))
+      return false;
+    const auto found = context_.weights.compare(both[1 - side_], both[side_], true);
+    return found && found->differing == 0;
+  };
+  for (const NodeId part : parts_doing({"sub", "div"})) {
+    const bool divides = canonical_of(part) == "div";
+    if (takes_core_second(part) && (divides || (canonical_ == "conv" && keeps_weights())))
+      add_mismatch(Kind::attribute, Subject::of(Part::operand(divides ? "divisor" : "subtrahend")),
+                   source_of(1 - side_, unfused_.model[part].inputs[1].value), Absent{});
+  }
 }
 
 // A normalization that is spelled out has its epsilon in a sum, and its axes in its means.
@@ -189,7 +243,8 @@ void FusionCheck::check_padding() {
   if (pads.size() > 1) return;
   const auto added = spatial_padding(unfused_.model, unfused_.model[pads[0]]);
   if (!added || pads_automatically(fusion_)) return;
-  std::vector<double> expected = explicit_padding(unfused_.model, unfused_.model[core_], added->size());
+  std::vector<double> expected =
+      explicit_padding(unfused_.model, unfused_.model[core_], added->size());
   const std::vector<double> found = explicit_padding(fused_.model, fusion_, added->size());
   if (expected.size() != added->size()) return;
   std::ranges::transform(expected, *added, expected.begin(), std::plus());
@@ -219,23 +274,37 @@ void FusionCheck::check_product() {
     return;
   std::set<std::string_view> names;
   for (const NodeId part : parts_)
-    for_each_input(unfused_.model[part], [&](ValueId id) { names.insert(unfused_.model[id].name); });
+    for_each_input(unfused_.model[part],
+                   [&](ValueId id) { names.insert(unfused_.model[id].name); });
   const ValueId matrix = fusion_.inputs[1].value;
   const bool keeps_matrix =
       fused_.tensor_behind(matrix) == TensorId::none || names.contains(fused_.model[matrix].name);
   const std::vector<NodeId> scalings = parts_doing({"mul", "div"});
   const bool is_transposed = !parts_doing({"transpose"}).empty();
-  if (!keeps_matrix && (!scalings.empty() || is_transposed)) return;
+  const std::vector<NodeId> subtractions = parts_doing({"sub"});
+  const bool is_negated = subtractions.size() == 1 && takes_core_second(subtractions[0]);
+  if (!keeps_matrix && (!scalings.empty() || is_transposed || is_negated)) return;
 
   // A factor that is not known makes it NaN.
-  double alpha = of_core->alpha;
+  double alpha = is_negated ? -of_core->alpha : of_core->alpha;
   for (const NodeId part : scalings) {
     const double factor = scalar_of(part).value_or(NAN);
     alpha = canonical_of(part) == "mul" ? alpha * factor : alpha / factor;
   }
   if (!std::isnan(alpha)) check_number("alpha", alpha, found->alpha);
-  if (scalings.empty() && fusion_.inputs.size() > 2)
-    check_number("beta", core.inputs.size() > 2 ? of_core->beta : 1, found->beta);
+  if (scalings.empty() && fusion_.inputs.size() > 2) {
+    // A subtracted bias is either negated under a new name, or taken as it is with beta = -1.
+    const ValueId bias = fusion_.inputs[2].value;
+    const bool subtracts_bias =
+        subtractions.size() == 1 && bias != ValueId::none &&
+        unfused_.model[subtractions[0]].inputs.size() == 2 &&
+        has_name(unfused_.model[subtractions[0]].inputs[1].value, fused_.model[bias].name);
+    check_number("beta",
+                 subtracts_bias           ? -1
+                 : core.inputs.size() > 2 ? of_core->beta
+                                          : 1,
+                 found->beta);
+  }
   for (std::size_t i = 0; i < std::min<std::size_t>(core.inputs.size(), 2); ++i) {
     const ValueId operand = core.inputs[i].value;
     if (operand == ValueId::none || (i == 1 && !keeps_matrix)) continue;
@@ -265,12 +334,14 @@ void FusionCheck::check_attributes() {
       } else if (is_rounded_up_group(fusion_, entry.name, *values[0], *values[1])) {
         continue;
       }
-      compare_setting(Kind::attribute, Subject::attribute(entry.name), values[1 - side_], values[side_]);
+      compare_setting(Kind::attribute, Subject::attribute(entry.name), values[1 - side_],
+                      values[side_]);
     }
   }
 }
 
-// The fused operator must read the same non-constant values as the core and the sums, and no others.
+// The fused operator must read the same non-constant values as the core and the sums, and no
+// others.
 void FusionCheck::check_operands() {
   const auto is_data = [](const Side& side, ValueId id) {
     return id != ValueId::none && side.tensor_behind(id) == TensorId::none;
@@ -295,13 +366,14 @@ void FusionCheck::check_operands() {
     if (is_data(unfused_, first[0]) && is_data(fused_, first[1]) && !is_inside(first[0]) &&
         parts_doing({"transpose"}).empty() && !agree(first[0], first[1]))
       add_mismatch(Kind::operand, Subject::of(Part::operand({}, 0)), source_of(1 - side_, first[0]),
-                  source_of(side_, first[1]));
+                   source_of(side_, first[1]));
   }
   for (std::size_t i = 0; differences.size() == before && i < fusion_.inputs.size(); ++i) {
     const ValueId value = fusion_.inputs[i].value;
     if (is_data(fused_, value) &&
         std::ranges::none_of(outer, [&](ValueId own) { return agree(own, value); }))
-      add_mismatch(Kind::operand, Subject::of(Part::operand({}, i)), Absent{}, source_of(side_, value));
+      add_mismatch(Kind::operand, Subject::of(Part::operand({}, i)), Absent{},
+                   source_of(side_, value));
   }
   for (const ValueId own :
        differences.size() == before ? std::span(needed) : std::span<ValueId>()) {
@@ -311,7 +383,8 @@ void FusionCheck::check_operands() {
         std::ranges::none_of(fusion_.inputs, [&](const Operand& operand) {
           return is_data(fused_, operand.value) && agree(own, operand.value);
         }))
-      add_mismatch(Kind::attribute, Subject::of(Part::operand({})), source_of(1 - side_, own), Absent{});
+      add_mismatch(Kind::attribute, Subject::of(Part::operand({})), source_of(1 - side_, own),
+                   Absent{});
   }
 }
 
@@ -334,7 +407,10 @@ void FusionCheck::check_bias() {
 
 void FusionCheck::check_weights(std::set<ValueId>& accounted) {
   const Node& core = unfused_.model[core_];
-  const bool is_rescaled = !parts_doing({"mul", "div", "batch_norm", "transpose"}).empty();
+  const bool is_negated = std::ranges::any_of(parts_doing({"sub"}),
+                                              [&](NodeId part) { return takes_core_second(part); });
+  const bool is_rescaled =
+      is_negated || !parts_doing({"mul", "div", "batch_norm", "transpose"}).empty();
   const bool is_shifted = is_rescaled || !parts_doing({"add", "sub"}).empty();
   for (std::size_t i = 1; i < std::min(core.inputs.size(), fusion_.inputs.size()); ++i) {
     const std::array values{core.inputs[i].value, fusion_.inputs[i].value};
@@ -348,8 +424,7 @@ void FusionCheck::check_weights(std::set<ValueId>& accounted) {
       continue;
     accounted.insert(values[0]);
     const std::string_view name = core.inputs[i].name;
-    compare_values(Part::operand(name, i), values[1 - side_],
-                   values[side_]);
+    compare_values(Part::operand(name, i), values[1 - side_], values[side_]);
   }
 }
 
@@ -357,9 +432,11 @@ void FusionCheck::check(std::set<ValueId>& accounted) {
   if (!fusion_.subgraphs.empty() || fusion_.kind != Node::Kind::operation) return;
   find_core();
   check_gelu();
+  check_quick_gelu();
   if (core_ == NodeId::none) return check_normalization();
   check_activation();
   if (!context_.is_one_format()) return;
+  check_operand_sides();
   check_padding();
   check_product();
   check_attributes();

@@ -60,7 +60,7 @@ constexpr std::string_view kOptional[] = {keys::kProfiles, keys::kSymbols,
 
 // These repeat types and add only layouts, so they are compared only if nothing else differs.
 constexpr std::string_view kRepeatsOfTypes[] = {keys::kLazyShape, keys::kLazyTail,
-                                        "entry_computation_layout"};
+                                                "entry_computation_layout"};
 
 template <class Keys>
 bool is_among(const Keys& keys, std::string_view key) {
@@ -131,7 +131,8 @@ void Comparison::compare_entry(Owner owner, const Subject& subject, const Attrib
   std::array<AttributeValue, 2> renamed;
   if (key == keys::kQuantization && context_.mixes_revisions() && a != nullptr && b != nullptr &&
       a->as<Map>() != nullptr && b->as<Map>() != nullptr) {
-    entries = {snapshot_format::with_common_names(*a->as<Map>()), snapshot_format::with_common_names(*b->as<Map>())};
+    entries = {snapshot_format::with_common_names(*a->as<Map>()),
+               snapshot_format::with_common_names(*b->as<Map>())};
     if (entries[0].size() + entries[1].size() <
         a->as<Map>()->entries.size() + b->as<Map>()->entries.size())
       context_.gaps.has_unrecorded_facts = true;

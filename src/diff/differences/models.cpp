@@ -132,8 +132,9 @@ void Differ::compare_order(std::vector<GraphDiff>& graphs) {
     const bool has_moves = std::ranges::any_of(findings, &RunOrder::Finding::has_moved);
     for (const RunOrder::Finding& finding : findings) {
       if (finding.has_moved || (is_otherwise_same && !has_moves))
-        add_difference(graph, {finding.node, matching_.partner_of(0, finding.node)},
-                       {Difference::Kind::order, {Property::order}, {finding.orders[0], finding.orders[1]}});
+        add_difference(
+            graph, {finding.node, matching_.partner_of(0, finding.node)},
+            {Difference::Kind::order, {Property::order}, {finding.orders[0], finding.orders[1]}});
     }
   }
   if (!are_all_same(graphs)) return;

@@ -16,18 +16,27 @@ namespace {
 using matching::calls_function;
 using OperandPairs = std::vector<std::array<Operand, 2>>;
 
-// Operands are paired by role if `by_role`, since TensorRT puts weights after any number of inputs.
+// With `by_role`, operands are paired by their roles: TensorRT puts weights after any number of
+// inputs, and Python's keyword arguments come in any order.
 OperandPairs aligned_operands(const Node& a, const Node& b, bool by_role) {
+  const std::size_t count = a.inputs.size();
   OperandPairs pairs;
   for (const Operand& operand : a.inputs) pairs.emplace_back()[0] = operand;
+  std::vector<bool> is_paired(count);
   std::size_t next = 0;
   for (const Operand& operand : b.inputs) {
-    std::size_t place = next;
-    while (by_role && place < a.inputs.size() && a.inputs[place].name != operand.name) ++place;
-    if (place >= a.inputs.size()) {
+    const auto find_from = [&](std::size_t place) {
+      while (place < count && by_role && (is_paired[place] || a.inputs[place].name != operand.name))
+        ++place;
+      return place;
+    };
+    std::size_t place = find_from(next);
+    if (place == count && by_role && !operand.name.empty()) place = find_from(0);
+    if (place == count) {
       pairs.emplace_back()[1] = operand;
     } else {
       pairs[place][1] = operand;
+      is_paired[place] = true;
       next = place + 1;
     }
   }
@@ -116,9 +125,9 @@ void NodeComparison::compare_opsets() {
 void NodeComparison::compare_subgraphs() {
   const auto count = [&](int side) {
     const Model& model = sides_[side].model;
-    return static_cast<std::size_t>(std::ranges::count_if(model[ids_[side]].subgraphs, [&](const Subgraph& inner) {
-      return model[inner.graph].role != Graph::Role::payload;
-    }));
+    return static_cast<std::size_t>(std::ranges::count_if(
+        model[ids_[side]].subgraphs,
+        [&](const Subgraph& inner) { return model[inner.graph].role != Graph::Role::payload; }));
   };
   if (context_.is_one_format() && count(0) != count(1))
     add(Kind::attribute, {Property::subgraph_count}, Count{count(0)}, Count{count(1)});
@@ -162,7 +171,8 @@ void NodeComparison::compare_operands() {
   const std::size_t listed = context_.weights.listed_count();
   compare(0, commuting);
   const std::size_t listed_in_order = context_.weights.listed_count();
-  if (differences.size() > before) {
+  // In PyTorch a sum takes the strides of its first operand, so a swap can change its layout.
+  if (differences.size() > before && commuting > 0 && !context_.are_strides_observed(0, ids_[0])) {
     const bool are_same = match_in_any_order({operands.begin(), operands.begin() + commuting});
     if (are_same) differences.resize(before);
     context_.weights.unlist_from(are_same ? listed : listed_in_order);
@@ -203,8 +213,7 @@ bool NodeComparison::is_compared_at_users(int side) const {
 
 void NodeComparison::compare(Pair& pair) && {
   const bool is_same_op = is_same_operator();
-  if (!is_same_op)
-    add(Kind::op, {Property::op}, OperatorOf{ids_[0]}, OperatorOf{ids_[1]});
+  if (!is_same_op) add(Kind::op, {Property::op}, OperatorOf{ids_[0]}, OperatorOf{ids_[1]});
   skips_weights = !is_same_op && (pads_channels(first_) || pads_channels(second_) ||
                                   sides_[0][ids_[0]].kind != sides_[1][ids_[1]].kind);
   if (is_same_op || context_.is_one_format()) {

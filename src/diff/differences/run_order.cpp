@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/arithmetic.h"
-#include "model/dataflow.h"
 #include "dialects/format_traits.h"
+#include "model/dataflow.h"
 #include "model/nesting.h"
 
 namespace irlens::diffing {
@@ -94,7 +94,7 @@ RunOrder::Behaviour RunOrder::behaviour_of(int side, const Node& node, unsigned 
     return false;
   };
   Behaviour all{.has_effect = operators.effects(node) == Effects::some && !writes_any(node),
-              .is_random = operators.is_random(node) || may_do_anything(side, node)};
+                .is_random = operators.is_random(node) || may_do_anything(side, node)};
   for_each_input(node, [&](ValueId id) {
     all.holds_resource = all.holds_resource || model[id].type.kind == Type::Kind::opaque;
   });

@@ -49,7 +49,8 @@ bool PortComparison::are_tied_alike(const Type& a, const Type& b) {
   const bool is_input = list_ != PortList::outputs;
   if (model(0)[graph_].role != Graph::Role::entry || (!is_input && !context_.is_one_format()))
     return true;
-  const bool has_expressions = !context_.format(0).symbols_are_plain_names || !context_.is_one_format();
+  const bool has_expressions =
+      !context_.format(0).symbols_are_plain_names || !context_.is_one_format();
   return context_.symbols_of(graph_).add(a, b, is_input, has_expressions);
 }
 

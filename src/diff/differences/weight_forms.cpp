@@ -166,7 +166,9 @@ std::vector<Form> forms_read_by(Context& context, int side, std::span<const Node
   for (const NodeId id : nodes) {
     const Node& node = own.model[id];
     const std::string_view canonical = own.operators.canonical(node);
-    if (canonical == "dequantize" || canonical == "quantize" || canonical == "cast" || pads_channels(node)) continue;
+    if (canonical == "dequantize" || canonical == "quantize" || canonical == "cast" ||
+        pads_channels(node))
+      continue;
     for (const Operand& operand : node.inputs) {
       const auto form = finder.behind(operand.value, node);
       if (form && !form->name.ends_with("_scale")) forms.push_back(*form);
@@ -231,12 +233,12 @@ void list_by_place(Context& context, const Group& group) {
   const std::vector<Form> newer = forms_read_by(context, 1, group.nodes[1]);
   const auto size_of = [](const Form& form) { return form.reading.type().element_count(); };
   const bool have_same_order = group.nodes[0].size() + group.nodes[1].size() == 2 &&
-                           std::ranges::equal(older, newer, {}, size_of, size_of);
+                               std::ranges::equal(older, newer, {}, size_of, size_of);
   constexpr std::size_t kMaxForms = 64;
   for (std::size_t i = 0; older.size() + newer.size() <= kMaxForms && i < older.size(); ++i) {
     const auto size = size_of(older[i]);
     if (!have_same_order && (std::ranges::count(older, size, size_of) != 1 ||
-                         std::ranges::count(newer, size, size_of) != 1))
+                             std::ranges::count(newer, size, size_of) != 1))
       continue;
     const Form& partner = have_same_order ? newer[i] : *std::ranges::find(newer, size, size_of);
     if (!context.weights.was_compared(0, older[i].reading.tensor) &&

@@ -124,7 +124,9 @@ std::string state_text(const Model& model, const State& state) {
                               {.max_items = SIZE_MAX, .read_weights = true});
           },
           [&](const Source& source) { return source_text(model, source); },
-          [](Name name) { return concat(name.is_namesake ? "another " : "", printable(name.name)); },
+          [](Name name) {
+            return concat(name.is_namesake ? "another " : "", printable(name.name));
+          },
           [](OtherWeight) { return Text("another weight"); },
           [](const RetiedType& retied) {
             return printable(to_string(retied.type)) + ", which is no mere renaming of sizes";
@@ -202,7 +204,7 @@ WeightChange weight_in_words(const WeightFacts& weight) {
 }
 
 std::string reason_text(const Gaps::Tensors& tensors) {
-  return concat(!tensors.side         ? ""
+  return concat(!tensors.side        ? ""
                 : *tensors.side == 0 ? "in the first model, "
                                      : "in the second model, ",
                 printable(tensors.reason));

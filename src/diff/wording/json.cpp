@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "analysis/cost/timing.h"
 #include "base/json_writer.h"
+#include "diff/series_changes.h"
 #include "diff/wording.h"
 #include "model/names.h"
 
@@ -28,6 +28,47 @@ void write_differences(JsonWriter& json, const std::vector<Difference>& differen
   });
 }
 
+// Null for a figure that is unknown, even in part, and for one that does not apply.
+void write_figures(JsonWriter& json, const std::array<Figure, 2>& figures) {
+  json.array(figures, [&](const Figure& figure) {
+    json.value(figure.number && !figure.is_partial ? if_finite(*figure.number) : std::nullopt);
+  });
+}
+
+void write_pair_times(JsonWriter& json, const Diff& diff, const Pair& pair) {
+  for (const auto& series : diff.series) {
+    if (series->either().name != "time") continue;
+    const auto& [a, b] = series->sides;
+    const std::array times{a ? a->fold_over(pair.a) : Figure(),
+                           b ? b->fold_over(pair.b) : Figure()};
+    if (times[0].number || times[1].number) write_figures(json.key("time_ms"), times);
+  }
+}
+
+void write_series(JsonWriter& json, const Diff& diff) {
+  std::vector<const Diff::SeriesPair*> compared;
+  for (const auto& series : diff.series) {
+    if (series->is_in_both()) compared.push_back(series.get());
+  }
+  if (compared.empty()) return;
+  const auto write_addresses = [&](const Model& model, const std::vector<NodeId>& nodes,
+                                   std::string_view key) {
+    json.key(key).array(nodes, [&](NodeId id) { json.value(node_address(model, id)); });
+  };
+  json.key("series").records(compared, [&](const Diff::SeriesPair* series) {
+    const diffing::SeriesChange change = diffing::series_change(diff, *series);
+    json.field("name", series->either().name);
+    json.field("unit", series->either().unit);
+    write_figures(json.key("total"), change.totals);
+    json.key("nodes").records(change.nodes, [&](const diffing::NodeFigures& entry) {
+      write_addresses(*diff.a, entry.nodes[0], "a");
+      write_addresses(*diff.b, entry.nodes[1], "b");
+      write_figures(json.key("values"), entry.figures);
+      if (entry.is_unknown()) json.field("unknown", true);
+    });
+  });
+}
+
 void write_graph(JsonWriter& json, const Diff& diff, const GraphDiff& graph) {
   const auto write_indices = [&](std::string_view key, const Model& model,
                                  const std::vector<NodeId>& nodes) {
@@ -40,9 +81,7 @@ void write_graph(JsonWriter& json, const Diff& diff, const GraphDiff& graph) {
     json.field("found_by", pair.found_by);
     if (!pair.differences.empty()) write_differences(json.key("differences"), pair.differences);
     if (pair.is_propagated) json.field("propagated", true);
-    const std::array times{total_time(*diff.a, pair.a), total_time(*diff.b, pair.b)};
-    if (times[0] || times[1])
-      json.key("time_ms").array(times, [&](std::optional<double> time) { json.value(time); });
+    write_pair_times(json, diff, pair);
   });
   write_indices("removed", *diff.a, graph.removed);
   write_indices("added", *diff.b, graph.added);
@@ -84,6 +123,7 @@ std::string diff_json(const Diff& diff) {
       json.field("differing", weight.differing);
       json.field("elements", weight.elements);
     });
+    write_series(json, diff);
     write_graph(json, diff, diff.graphs[0]);
     json.key("graphs").records(std::span(diff.graphs).subspan(1), [&](const GraphDiff& graph) {
       write_name(json.key("graph_a"), *diff.a, graph.a);

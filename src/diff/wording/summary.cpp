@@ -1,19 +1,18 @@
 #include "diff/wording.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
-#include "analysis/cost/timing.h"
 #include "analysis/structure/effective_scopes.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "dialects/operators.h"
+#include "diff/wording/differences.h"
+#include "diff/wording/series.h"
 #include "model/dataflow.h"
 #include "model/names.h"
-#include "diff/wording/differences.h"
 #include "model/source_lines.h"
 
 namespace irlens {
@@ -95,7 +94,6 @@ class Summary {
   void add_weight(const Difference& difference);
   void add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where);
   std::string place_of(const std::vector<Mention>& mentions) const;
-  void add_times(std::vector<std::string>& lines, bool nodes) const;
 
   const Diff& diff_;
   std::array<Operators, 2> operators_;
@@ -143,7 +141,8 @@ void Summary::add(const Pair& pair, const std::string& where) {
       is_replaced = true;
     } else if (is_replaced && !is_lost_in_replacement(pair, difference)) {
       continue;
-    } else if (std::string gist = diffing::category_text(difference); std::ranges::count(own, gist) == 0) {
+    } else if (std::string gist = diffing::category_text(difference);
+               std::ranges::count(own, gist) == 0) {
       const bool has_own_numbers = category_of(facts_of(difference)) == Category::numbers;
       precise.push_back(has_own_numbers ? to_string(difference) : gist);
       own.push_back(std::move(gist));
@@ -161,8 +160,8 @@ void Summary::add(const Pair& pair, const std::string& where) {
   } else if (is_replaced) {
     const Difference& op = pair.differences[0];
     const bool needs_domain = (*diff_.a)[pair.a[0]].op == b[pair.b[0]].op;
-    tell(concat(needs_domain ? op.a : before, " replaced by ", needs_domain ? op.b : after,
-                where, own.empty() ? "" : ", but with "));
+    tell(concat(needs_domain ? op.a : before, " replaced by ", needs_domain ? op.b : after, where,
+                own.empty() ? "" : ", but with "));
   } else if (!own.empty()) {
     tell(concat(after, where, ": "));
   }
@@ -190,8 +189,9 @@ void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::st
   const auto block_of = [&](NodeId id) { return blocks[row(scopes_[is_added ? 1 : 0][row(id)])]; };
   std::map<ScopeId, std::size_t> sizes;
   for (const NodeId id : nodes) ++sizes[block_of(id)];
-  std::erase_if(sizes,
-                [](const auto& entry) { return entry.first == ScopeId::none || entry.second < kMinModuleNodes; });
+  std::erase_if(sizes, [](const auto& entry) {
+    return entry.first == ScopeId::none || entry.second < kMinModuleNodes;
+  });
   for (const Pair& pair : graph.pairs) {
     for (const NodeId id : is_added ? pair.b : pair.a) {
       if (model[id].kind != Node::Kind::constant) sizes.erase(block_of(id));
@@ -277,29 +277,6 @@ std::string Summary::place_of(const std::vector<Mention>& mentions) const {
                               : concat(stem.empty() ? "" : concat(stem, ' '), "blocks")));
 }
 
-void Summary::add_times(std::vector<std::string>& lines, bool nodes) const {
-  constexpr std::size_t kMaxLayers = 10;
-  const double before = Timing(*diff_.a, {}).whole_ms;
-  const double after = Timing(*diff_.b, {}).whole_ms;
-  if (before == 0 || after == 0) return;
-  lines.push_back(concat("time ", time_text(before), " → ", time_text(after),
-                         ", which is no change in itself:"));
-  std::multimap<double, std::string> layers;
-  for (const GraphDiff& graph : diff_.graphs) {
-    for (const Pair& pair : graph.pairs) {
-      const double older = total_time(*diff_.a, pair.a).value_or(0);
-      const double newer = total_time(*diff_.b, pair.b).value_or(0);
-      if (older != newer)
-        layers.emplace(-std::abs(older - newer),
-                       concat("    ", time_text(older), " → ", time_text(newer), "  ",
-                              describe(*diff_.b, pair.b[0])));
-    }
-  }
-  for (std::size_t count = 0; const auto& [change, line] : layers) {
-    if (nodes || count++ < kMaxLayers) lines.push_back(line);
-  }
-}
-
 std::vector<std::string> Summary::lines(bool nodes) {
   std::vector<std::string> lines = ports_;
   const auto say = [&](std::string line, const std::vector<Mention>& mentions) {
@@ -322,8 +299,13 @@ std::vector<std::string> Summary::lines(bool nodes) {
   say(formatted("the values of {} differ, {}: {}", counted(weight_names_.size(), "weight"),
                 diffing::amount_text(largest_), join_some(weight_names_, 3)),
       weights_);
-  add_times(lines, nodes);
   return lines;
+}
+
+std::vector<std::string> graph_change_lines(const Diff& diff, bool nodes) {
+  Summary summary(diff);
+  for (const GraphDiff& graph : diff.graphs) summary.add(graph);
+  return summary.lines(nodes);
 }
 
 }  // namespace
@@ -341,7 +323,7 @@ std::string operators_text(const Model& model, const std::vector<NodeId>& nodes)
       names.push_back(printable(model[id].op));
   }
   return names.size() > kMaxNamed || names.empty() ? counted(nodes.size(), "operator")
-                                                    : join(names, " + ");
+                                                   : join(names, " + ");
 }
 
 std::vector<std::string> change_lines(const Diff& diff, const Pair& pair) {
@@ -353,19 +335,20 @@ std::vector<std::string> change_lines(const Diff& diff, const Pair& pair) {
 }
 
 std::vector<std::string> summary_lines(const Diff& diff, bool nodes) {
-  Summary summary(diff);
-  for (const GraphDiff& graph : diff.graphs) summary.add(graph);
-  return summary.lines(nodes);
+  std::vector<std::string> lines = graph_change_lines(diff, nodes);
+  std::ranges::move(diffing::series_lines(diff, nodes), std::back_inserter(lines));
+  return lines;
 }
 
 std::vector<std::string> changes_lines(const Diff& diff, bool nodes) {
   constexpr std::size_t kMaxLines = 60;
-  std::vector<std::string> lines = summary_lines(diff, nodes);
+  std::vector<std::string> lines = graph_change_lines(diff, nodes);
   if (lines.size() > kMaxLines && !nodes) {
     const std::size_t left_out = lines.size() - kMaxLines;
     lines.resize(kMaxLines);
     lines.push_back(concat("and ", counted(left_out, "more line"), "; see --nodes"));
   }
+  std::ranges::move(diffing::series_lines(diff, nodes), std::back_inserter(lines));
   if (diff.options.weights && !diff.weights.empty()) {
     lines.emplace_back("largest error  relative error  weight");
     std::ranges::transform(diff.weights, std::back_inserter(lines), weight_row);
