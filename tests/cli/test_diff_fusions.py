@@ -182,3 +182,34 @@ def test_a_fusion_that_lost_its_bias(save, tmp_path, name):
     del next(node for node in model.graph.node if node.op_type.startswith("Fused")).input[2]
     assert not np.allclose(computed(path), computed(save(model)), atol=1e-3)
     assert any("but with bias" in line for line in alarms(path, save(model)))
+
+
+@pytest.mark.parametrize(("factor", "said"), [("high", "alpha 2 → 3"), (None, "alpha 1 → 3")])
+def test_quick_gelus_alpha(save, tmp_path, factor, said):
+    scaling = [then("Mul", factor)] if factor else []
+    path = save(network(MATRIX, *scaling, then("Sigmoid"), then("Mul", "step0")))
+    right = optimized(path, tmp_path, "EXTENDED")
+    assert alarms(path, right) == []
+    wrong = save(edited(right, "QuickGelu", alpha=3.0))
+    assert not np.allclose(computed(path), computed(wrong), atol=1e-3)
+    (line,) = alarms(path, wrong)
+    assert said in line
+
+
+@pytest.mark.parametrize("operands", [[..., "bias"], ["bias", ...]], ids=["first", "second"])
+@pytest.mark.parametrize(("alpha", "beta"), [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0)])
+def test_the_side_of_a_subtraction(save, operands, alpha, beta):
+    path = save(network(MATRIX, then("MatMul", "matrix"), ("Sub", operands, {})))
+    fused = save(network(MATRIX, then("Gemm", "matrix", "bias", alpha=alpha, beta=beta)))
+    assert any("MatMul + Sub fused into Gemm" in line for line in changes(path, fused))
+    is_right = np.allclose(computed(path), computed(fused), atol=1e-3)
+    assert (alarms(path, fused) == []) == is_right
+
+
+@pytest.mark.parametrize("operands", [[..., "high"], ["high", ...]], ids=["first", "second"])
+def test_the_side_of_a_division(save, operands):
+    path = save(network(MATRIX, then("MatMul", "matrix"), ("Div", operands, {})))
+    fused = save(network(MATRIX, then("Gemm", "matrix", alpha=0.5)))
+    assert any("MatMul + Div fused into Gemm" in line for line in changes(path, fused))
+    is_right = np.allclose(computed(path), computed(fused), atol=1e-3)
+    assert (alarms(path, fused) == []) == is_right

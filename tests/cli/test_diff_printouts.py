@@ -48,3 +48,13 @@ def test_a_stray_assignment_is_no_attribute(save):
     path = save(HLO.format("lr=0.1\n").encode())
     assert "lr=" not in output("show", path, "--attrs").replace(" ", "")
     assert "line 4" in run("show", path).stderr
+
+
+def test_keyword_operands_may_come_in_any_order(save):
+    def clamped(arguments):
+        lines = ["p = x.cos()", "q = x.exp()", f"r = torch.clamp(x, {arguments})"]
+        return save(FX.format("\n        ".join(lines)).encode())
+
+    first = clamped("min = p, max = q")
+    assert output("diff", first, clamped("max = q, min = p")) == "the same\n"
+    assert "rewired" in output("diff", first, clamped("max = p, min = q"), code=1)

@@ -143,7 +143,7 @@ void Summary::add(const Pair& pair, const std::string& where) {
       continue;
     } else if (std::string gist = diffing::category_text(difference);
                std::ranges::count(own, gist) == 0) {
-      const bool has_own_numbers = category_of(facts_of(difference)) == Category::numbers;
+      const bool has_own_numbers = diffing::category_of(facts_of(difference)) == Category::numbers;
       precise.push_back(has_own_numbers ? to_string(difference) : gist);
       own.push_back(std::move(gist));
     }
