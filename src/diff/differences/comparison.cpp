@@ -37,8 +37,11 @@ bool differ_only_in_element_type(const Type& a, const Type& b) {
          have_equal_shapes(a, b);
 }
 
-// For small tensors of one shape. Elements that cannot be read show no difference.
+// For small tensors of one shape and two element types. `false` is not taken for 0, and elements
+// that cannot be read show no difference.
 bool show_different_elements(const Reading& a, const Reading& b) {
+  if (a.type().element == ElementType::boolean || b.type().element == ElementType::boolean)
+    return true;
   try {
     return deviation(a, b).differing > 0;
   } catch (const Error&) {
