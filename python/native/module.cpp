@@ -7,6 +7,7 @@
 #include "model/storage.h"
 #include "os/browser.h"
 #include "os/output_file.h"
+#include "profiles/load.h"
 
 namespace irlens::python {
 

@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "formats/load.h"
 #include "os/process.h"
+#include "profiles/load.h"
 
 namespace irlens::cli {
 namespace {

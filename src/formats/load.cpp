@@ -97,11 +97,6 @@ Builder read_json(const Input& input) {
   }
   if (bundle_format::is_manifest(document.root()))
     fail("this is one part of a failure bundle; name its folder");
-  if (tensorrt::is_profile(document.root())) {
-    fail(
-        "these are trtexec's timings, not its layers; open the file that --exportLayerInfo wrote, "
-        "and give this one with --profile");
-  }
   fail(
       "this is JSON, but not a model; irlens reads TensorRT layers, TOSA, torch.export graphs, and "
       "the JSON that `irlens show --json` writes");
@@ -155,6 +150,8 @@ void refuse_program_companions(const LoadOptions& options) {
        options.etrecord.empty() ? "--ptd" : "--etrecord");
 }
 
+}  // namespace
+
 Builder read_source(const std::shared_ptr<Source>& source, const std::filesystem::path& path,
                     const LoadOptions& options) {
   Mapping mapping(*source);
@@ -163,36 +160,9 @@ Builder read_source(const std::shared_ptr<Source>& source, const std::filesystem
   return with_file_size(read_any_format(input), input);
 }
 
-Model finish(Builder builder, const LoadOptions& options) {
-  if (!options.profile.empty()) tensorrt::join_profile(builder, options.profile);
-  return std::move(builder).finish(options.graph);
-}
-
-}  // namespace
-
-Model load(const std::filesystem::path& path, const LoadOptions& options) {
-  const std::string name = path == "-" ? "standard input" : path.string();
-  try {
-    if (path.empty() || !bundle_format::is_bundle(path))
-      return finish(read_source(Source::open(path), path, options), options);
-    refuse_program_companions(options);
-    return finish(bundle_format::read(path), options);
-  } catch (const PlanError& error) {
-    throw PlanError(concat(name, ": ", error.what()));
-  } catch (const Error& error) {
-    fail("{}: {}", name, error.what());
-  }
-}
-
-Model load_bytes(std::string bytes, const LoadOptions& options) {
-  return finish(read_source(std::make_shared<Source>(std::move(bytes)), {}, options), options);
-}
-
-Model load_in_place_of(const std::filesystem::path& original, std::string bytes,
-                       const LoadOptions& options) {
-  Builder builder = read_source(std::make_shared<Source>(std::move(bytes)), original, options);
-  builder.info().file_size = Source::refer_to(original)->size();
-  return finish(std::move(builder), options);
+Builder read_bundle(const std::filesystem::path& folder, const LoadOptions& options) {
+  refuse_program_companions(options);
+  return bundle_format::read(folder);
 }
 
 }  // namespace irlens

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
+#include <memory>
 
 #include "irlens/error.h"
 #include "irlens/load.h"
+#include "model/builder.h"
+#include "os/source.h"
 
 namespace irlens {
 
@@ -14,8 +16,12 @@ class PlanError : public Error {
   using Error::Error;
 };
 
-/// Reads what a framework made of a file. Its size and external weights are the original's.
-Model load_in_place_of(const std::filesystem::path& original, std::string bytes,
-                       const LoadOptions& options);
+/// Reads a file of any format, recognised by its content. External weights are looked for beside
+/// `path`.
+Builder read_source(const std::shared_ptr<Source>& source, const std::filesystem::path& path,
+                    const LoadOptions& options);
+
+/// Reads the folder of a failure bundle.
+Builder read_bundle(const std::filesystem::path& folder, const LoadOptions& options);
 
 }  // namespace irlens

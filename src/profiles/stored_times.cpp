@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
 
@@ -17,6 +18,19 @@ std::optional<double> stored_time(const Node& node) {
 }
 
 }  // namespace
+
+void store_times(Builder& builder, const Series& times) {
+  for (const NodeId id : node_ids(builder.model())) {
+    Attributes& metadata = builder[id].metadata;
+    std::vector<Attribute> entries(metadata.begin(), metadata.end());
+    const bool had_time = std::erase_if(entries, [](const Attribute& entry) {
+                            return entry.name == keys::kTime;
+                          }) > 0;
+    const std::optional<double> time = times[id].number;
+    if (time) entries.push_back({keys::kTime, *time});
+    if (time || had_time) metadata = builder.copy(entries);
+  }
+}
 
 bool has_times(const Model& model) {
   return std::ranges::any_of(model.nodes(),

@@ -7,6 +7,11 @@
 // A profile's times are kept in the metadata of the nodes, so that a snapshot holds them.
 namespace irlens {
 
+class Builder;
+
+/// Replaces the times of all nodes, so that those of two runs are never mixed.
+void store_times(Builder& builder, const Series& times);
+
 bool has_times(const Model& model);
 
 /// In milliseconds for one run.

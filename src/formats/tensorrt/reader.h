@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -20,10 +19,5 @@ std::vector<GraphId> add_engine(Builder& builder, const Json& root, std::string_
 /// The inspector's other form, with one line for each layer, as in the log of `--dumpLayerInfo`.
 bool recognises_lines(std::string_view text);
 Builder read_lines(const Text& text);
-
-/// What `trtexec --exportProfile` writes.
-bool is_profile(const Json& root);
-/// Gives each node the time of the layer with its name. Throws Error if none has one.
-void join_profile(Builder& builder, const std::filesystem::path& path);
 
 }  // namespace irlens::tensorrt

@@ -1,0 +1,57 @@
+// The public `load` functions. They are in this folder because a profile is joined to a model
+// before the model is finished; the readers themselves are in formats/.
+
+#include "profiles/load.h"
+
+#include "base/fail.h"
+#include "base/strings.h"
+#include "formats/bundle/reader.h"
+#include "formats/load.h"
+#include "profiles/profilers.h"
+
+namespace irlens {
+namespace {
+
+Builder read_model(const std::shared_ptr<Source>& source, const std::filesystem::path& path,
+                   const LoadOptions& options) {
+  try {
+    return read_source(source, path, options);
+  } catch (const Error&) {
+    refuse_profile_as_model(Mapping(*source).bytes());
+    throw;
+  }
+}
+
+Model finish_with_profile(Builder builder, const LoadOptions& options) {
+  if (!options.profile.empty()) add_profile(builder, options.profile);
+  return std::move(builder).finish(options.graph);
+}
+
+}  // namespace
+
+Model load(const std::filesystem::path& path, const LoadOptions& options) {
+  const std::string name = path == "-" ? "standard input" : path.string();
+  try {
+    if (path.empty() || !bundle_format::is_bundle(path))
+      return finish_with_profile(read_model(Source::open(path), path, options), options);
+    return finish_with_profile(read_bundle(path, options), options);
+  } catch (const PlanError& error) {
+    throw PlanError(concat(name, ": ", error.what()));
+  } catch (const Error& error) {
+    fail("{}: {}", name, error.what());
+  }
+}
+
+Model load_bytes(std::string bytes, const LoadOptions& options) {
+  return finish_with_profile(read_model(std::make_shared<Source>(std::move(bytes)), {}, options),
+                             options);
+}
+
+Model load_in_place_of(const std::filesystem::path& original, std::string bytes,
+                       const LoadOptions& options) {
+  Builder builder = read_model(std::make_shared<Source>(std::move(bytes)), original, options);
+  builder.info().file_size = Source::refer_to(original)->size();
+  return finish_with_profile(std::move(builder), options);
+}
+
+}  // namespace irlens
