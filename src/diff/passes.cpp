@@ -29,12 +29,9 @@ std::vector<Step> steps_in(Stages stages, const PassOptions& options) {
       step.count = count_operators(*after, options.op);
     } else if (before) {
       const Diff found = diff(*before, *after, options.diff);
-      if (found.has_changes() && !options.diff.weights) {
-        step.changes = summary_lines(found, false);
-      } else if (found.has_changes()) {
-        const std::string text = changes_text(found, false);
-        for (std::string_view rest = text; !rest.empty();)
-          step.changes.emplace_back(take_until(rest, "\n"));
+      if (found.has_changes()) {
+        step.changes =
+            options.diff.weights ? changes_lines(found, false) : summary_lines(found, false);
       } else if (!found.is_same()) {
         step.unknown = {unknown_verdict(found)};
       }

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <stdexcept>
 
 #include "diff/facts.h"
 #include "diff/series_changes.h"
@@ -175,6 +176,9 @@ TEST(Equivalences, AnAxisMayBeCountedFromEitherEnd) {
   const auto softmax = [](std::int64_t axis) { return with_attribute("axis", axis, "Softmax"); };
   EXPECT_TRUE(diff(softmax(-1), softmax(2)).is_same());
   EXPECT_FALSE(diff(softmax(-1), softmax(1)).is_same());
+  EXPECT_FALSE(
+      diff(with_attribute("axis", std::int64_t{-1}), with_attribute("axis", std::int64_t{2}))
+          .is_same());
   const auto unranked = [](std::int64_t axis) {
     return one_node(
         "Softmax", [&](TestModel&, TestNode node) { node.attribute("axis", axis); }, "float32");
