@@ -1,3 +1,4 @@
+// Merkle hashing of the dataflow graph: one pass in topological order, and one in reverse.
 #include "match/content_hashes.h"
 
 #include <algorithm>
@@ -29,10 +30,13 @@ std::vector<Hash> hashes_of(const Side& side, bool reads_weights) {
   const Model& model = side.model;
   std::vector<Hash> sources(model.values().size());
   std::vector<Hash> uses(model.values().size());
+  constexpr Hash kInputSeed = 1;
+  constexpr Hash kOutputSeed = 2;
   for (const Graph& graph : model.graphs()) {
     for (Hash place = 0; const Port& port : graph.inputs)
-      sources[row(port.value)] = mix(1, ++place);
-    for (Hash place = 0; const Port& port : graph.outputs) uses[row(port.value)] += mix(2, ++place);
+      sources[row(port.value)] = mix(kInputSeed, ++place);
+    for (Hash place = 0; const Port& port : graph.outputs)
+      uses[row(port.value)] += mix(kOutputSeed, ++place);
   }
   for (const ValueId id : value_ids(model)) {
     const TensorId tensor = model[id].tensor;
@@ -73,11 +77,12 @@ std::vector<Hash> hashes_of(const Side& side, bool reads_weights) {
 
 }  // namespace
 
-std::optional<ContentHashes> hashes_against(const Matching& matching, bool reads_weights) {
+std::optional<ContentHashes> hashes_for_rematch(const Matching& matching, bool reads_weights) {
   if (sum_of_operators(matching.sides[0]) != sum_of_operators(matching.sides[1]))
     return std::nullopt;
   ContentHashes hashes{hashes_of(matching.sides[0], reads_weights),
                        hashes_of(matching.sides[1], reads_weights)};
+  // Equal sums stand in for equal multisets of hashes.
   Hash surplus = 0;
   for (const Hash hash : hashes[0]) surplus += hash;
   for (const Hash hash : hashes[1]) surplus -= hash;

@@ -8,9 +8,9 @@
 
 namespace irlens::matching {
 
-/// Branches that only their weights tell apart may have been paired crosswise. This gives each node
-/// a hash of all that it computes and all that reads it, but only if both models have the same
-/// hashes, and the match pairs nodes whose hashes differ.
-std::optional<ContentHashes> hashes_against(const Matching& matching, bool reads_weights);
+/// Branches that differ only in the values of their weights may have been paired crosswise. This
+/// hashes each node with everything upstream and downstream of it. It returns the hashes, for
+/// another `match_models`, only if both models have the same ones and `matching` contradicts them.
+std::optional<ContentHashes> hashes_for_rematch(const Matching& matching, bool reads_weights);
 
 }  // namespace irlens::matching

@@ -1,3 +1,6 @@
+// The neighbourhood hashes are Weisfeiler-Lehman labels, computed apart for producers and for
+// users: each round hashes a node's operator together with its neighbours' hashes from the round
+// before.
 #include "match/features.h"
 
 #include <algorithm>
@@ -63,15 +66,17 @@ Hash hash_of(const Model& model, Attributes attributes) {
   return hash;
 }
 
-// Only a hint for pairing, so the name may stand in where no dialect gives one.
+// The family is only a hint for pairing, so the operator's own name is used where no dialect gives
+// a canonical one, without ATen's suffix `_copy` and XNNPACK's prefix `XNN`.
 Features features_of_operator(const Operators& operators, const Node& node) {
-  // Compilers put in reshapes freely, so a flatten is no likely partner for just any of them.
+  // Compilers insert reshapes freely, so a flatten should not be in the family of every reshape.
   const bool moves_data = operators.likely_kind(node) == OperatorKind::layout;
   std::string family(moves_data ? "" : operators.canonical(node));
-  const bool has_job = !family.empty();
-  if (!has_job) family = lowercase(bare_op(node.op));
-  if (family.ends_with("_copy")) family.resize(family.size() - 5);
-  if (!has_job && node.op.starts_with("XNN")) family.erase(0, 3);
+  const bool has_canonical_name = !family.empty();
+  if (!has_canonical_name) family = lowercase(bare_op(node.op));
+  if (family.ends_with("_copy")) family.resize(family.rfind("_copy"));
+  if (!has_canonical_name && node.op.starts_with("XNN"))
+    family.erase(0, std::string_view("XNN").size());
   std::erase(family, '_');
   return {hash_of(operator_key(qualified_op(node))), hash_of(family), operators.likely_kind(node),
           false, may_be_fusion(operators, node)};
@@ -82,34 +87,33 @@ void describe_node(const Side& side, const Node& node, Features& features) {
   const Model& model = side.model;
   features.is_commutative = side.operators.commutes(node);
   features.settings = hash_of(model, node.attributes);
-  for (Hash place = 0; const Operand& operand : node.inputs) {
+  for (Hash position = 0; const Operand& operand : node.inputs) {
     const TensorId tensor = side.tensor_behind(operand.value);
-    if (!features.is_commutative) ++place;
-    features.settings += mix(tensor == TensorId::none ? 0 : hash_of(model, tensor), place);
+    if (!features.is_commutative) ++position;
+    features.settings += mix(tensor == TensorId::none ? 0 : hash_of(model, tensor), position);
     if (tensor != TensorId::none && model[operand.value].kind == Value::Kind::weight &&
-        features.numbered_weight == 0)
-      features.numbered_weight = hash_of(model[operand.value].name);
+        features.raw_weight_name == 0)
+      features.raw_weight_name = hash_of(model[operand.value].name);
   }
   for (const ValueId result : node.outputs) {
     if (result != ValueId::none && model[result].type.known())
       features.types = mix(features.types, hash_of(model[result].type));
   }
   if (!node.outputs.empty() && node.outputs[0] != ValueId::none)
-    features.size = model[node.outputs[0]].type.element_count().value_or(0);
+    features.element_count = model[node.outputs[0]].type.element_count().value_or(0);
   if (const std::vector<std::string> names = weight_names(side, node); !names.empty())
-    features.weight = hash_of(names[0]);
+    features.weight_name = hash_of(names[0]);
   if (node.scope != ScopeId::none && node.scope != ScopeId::root) {
     const Frame* frame = source_frame(model, node);
-    features.place =
+    features.source_location =
         mix(hash_of(model[node.scope].path), frame == nullptr ? 0 : hash_of(frame->code));
   }
 }
 
-// One step further in each direction. Given its own result in dependency order, it goes all the
-// way.
-class Neighbourhoods {
+// One round of hashing. Applied in place in topological order, one round covers the whole graph.
+class HashStep {
  public:
-  explicit Neighbourhoods(const Side& side)
+  explicit HashStep(const Side& side)
       : side_(side), model_(side.model), output_marks_(model_.nodes().size()) {
     for (const Graph& graph : model_.graphs()) {
       for (const Port& port : graph.outputs) {
@@ -119,25 +123,25 @@ class Neighbourhoods {
     }
   }
 
-  Hash above(NodeId id, const std::vector<Hash>& previous) const {
+  Hash upstream(NodeId id, const std::vector<Hash>& previous) const {
     Hash hash = 0;
-    Hash place = 0;
+    Hash position = 0;
     for_each_input(model_[id], [&](ValueId input) {
       const Value& value = model_[input];
-      if (!side_[id].is_commutative) ++place;
+      if (!side_[id].is_commutative) ++position;
       hash += mix(value.producer == NodeId::none ? row(value.kind) : previous[row(value.producer)],
-                  place);
+                  position);
     });
     return mix(hash, side_[id].op);
   }
 
-  // Each node adds itself to its producers, by the place where it reads them.
-  void pass_up(NodeId id, Hash own, std::vector<Hash>& sums) const {
-    Hash place = 0;
+  // Adds a node's hash to the sums of its producers, mixed with the operand position.
+  void add_to_producers(NodeId id, Hash own, std::vector<Hash>& sums) const {
+    Hash position = 0;
     for_each_input(model_[id], [&](ValueId input) {
-      if (!side_[id].is_commutative) ++place;
+      if (!side_[id].is_commutative) ++position;
       if (model_[input].producer != NodeId::none)
-        sums[row(model_[input].producer)] += mix(own, place);
+        sums[row(model_[input].producer)] += mix(own, position);
     });
   }
   const std::vector<Hash>& output_marks() const { return output_marks_; }
@@ -150,34 +154,35 @@ class Neighbourhoods {
 
 void add_neighbourhoods(Side& side) {
   const Model& model = side.model;
-  const Neighbourhoods step(side);
-  std::vector<Hash> above(model.nodes().size());
-  for (const NodeId id : node_ids(model)) above[row(id)] = side[id].op;
-  std::vector<Hash> below = above;
+  const HashStep step(side);
+  std::vector<Hash> upstream(model.nodes().size());
+  for (const NodeId id : node_ids(model)) upstream[row(id)] = side[id].op;
+  std::vector<Hash> downstream = upstream;
   for (unsigned steps = 1; steps <= 4; ++steps) {
-    std::vector<Hash> further(above.size());
+    const std::size_t reach = steps == 1 ? kOneStep : steps == 2 ? kTwoSteps : kFourSteps;
+    std::vector<Hash> further(upstream.size());
     std::vector<Hash> sums = step.output_marks();
     for (const NodeId id : node_ids(model)) {
-      further[row(id)] = step.above(id, above);
-      step.pass_up(id, below[row(id)], sums);
+      further[row(id)] = step.upstream(id, upstream);
+      step.add_to_producers(id, downstream[row(id)], sums);
     }
-    above = std::move(further);
+    upstream = std::move(further);
     for (const NodeId id : node_ids(model)) {
-      side.features[row(id)].above[std::bit_width(steps - 1)] = above[row(id)];
-      side.features[row(id)].below[std::bit_width(steps - 1)] = below[row(id)] =
+      side.features[row(id)].upstream[reach] = upstream[row(id)];
+      side.features[row(id)].downstream[reach] = downstream[row(id)] =
           mix(side[id].op, sums[row(id)]);
     }
   }
   const std::vector<NodeId> order = dependency_order(model);
   for (const NodeId id : order)
-    side.features[row(id)].above.back() = above[row(id)] =
-        mix(step.above(id, above), side[id].settings);
+    side.features[row(id)].upstream[kAllSteps] = upstream[row(id)] =
+        mix(step.upstream(id, upstream), side[id].settings);
   std::vector<Hash> sums = step.output_marks();
   for (const NodeId id : std::views::reverse(order))
-    step.pass_up(
-        id,
-        side.features[row(id)].below.back() = mix(side[id].op + side[id].settings, sums[row(id)]),
-        sums);
+    step.add_to_producers(id,
+                          side.features[row(id)].downstream[kAllSteps] =
+                              mix(side[id].op + side[id].settings, sums[row(id)]),
+                          sums);
 }
 
 }  // namespace
@@ -202,11 +207,10 @@ TensorId Side::tensor_behind(ValueId id) const {
 }
 
 bool is_setting_type(const Type& type) {
-  constexpr std::uint64_t kMostFactors = 4;
+  constexpr std::uint64_t kMaxFactors = 4;
   if (type.kind != Type::Kind::tensor || !type.element_count()) return false;
   const bool is_index = type.element == ElementType::int64 || type.element == ElementType::int32;
-  return type.element_count() <= kMostFactors ||
-         (is_index && type.byte_size() <= kSmallTensorBytes);
+  return type.element_count() <= kMaxFactors || (is_index && type.byte_size() <= kSmallTensorBytes);
 }
 
 bool calls_function(const Node& node) {

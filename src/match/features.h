@@ -13,32 +13,41 @@ namespace irlens::matching {
 
 using Hash = std::uint64_t;
 
-/// What a node is like, apart from its name and its place in the file.
-struct Features {
-  /// Neighbourhoods of 1, 2 and 4 steps, and then all the way.
-  using Reach = std::array<Hash, 4>;
+/// One key for two hashes, in this order.
+constexpr Hash combine(Hash first, Hash second) { return (first * 31) + second; }
 
+/// Hashes of the nodes within some distance in one direction, indexed by the constants below. The
+/// last one includes their settings, and the others only their operators.
+using NeighbourhoodHashes = std::array<Hash, 4>;
+constexpr std::size_t kOneStep = 0;
+constexpr std::size_t kTwoSteps = 1;
+constexpr std::size_t kFourSteps = 2;
+constexpr std::size_t kAllSteps = 3;
+
+/// What nodes are compared by. It does not depend on a node's name or its position in the file. A
+/// hash or a count is 0 where the node has no such thing.
+struct Features {
   Hash op = 0;
   Hash family = 0;  ///< The same for `Relu`, `aten.relu_.default` and `nchwc::Relu`.
   OperatorKind kind = OperatorKind::other;
   bool is_commutative = false;
-  bool is_compound = false;  ///< It may well stand for several simpler operators.
-  Hash settings = 0;         ///< Attributes and small constants.
-  Hash types = 0;            ///< 0 where they are not stated.
-  Hash weight = 0;           ///< The name of its first weight, unless that is generated.
-  Hash numbered_weight = 0;  ///< The same for a generated name, which may shift between exports.
-  std::uint64_t size = 0;    ///< The elements of its first result, or 0.
-  Hash place = 0;            ///< Its module and source line, or 0.
-  Reach above{};
-  Reach below{};
+  bool can_be_fusion = false;       ///< A compiler may make this operator from simpler ones.
+  Hash settings = 0;                ///< Attributes, and small constant operands.
+  Hash types = 0;                   ///< Of its results.
+  Hash weight_name = 0;             ///< The first of its `weight_names`.
+  Hash raw_weight_name = 0;         ///< Its first weight's name as it is, even if auto-numbered.
+  std::uint64_t element_count = 0;  ///< Of its first result.
+  Hash source_location = 0;         ///< Its module and its line of source code.
+  NeighbourhoodHashes upstream{};
+  NeighbourhoodHashes downstream{};
 };
 
-/// One of the two models.
+/// One of the two models, with the features of its nodes.
 struct Side {
   explicit Side(const Model& compared);
 
   const Features& operator[](NodeId id) const { return features[row(id)]; }
-  /// The tensor that a value is or merely renames, or `none`.
+  /// The constant tensor that a value is, directly or through aliases, or else `none`.
   TensorId tensor_behind(ValueId id) const;
   bool is_constant(NodeId id) const {
     return model[id].outputs.size() == 1 && tensor_behind(model[id].outputs[0]) != TensorId::none;
@@ -46,20 +55,22 @@ struct Side {
 
   const Model& model;
   Operators operators;
-  std::vector<ValueId> constants;
-  std::vector<Features> features;
+  std::vector<ValueId> constants;  ///< By value; see `constant_sources`.
+  std::vector<Features> features;  ///< By node.
 };
 
-/// Whether such a tensor holds settings, such as axes and factors, and not something trained.
+/// Whether a tensor of this type holds settings, such as axes and factors, and not trained values.
 bool is_setting_type(const Type& type);
 
-/// Whether the node's operator is one that the model itself defines.
+/// Whether the node's operator is a function that the model itself defines.
 bool calls_function(const Node& node);
 
-/// The names of a node's weights, spelled alike for all stages. Generated ones are left out.
+/// The names of a node's weights, normalized so that they are equal in all stages of a model.
+/// Auto-numbered names are left out.
 std::vector<std::string> weight_names(const Side& side, const Node& node);
 
-/// `v12`, `%3`, `val_7` and the like, which say only where something stood.
+/// Whether a name is empty or auto-numbered, such as `v12`, `%3` or `val_7`. Exporters renumber
+/// those, so they do not identify anything.
 bool is_generated_name(std::string_view name);
 
 }  // namespace irlens::matching

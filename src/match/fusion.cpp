@@ -1,8 +1,12 @@
+// Greedy region growing: a group takes in one free neighbour at a time, on the side that is not
+// fused.
+#include "match/fusion.h"
+
 #include <algorithm>
 
+#include "dialects/format_traits.h"
 #include "dialects/fusions.h"
 #include "match/fused_bodies.h"
-#include "match/growth.h"
 #include "model/dataflow.h"
 #include "model/storage.h"
 
@@ -21,7 +25,7 @@ bool has_fused_activation(const Model& model, const Node& node) {
   return activation && !activation->name.empty();
 }
 
-// Whether the whole reads a weight of this part, and of none that its group has so far.
+// Whether the fused node reads a weight of `part` that no node of the group accounts for yet.
 bool brings_weight(const Matching& matching, const Group& group, int side, NodeId part) {
   const Model& model = matching.model(side);
   return std::ranges::any_of(model[part].inputs, [&](const Operand& operand) {
@@ -35,41 +39,43 @@ bool brings_weight(const Matching& matching, const Group& group, int side, NodeI
   });
 }
 
-class Absorber {
+class FusionExtender {
  public:
-  Absorber(Matching& matching, Growth& growth) : matching_(matching), growth_(growth) {}
+  FusionExtender(Matching& matching, Propagation& propagation)
+      : matching_(matching), propagation_(propagation) {}
 
-  /// Takes one more node into a group, on the side that has the many.
-  bool widen(std::uint32_t group, int side, bool downward);
+  /// Adds one free node to `side`, the side that is not fused. Returns false if none fits.
+  bool extend(std::uint32_t group, int side, bool downstream);
 
  private:
-  bool may_hold_several(const Group& group, int side) const;
+  bool looks_fused(const Group& group, int side) const;
   bool is_inside(std::uint32_t group, int side, NodeId id) const {
     return matching_.group_of(side, id) == group;
   }
-  bool ends_in(std::uint32_t group, int side, NodeId id) const;
-  bool starts_in(std::uint32_t group, int side, NodeId id) const;
+  bool feeds_only(std::uint32_t group, int side, NodeId id) const;
+  bool reads_only(std::uint32_t group, int side, NodeId id) const;
   bool is_output(int side, NodeId id) const;
-  NodeId next_below(std::uint32_t group, int side) const;
-  NodeId next_above(std::uint32_t group, int side) const;
+  NodeId next_downstream(std::uint32_t group, int side) const;
+  NodeId next_upstream(std::uint32_t group, int side) const;
 
   Matching& matching_;
-  Growth& growth_;
+  Propagation& propagation_;
 };
 
-// A Conv that follows a deleted Relu has not taken that in, unless it shows in its settings.
-bool Absorber::may_hold_several(const Group& group, int side) const {
+// Whether the single node on the other side shows a sign of being a fusion: another operator, more
+// operands, an activation or a new attribute. Without one, a Relu next to a Conv was just removed.
+bool FusionExtender::looks_fused(const Group& group, int side) const {
   if (group.nodes[1 - side].size() != 1) return false;
   const NodeId one = group.nodes[1 - side][0];
   const NodeId first = group.nodes[side][0];
-  const Node& whole = matching_.model(1 - side)[one];
+  const Node& fused = matching_.model(1 - side)[one];
   const Node& part = matching_.model(side)[first];
   const Features& features = matching_.sides[1 - side][one];
-  const bool has_activation = has_fused_activation(matching_.model(1 - side), whole);
-  if ((!features.is_compound && !has_activation) || whole.is_implied) return false;
+  const bool has_activation = has_fused_activation(matching_.model(1 - side), fused);
+  if ((!features.can_be_fusion && !has_activation) || fused.is_implied) return false;
   if (features.op != matching_.sides[side][first].op) {
-    // Between two formats, the same operator has another name, and no more.
-    const bool is_renamed = matching_.model(0).info().format != matching_.model(1).info().format &&
+    // Between two formats, a different name alone is no such sign.
+    const bool is_renamed = !have_same_format(matching_.model(0), matching_.model(1)) &&
                             features.kind == matching_.sides[side][first].kind;
     if (!is_renamed) return true;
   }
@@ -81,21 +87,21 @@ bool Absorber::may_hold_several(const Group& group, int side) const {
     return std::ranges::count(part.attributes, entry.name, &Attribute::name) == 0 &&
            !matching_.sides[side].operators.is_default(part, entry);
   };
-  return count_operands(whole) > count_operands(part) ||
+  return count_operands(fused) > count_operands(part) ||
          (group.nodes[side].size() == 1 && has_activation &&
           !has_fused_activation(matching_.model(side), part)) ||
          (features.op == matching_.sides[side][first].op &&
-          std::ranges::any_of(whole.attributes, is_new_setting));
+          std::ranges::any_of(fused.attributes, is_new_setting));
 }
 
-bool Absorber::is_output(int side, NodeId id) const {
+bool FusionExtender::is_output(int side, NodeId id) const {
   const Model& model = matching_.model(side);
   return std::ranges::any_of(model[model[id].graph].outputs,
                              [&](const Port& port) { return model[port.value].producer == id; });
 }
 
 // Whether nothing but the group reads its results.
-bool Absorber::ends_in(std::uint32_t group, int side, NodeId id) const {
+bool FusionExtender::feeds_only(std::uint32_t group, int side, NodeId id) const {
   bool ends = true;
   for_each_user(matching_.model(side), id,
                 [&](NodeId user) { ends = ends && is_inside(group, side, user); });
@@ -103,7 +109,7 @@ bool Absorber::ends_in(std::uint32_t group, int side, NodeId id) const {
 }
 
 // Whether it reads nothing but constants and the group's results.
-bool Absorber::starts_in(std::uint32_t group, int side, NodeId id) const {
+bool FusionExtender::reads_only(std::uint32_t group, int side, NodeId id) const {
   bool starts = true;
   for_each_input(matching_.model(side)[id], [&](ValueId value) {
     const NodeId producer = matching_.model(side)[value].producer;
@@ -113,9 +119,9 @@ bool Absorber::starts_in(std::uint32_t group, int side, NodeId id) const {
   return starts;
 }
 
-// A user of a result that the other side does not hand on. Where that forks, as in a Gelu that is
-// spelled out, one that needs nothing from outside.
-NodeId Absorber::next_below(std::uint32_t group, int side) const {
+// A user of a group member whose users are all free. If there are several, as in a decomposed Gelu,
+// it must read nothing from outside the group.
+NodeId FusionExtender::next_downstream(std::uint32_t group, int side) const {
   const Model& model = matching_.model(side);
   for (const NodeId member : matching_.groups[group].nodes[side]) {
     std::vector<NodeId> users;
@@ -124,46 +130,48 @@ NodeId Absorber::next_below(std::uint32_t group, int side) const {
         users.push_back(user);
     });
     if (users.empty() ||
-        !std::ranges::all_of(users, [&](NodeId user) { return growth_.is_free(side, user); }) ||
+        !std::ranges::all_of(users,
+                             [&](NodeId user) { return propagation_.is_free(side, user); }) ||
         is_output(side, member))
       continue;
     const auto next = std::ranges::find_if(
-        users, [&](NodeId user) { return users.size() == 1 || starts_in(group, side, user); });
+        users, [&](NodeId user) { return users.size() == 1 || reads_only(group, side, user); });
     if (next != users.end()) return *next;
   }
   return NodeId::none;
 }
 
-NodeId Absorber::next_above(std::uint32_t group, int side) const {
+NodeId FusionExtender::next_upstream(std::uint32_t group, int side) const {
   const Model& model = matching_.model(side);
   const std::vector<NodeId>& members = matching_.groups[group].nodes[side];
-  // A region has named all that went into its fusion, but for the constants.
-  const bool is_settled = matching_.groups[group].found_by == "value" && members.size() > 1;
+  // A fusion that was found from a region already has all its nodes except constants.
+  const bool is_complete =
+      matching_.groups[group].found_by == Evidence::value && members.size() > 1;
   NodeId next = NodeId::none;
   for (const NodeId member : members) {
     for_each_producer(model, member, [&](NodeId producer) {
-      if (next != NodeId::none || !growth_.is_free(side, producer) ||
-          !ends_in(group, side, producer))
+      if (next != NodeId::none || !propagation_.is_free(side, producer) ||
+          !feeds_only(group, side, producer))
         return;
-      if (matching_.sides[side].is_constant(producer) ? members.size() > 1 : !is_settled)
+      if (matching_.sides[side].is_constant(producer) ? members.size() > 1 : !is_complete)
         next = producer;
     });
   }
   return next;
 }
 
-bool Absorber::widen(std::uint32_t group, int side, bool downward) {
-  constexpr std::size_t kMostMembers = 4096;
+bool FusionExtender::extend(std::uint32_t group, int side, bool downstream) {
+  constexpr std::size_t kMaxMembers = 4096;
   const Group& known = matching_.groups[group];
-  if (known.nodes[side].size() >= kMostMembers || !may_hold_several(known, side)) return false;
-  const NodeId next = downward ? next_below(group, side) : next_above(group, side);
-  const NodeId whole = known.nodes[1 - side][0];
-  const auto [a, b] = side == 0 ? std::pair(next, whole) : std::pair(whole, next);
-  if (next == NodeId::none || !matching_.may_meet(a, b) || !body_allows(matching_, a, b))
+  if (known.nodes[side].size() >= kMaxMembers || !looks_fused(known, side)) return false;
+  const NodeId next = downstream ? next_downstream(group, side) : next_upstream(group, side);
+  const NodeId fused = known.nodes[1 - side][0];
+  const auto [a, b] = side == 0 ? std::pair(next, fused) : std::pair(fused, next);
+  if (next == NodeId::none || !matching_.regions_allow(a, b) || !body_allows(matching_, a, b))
     return false;
   matching_.join(group, side, next);
-  growth_.propose_around(group);
-  growth_.grow(Growth::Tier::open);
+  propagation_.propose_around(group);
+  propagation_.run(Propagation::Tier::ambiguous);
   return true;
 }
 
@@ -174,7 +182,7 @@ void absorb_weight_readers(Matching& matching, std::uint32_t number) {
   for (const int side : {0, 1}) {
     const Model& model = matching.model(side);
     while (group.nodes[1 - side].size() == 1 &&
-           matching.sides[1 - side][group.nodes[1 - side][0]].is_compound) {
+           matching.sides[1 - side][group.nodes[1 - side][0]].can_be_fusion) {
       const Node& last = model[group.nodes[side].back()];
       if (last.outputs.size() != 1 || last.outputs[0] == ValueId::none) break;
       const auto users = model.users(last.outputs[0]);
@@ -187,7 +195,8 @@ void absorb_weight_readers(Matching& matching, std::uint32_t number) {
 }
 
 void absorb_activation(Matching& matching, std::uint32_t number) {
-  constexpr std::size_t kMostBetween = 3;
+  // How many nodes, such as a bias and a batch norm, may come before the activation.
+  constexpr std::size_t kMaxBetween = 3;
   const Group& group = matching.groups[number];
   const auto only_user = [&](int side, NodeId id) {
     const Model& model = matching.model(side);
@@ -202,20 +211,20 @@ void absorb_activation(Matching& matching, std::uint32_t number) {
     return;
   for (const int side : {0, 1}) {
     const Side& plain = matching.sides[side];
-    const NodeId whole = group.nodes[1 - side][0];
+    const NodeId fused = group.nodes[1 - side][0];
     if (group.nodes[1 - side].size() != 1 ||
-        matching.sides[1 - side][whole].kind == OperatorKind::activation ||
-        !has_fused_activation(matching.model(1 - side), matching.model(1 - side)[whole]) ||
+        matching.sides[1 - side][fused].kind == OperatorKind::activation ||
+        !has_fused_activation(matching.model(1 - side), matching.model(1 - side)[fused]) ||
         has_fused_activation(plain.model, plain.model[group.nodes[side][0]]))
       continue;
     std::vector<NodeId> line;
     for (NodeId next = only_user(side, group.nodes[side].back());
-         matching.is_free(side, next) && line.size() <= kMostBetween &&
+         matching.is_free(side, next) && line.size() <= kMaxBetween &&
          plain.model[next].graph == plain.model[group.nodes[side][0]].graph;
          next = only_user(side, next)) {
       line.push_back(next);
-      // One that still follows the fused operator was not taken into it.
-      const NodeId after = only_user(1 - side, whole);
+      // An operator that still follows the fused node was not fused into it.
+      const NodeId after = only_user(1 - side, fused);
       if (after != NodeId::none && matching.sides[1 - side][after].family == plain[next].family &&
           (plain[next].kind == OperatorKind::activation || line.size() > 1))
         break;
@@ -223,33 +232,34 @@ void absorb_activation(Matching& matching, std::uint32_t number) {
         for (const NodeId id : line) matching.join(number, side, id);
         return;
       }
-      const std::string_view job = plain.operators.canonical(plain.model[next]);
-      if (job != "add" && job != "mul" && job != "batch_norm") break;
+      const std::string_view canonical = plain.operators.canonical(plain.model[next]);
+      if (canonical != "add" && canonical != "mul" && canonical != "batch_norm") break;
     }
   }
 }
 
-// Kernels mostly take in what follows them, so all get that chance first.
-void absorb_neighbours(Matching& matching, Growth& growth, std::uint32_t first_group) {
+// Compilers mostly fuse a node with those that follow it, so all groups extend downstream first.
+void absorb_neighbours(Matching& matching, Propagation& propagation, std::uint32_t first_group) {
+  // A group is enclosed if it has no free neighbour.
   std::vector<bool> is_enclosed(matching.groups.size() - first_group, true);
   for (const int side : {0, 1}) {
     const auto mark = [&](NodeId neighbour) {
       const std::size_t place = matching.group_of(side, neighbour) - first_group;
       if (place < is_enclosed.size()) is_enclosed[place] = false;
     };
-    for (const NodeId id : growth.nodes(side)) {
+    for (const NodeId id : propagation.nodes(side)) {
       if (!matching.is_free(side, id)) continue;
       for_each_producer(matching.model(side), id, mark);
       for_each_user(matching.model(side), id, mark);
     }
   }
-  Absorber absorber(matching, growth);
-  for (const bool downward : {true, false}) {
+  FusionExtender extender(matching, propagation);
+  for (const bool downstream : {true, false}) {
     for (std::uint32_t group = first_group; group < matching.groups.size(); ++group) {
       if (group - first_group < is_enclosed.size() && is_enclosed[group - first_group]) continue;
       for (const int side : {0, 1}) {
-        while (absorber.widen(group, side, true) ||
-               (!downward && absorber.widen(group, side, false))) {
+        while (extender.extend(group, side, true) ||
+               (!downstream && extender.extend(group, side, false))) {
         }
       }
     }

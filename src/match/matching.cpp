@@ -1,17 +1,21 @@
+// Pairs graphs breadth first: the entry graphs, and then the graphs that matched nodes call.
 #include "match/matching.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "dialects/format_traits.h"
 #include "dialects/fusions.h"
+#include "match/graph_matcher.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 
 namespace irlens::matching {
 namespace {
 
-// By name, and then those that are left in order.
+// For each item of the first list, the index of its partner in the second. Items of the same name
+// are paired first, and the rest in order.
 template <class Name>
 std::vector<std::uint32_t> pair_up(std::size_t count_a, std::size_t count_b, Name name) {
   std::multimap<std::string_view, std::uint32_t> named;
@@ -39,7 +43,7 @@ struct Callee {
   Subgraph called;
 };
 
-void add_pairs(std::vector<OtherCall>& pairs, const std::array<std::vector<Callee>, 2>& lists) {
+void add_pairs(std::vector<UnpairedCall>& pairs, const std::array<std::vector<Callee>, 2>& lists) {
   const auto places = pair_up(lists[0].size(), lists[1].size(),
                               [&](int side, std::size_t i) { return lists[side][i].called.name; });
   for (std::size_t a = 0; a < places.size(); ++a) {
@@ -52,7 +56,7 @@ void add_pairs(std::vector<OtherCall>& pairs, const std::array<std::vector<Calle
   }
 }
 
-std::vector<OtherCall> entry_pairs(const Model& a, const Model& b) {
+std::vector<UnpairedCall> entry_pairs(const Model& a, const Model& b) {
   std::array<std::vector<Callee>, 2> entries;
   for (const int side : {0, 1}) {
     const Model& model = side == 0 ? a : b;
@@ -61,13 +65,15 @@ std::vector<OtherCall> entry_pairs(const Model& a, const Model& b) {
       if (id != model.main_graph()) entries[side].push_back({NodeId::none, {model[id].name, id}});
     }
   }
-  std::vector<OtherCall> pairs;
+  std::vector<UnpairedCall> pairs;
   add_pairs(pairs, entries);
   return pairs;
 }
 
-// A new fusion has its counterparts in the group itself, and a call that wraps a loop has none.
-bool has_unlike_bodies(const Matching& matching, const Group& group) {
+// Whether the subgraphs of a group's nodes should stay unpaired. The body of a new fusion
+// corresponds to the group's own nodes, and the body of a call is not that of the loop which it
+// wraps.
+bool has_unrelated_bodies(const Matching& matching, const Group& group) {
   std::array<bool, 2> has_fusion{};
   std::array<std::string_view, 2> caller;
   for (const int side : {0, 1}) {
@@ -80,23 +86,24 @@ bool has_unlike_bodies(const Matching& matching, const Group& group) {
     }
   }
   return has_fusion[0] != has_fusion[1] ||
-         (matching.model(0).info().format == matching.model(1).info().format &&
-          caller[0] != caller[1] && !caller[0].empty() && !caller[1].empty());
+         (have_same_format(matching.model(0), matching.model(1)) && caller[0] != caller[1] &&
+          !caller[0].empty() && !caller[1].empty());
 }
 
-// Of the calls that one graph makes, those that most others agree with choose the partners.
-void put_usual_calls_first(std::span<OtherCall> calls) {
+// A graph gets its partner from the first call of it, so the most frequent pairs of callees go
+// first.
+void put_usual_calls_first(std::span<UnpairedCall> calls) {
   std::map<GraphPair, std::size_t> counts;
-  for (const OtherCall& call : calls) ++counts[call.graphs];
-  std::multimap<std::size_t, OtherCall, std::greater<>> sorted;
-  for (const OtherCall& call : calls) sorted.emplace(counts[call.graphs], call);
+  for (const UnpairedCall& call : calls) ++counts[call.graphs];
+  std::multimap<std::size_t, UnpairedCall, std::greater<>> sorted;
+  for (const UnpairedCall& call : calls) sorted.emplace(counts[call.graphs], call);
   std::ranges::transform(sorted, calls.begin(), [](const auto& entry) { return entry.second; });
 }
 
-void match_from(Matching& matching, std::vector<OtherCall> pending, bool enters_functions) {
+void match_from(Matching& matching, std::vector<UnpairedCall> pending, bool enters_functions) {
   std::array<std::map<GraphId, GraphId>, 2> partners;
   for (std::size_t next = 0; next < pending.size(); ++next) {
-    const OtherCall call = pending[next];
+    const UnpairedCall call = pending[next];
     const auto [first, second] = call.graphs;
     const auto known = partners[0].find(first);
     if (known != partners[0].end() && known->second == second) continue;
@@ -104,7 +111,7 @@ void match_from(Matching& matching, std::vector<OtherCall> pending, bool enters_
                            matching.model(1)[second].role == Graph::Role::function;
     if (known != partners[0].end() || partners[1].contains(second) ||
         (is_shared && next > 0 && !enters_functions)) {
-      if (call.nodes[0] != NodeId::none) matching.other_calls.push_back(call);
+      if (call.nodes[0] != NodeId::none) matching.unpaired_calls.push_back(call);
       continue;
     }
     partners[0][first] = second;
@@ -114,7 +121,7 @@ void match_from(Matching& matching, std::vector<OtherCall> pending, bool enters_
     const std::size_t first_call = pending.size();
     match_graphs(matching, first, second);
     for (const Group& group : std::span(matching.groups).subspan(first_group)) {
-      if (matching.model(0).graphs().size() == 1 || has_unlike_bodies(matching, group)) continue;
+      if (matching.model(0).graphs().size() == 1 || has_unrelated_bodies(matching, group)) continue;
       std::array<std::vector<Callee>, 2> inner;
       for (const int side : {0, 1}) {
         for (const NodeId id : group.nodes[side]) {
@@ -153,18 +160,17 @@ Matching::Matching(const Model& a, const Model& b) : sides{Side(a), Side(b)} {
 NodeId Matching::partner_of(int side, NodeId id) const {
   if (is_free(side, id)) return NodeId::none;
   const Group& group = groups[group_of(side, id)];
-  return group.nodes[0].size() == 1 && group.nodes[1].size() == 1 ? group.nodes[1 - side][0]
-                                                                  : NodeId::none;
+  return group.is_one_to_one() ? group.nodes[1 - side][0] : NodeId::none;
 }
 
-bool Matching::may_meet(NodeId a, NodeId b) const {
+bool Matching::regions_allow(NodeId a, NodeId b) const {
   if (regions_of[0].empty()) return true;
   const std::uint32_t first = regions_of[0][row(a)];
   const std::uint32_t second = regions_of[1][row(b)];
   return first == second || first == kUnmatched || second == kUnmatched;
 }
 
-std::uint32_t Matching::add_group(std::string_view found_by) {
+std::uint32_t Matching::add_group(Evidence found_by) {
   groups.push_back({{}, found_by});
   return static_cast<std::uint32_t>(groups.size() - 1);
 }
@@ -192,22 +198,20 @@ std::uint64_t Matching::source_of(int side, ValueId id) const {
                                   : (std::uint64_t{1} << 32U) + row(side == 0 ? id : partner);
 }
 
-// Only ONNX and TensorRT bind by name, and only in their outermost graphs.
 std::vector<std::uint32_t> pair_ports(const Matching& matching, const std::vector<Port>& a,
                                       const std::vector<Port>& b) {
   return pair_up(a.size(), b.size(), [&](int side, std::size_t i) {
     const Model& model = matching.model(side);
     const Value& value = model[(side == 0 ? a : b)[i].value];
     const bool binds_by_name =
-        (model.info().format == "onnx" || model.info().format.starts_with("tensorrt")) &&
-        model[value.graph].role == Graph::Role::entry;
+        traits_of(model).binds_ports_by_name && model[value.graph].role == Graph::Role::entry;
     return binds_by_name ? value.name : std::string_view();
   });
 }
 
-void match_afresh(Matching& matching, GraphPair pair) {
+void rematch_graphs(Matching& matching, GraphPair pair) {
   matching.graphs.clear();
-  matching.other_calls.clear();
+  matching.unpaired_calls.clear();
   for (const int side : {0, 1}) forget_graph(matching, side, pair[side]);
   match_from(matching, {{{NodeId::none, NodeId::none}, {}, pair}}, false);
 }
@@ -220,9 +224,10 @@ Matching match_models(const Model& a, const Model& b, ContentHashes contents) {
   std::array<std::set<GraphId>, 2> called;
   for (const int side : {0, 1}) {
     for (const GraphPair& pair : matching.graphs) paired[side].insert(pair[side]);
-    for (const OtherCall& call : matching.other_calls) called[side].insert(call.graphs[side]);
+    for (const UnpairedCall& call : matching.unpaired_calls) called[side].insert(call.graphs[side]);
   }
-  // Those inside a node that is new or gone need no mention of their own.
+  // Graphs without a partner are listed too, unless the node that holds or calls them accounts for
+  // them, as an added or removed node does.
   for (const int side : {0, 1}) {
     const Model& model = matching.model(side);
     const std::vector<bool> in_view = graphs_in_view(model);
@@ -231,15 +236,15 @@ Matching match_models(const Model& a, const Model& b, ContentHashes contents) {
       const auto has_graphs = [&](NodeId partner) {
         return !matching.model(1 - side)[partner].subgraphs.empty();
       };
-      const bool is_told =
+      const bool is_accounted_for =
           model[id].role == Graph::Role::function || called[side].contains(id) ||
           (parent != NodeId::none &&
            (!paired[side].contains(model[parent].graph) || matching.is_free(side, parent) ||
-            has_unlike_bodies(matching, matching.groups[matching.group_of(side, parent)]) ||
+            has_unrelated_bodies(matching, matching.groups[matching.group_of(side, parent)]) ||
             (model[id].role == Graph::Role::payload &&
              std::ranges::none_of(matching.groups[matching.group_of(side, parent)].nodes[1 - side],
                                   has_graphs))));
-      if (in_view[row(id)] && !is_told && !paired[side].contains(id))
+      if (in_view[row(id)] && !is_accounted_for && !paired[side].contains(id))
         matching.graphs.push_back(side == 0 ? GraphPair{id, GraphId::none}
                                             : GraphPair{GraphId::none, id});
     }

@@ -5,17 +5,23 @@
 #include <string_view>
 #include <vector>
 
+#include "match/evidence.h"
 #include "match/features.h"
 
-// Sides are numbered 0 for the first model and 1 for the second.
+// Finds which nodes of two models correspond. The result is a best guess, and does not say whether
+// matched nodes are equal. Side 0 is the first model and side 1 the second. A node is "free" while
+// it is in no group.
 namespace irlens::matching {
 
 constexpr std::uint32_t kUnmatched = UINT32_MAX;
 
-/// Nodes of both models that do the same.
+/// Corresponding nodes, by side: one and one, or several and the one that they were fused into or
+/// split from.
 struct Group {
   std::array<std::vector<NodeId>, 2> nodes;
-  std::string_view found_by;
+  Evidence found_by = Evidence::structure;
+
+  bool is_one_to_one() const { return nodes[0].size() == 1 && nodes[1].size() == 1; }
 };
 
 using GraphPair = std::array<GraphId, 2>;
@@ -23,56 +29,61 @@ using GraphPair = std::array<GraphId, 2>;
 /// By side and node; see content_hashes.h.
 using ContentHashes = std::array<std::vector<Hash>, 2>;
 
-/// Two matched nodes that call graphs which are not each other's partners.
-struct OtherCall {
+/// Two matched nodes that call graphs which were not paired with each other.
+struct UnpairedCall {
   std::array<NodeId, 2> nodes;
-  std::string_view role;
+  std::string_view role;  ///< Such as `then_branch`.
   GraphPair graphs;
 };
 
-/// What is known so far about which nodes and ports belong together.
+/// Which graphs, inputs and nodes of two models correspond. Both models must outlive it.
 struct Matching {
+  /// Computes the features of all nodes, and matches nothing yet.
   Matching(const Model& a, const Model& b);
 
   const Model& model(int side) const { return sides[side].model; }
+  /// An index into `groups`, or kUnmatched.
   std::uint32_t group_of(int side, NodeId id) const { return groups_of[side][row(id)]; }
   bool is_free(int side, NodeId id) const {
     return id != NodeId::none && group_of(side, id) == kUnmatched;
   }
-  /// `none` unless the two are a group by themselves.
+  /// The node on the other side, or `none` unless the group is one to one.
   NodeId partner_of(int side, NodeId id) const;
-  /// False if the names of values put them in different regions.
-  bool may_meet(NodeId a, NodeId b) const;
-  std::uint32_t add_group(std::string_view found_by);
-  void join(std::uint32_t group, int side, NodeId id);
-  void forget_groups_from(std::uint32_t first);
-
-  /// The same number on both sides for values from one group or one input, or kUnmatched.
+  /// Identifies the group or the paired input that a value comes from, by a number that is the same
+  /// on both sides. It is kUnmatched for any other value.
   std::uint64_t source_of(int side, ValueId id) const;
 
   std::array<Side, 2> sides;
   std::vector<Group> groups;
-  std::array<std::vector<std::uint32_t>, 2> groups_of;   ///< By node.
-  std::array<std::vector<std::uint32_t>, 2> regions_of;  ///< By node, or empty; see regions.h.
-  std::array<std::vector<ValueId>, 2> inputs;            ///< By value: the other side's input.
-  std::vector<GraphPair> graphs;                         ///< One of the two may be `none`.
-  std::vector<OtherCall> other_calls;
-  ContentHashes contents;  ///< Empty, or what to pair nodes by before all else.
+  std::array<std::vector<ValueId>, 2> inputs;  ///< By side and value: the other side's input.
+  std::vector<GraphPair> graphs;               ///< One of the two may be `none`.
+  std::vector<UnpairedCall> unpaired_calls;
+  ContentHashes contents;  ///< As given to `match_models`.
+
+  // The rest is for the files of this folder.
+
+  std::uint32_t add_group(Evidence found_by);
+  void join(std::uint32_t group, int side, NodeId id);
+  void forget_groups_from(std::uint32_t first);
+  /// False if the two nodes are in different regions; see regions.h.
+  bool regions_allow(NodeId a, NodeId b) const;
+
+  std::array<std::vector<std::uint32_t>, 2> groups_of;   ///< By side and node.
+  std::array<std::vector<std::uint32_t>, 2> regions_of;  ///< By side and node, or empty.
 };
 
-/// For each port of the first list, its place in the second, or kUnmatched: by name where names
-/// mean something, and else in order.
-std::vector<std::uint32_t> pair_ports(const Matching& matching, const std::vector<Port>& a,
-                                      const std::vector<Port>& b);
-
-/// Matches the nodes of two graphs, and not yet those inside them.
-void match_graphs(Matching& matching, GraphId a, GraphId b, bool have_same_ports = true);
-
-/// Pairs all graphs, from the outside in, and matches their nodes.
+/// Pairs all graphs, outermost first, and matches their nodes. Nodes with the same unique hash in
+/// `contents` are paired before any others.
 Matching match_models(const Model& a, const Model& b, ContentHashes contents = {});
 
 /// Forgets the partners of two graphs that read nothing from outside, and matches them with each
-/// other. `graphs` then has only these and those inside them; calls of functions are `other_calls`.
-void match_afresh(Matching& matching, GraphPair pair);
+/// other. `graphs` then has only these and those inside them; calls of functions are
+/// `unpaired_calls`.
+void rematch_graphs(Matching& matching, GraphPair pair);
+
+/// For each port in `a`, the index of its partner in `b`, or kUnmatched. Ports are paired by name
+/// where callers pass them by name, and otherwise by position.
+std::vector<std::uint32_t> pair_ports(const Matching& matching, const std::vector<Port>& a,
+                                      const std::vector<Port>& b);
 
 }  // namespace irlens::matching

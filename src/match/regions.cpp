@@ -1,3 +1,5 @@
+// Union-find merges the regions that end in one node, and a flood fill upstream from the kept
+// values assigns the other nodes.
 #include "match/regions.h"
 
 #include <algorithm>
@@ -15,15 +17,15 @@ namespace {
 using Nodes = std::vector<NodeId>;
 using Values = std::array<ValueId, 2>;
 
-// Of all the pairs that could tell, at most one in so many may have names that moved.
-constexpr std::size_t kPairsPerMovedName = 10;
+// Names are trusted only if this many matched pairs kept theirs for each pair that did not.
+constexpr std::size_t kPairsPerRenumberedName = 10;
 
-// `v12` and `%3` are counted out anew in each file.
+// False for names such as `v12` and `%3`, which each file numbers from the start.
 bool is_word(std::string_view name) {
   return std::ranges::count_if(name, [](unsigned char c) { return std::isalpha(c) != 0; }) > 1;
 }
 
-// A node that gives a kept value.
+// A node that produces a kept value.
 struct End {
   std::uint32_t kept_results = 0;
   bool is_paired = false;
@@ -31,7 +33,7 @@ struct End {
 
 class RegionFinder {
  public:
-  RegionFinder(Matching& matching, const std::array<GraphId, 2>& graphs, std::uint32_t first_group)
+  RegionFinder(Matching& matching, const GraphPair& graphs, std::uint32_t first_group)
       : matching_(matching),
         graphs_(graphs),
         groups_(std::span(matching.groups).subspan(first_group)) {}
@@ -49,34 +51,35 @@ class RegionFinder {
     const auto found = ends_[side].find(id);
     return found == ends_[side].end() ? End() : found->second;
   }
-  bool is_plain_pair(const Group& group) const;
-  bool has_doubts() const;
+  bool is_same_operator_pair(const Group& group) const;
+  bool has_unexplained_nodes() const;
   void find_shared_names();
-  bool drop_moved_names();
+  bool drop_renumbered_names();
   std::uint32_t mark_ends();
-  void spread_upward(int side);
-  void plan(const std::array<Nodes, 2>& members, Regions& regions) const;
-  bool is_news(const Regions& regions) const;
+  void spread_upstream(int side);
+  void find_fusion(const std::array<Nodes, 2>& members, Regions& regions) const;
+  bool contradicts_match(const Regions& regions) const;
 
   Matching& matching_;
-  std::array<GraphId, 2> graphs_;
+  GraphPair graphs_;
   std::span<const Group> groups_;
   NameTable<Values> named_;
   std::vector<Values> kept_;
   std::array<std::unordered_map<NodeId, End>, 2> ends_;
 };
 
-bool RegionFinder::is_plain_pair(const Group& group) const {
-  return group.nodes[0].size() == 1 && group.nodes[1].size() == 1 &&
+bool RegionFinder::is_same_operator_pair(const Group& group) const {
+  return group.is_one_to_one() &&
          matching_.sides[0][group.nodes[0][0]].op == matching_.sides[1][group.nodes[1][0]].op;
 }
 
-bool RegionFinder::has_doubts() const {
+bool RegionFinder::has_unexplained_nodes() const {
   const auto has_leftovers = [&](int side) {
     return std::ranges::any_of(nodes(side), [&](NodeId id) { return matching_.is_free(side, id); });
   };
   return (has_leftovers(0) && has_leftovers(1)) ||
-         !std::ranges::all_of(groups_, [&](const Group& group) { return is_plain_pair(group); });
+         !std::ranges::all_of(groups_,
+                              [&](const Group& group) { return is_same_operator_pair(group); });
 }
 
 void RegionFinder::find_shared_names() {
@@ -93,17 +96,18 @@ void RegionFinder::find_shared_names() {
   }
 }
 
-// After a node is put in, the `add_17` of one export is the `add_18` of the next.
-bool RegionFinder::drop_moved_names() {
+// After a node is inserted, the `add_17` of one export is the `add_18` of the next. Fills `kept_`
+// with the other names, and returns whether they can be used.
+bool RegionFinder::drop_renumbered_names() {
   const auto is_shared = [&](std::string_view name) {
     const Values* found = named_.find(name);
     return found != nullptr && std::ranges::count(*found, ValueId::none) == 0;
   };
   std::size_t agreeing = 0;
-  std::vector<std::string_view> moved;
+  std::vector<std::string_view> renumbered;
   for (const Group& group : groups_) {
-    if (!is_plain_pair(group) || matching_.sides[0][group.nodes[0][0]].settings !=
-                                     matching_.sides[1][group.nodes[1][0]].settings)
+    if (!is_same_operator_pair(group) || matching_.sides[0][group.nodes[0][0]].settings !=
+                                             matching_.sides[1][group.nodes[1][0]].settings)
       continue;
     std::array<std::string_view, 2> names;
     for (const int side : {0, 1}) {
@@ -115,11 +119,11 @@ bool RegionFinder::drop_moved_names() {
     if (names[0] == names[1]) {
       ++agreeing;
     } else {
-      moved.insert(moved.end(), names.begin(), names.end());
+      renumbered.insert(renumbered.end(), names.begin(), names.end());
     }
   }
-  if (moved.size() / 2 * kPairsPerMovedName > agreeing) return false;
-  for (const std::string_view name : moved) named_[name] = {ValueId::none, ValueId::none};
+  if (renumbered.size() / 2 * kPairsPerRenumberedName > agreeing) return false;
+  for (const std::string_view name : renumbered) named_[name] = {ValueId::none, ValueId::none};
 
   const Model& model = matching_.model(0);
   for (const NodeId id : nodes(0)) {
@@ -132,7 +136,8 @@ bool RegionFinder::drop_moved_names() {
   return std::ranges::any_of(kept_, [&](const Values& v) { return !model.users(v[0]).empty(); });
 }
 
-// A node with several kept results makes one region of theirs.
+// Starts a region at each kept value, and returns their number. The kept results of one node share
+// a region.
 std::uint32_t RegionFinder::mark_ends() {
   std::vector<std::uint32_t> merged_into;
   const auto root = [&](std::uint32_t region) {
@@ -159,8 +164,8 @@ std::uint32_t RegionFinder::mark_ends() {
   return static_cast<std::uint32_t>(merged_into.size());
 }
 
-// What several regions read belongs to none.
-void RegionFinder::spread_upward(int side) {
+// A node that several regions read belongs to none of them.
+void RegionFinder::spread_upstream(int side) {
   constexpr std::uint32_t kShared = kUnmatched - 1;
   const Model& model = matching_.model(side);
   Nodes pending;
@@ -182,29 +187,29 @@ void RegionFinder::spread_upward(int side) {
   }
 }
 
-// Where one new operator is all that a side has, it stands for all that the other has. Reshapes
-// around it only fit it in, as those that a Gemm needs for more than two dimensions.
-void RegionFinder::plan(const std::array<Nodes, 2>& members, Regions& regions) const {
+// If one side of a region is a single new operator, it is a fusion of the other side's nodes.
+// Reshapes around it are ignored, such as those that a Gemm needs for more than two dimensions.
+void RegionFinder::find_fusion(const std::array<Nodes, 2>& members, Regions& regions) const {
   for (const int side : {1, 0}) {
     const auto moves_data = [&](int of) {
       return [&, of](NodeId id) { return matching_.sides[of][id].kind == OperatorKind::layout; };
     };
     std::array<Nodes, 2> fusion = members;
-    const bool is_fitted_in = std::erase_if(fusion[side], moves_data(side)) > 0;
+    const bool has_reshapes = std::erase_if(fusion[side], moves_data(side)) > 0;
     if (fusion[side].size() != 1) continue;
-    const NodeId whole = fusion[side][0];
-    const Features& features = matching_.sides[side][whole];
-    if (is_fitted_in) std::erase_if(fusion[1 - side], moves_data(1 - side));
+    const NodeId fused = fusion[side][0];
+    const Features& features = matching_.sides[side][fused];
+    if (has_reshapes) std::erase_if(fusion[1 - side], moves_data(1 - side));
     if (fusion[1 - side].size() < 2) continue;
     const bool is_new = std::ranges::none_of(fusion[1 - side], [&](NodeId part) {
       return matching_.sides[1 - side][part].op == features.op;
     });
-    if (is_new && (features.is_compound || end_at(side, whole).kept_results > 1))
+    if (is_new && (features.can_be_fusion || end_at(side, fused).kept_results > 1))
       return regions.fusions.push_back(std::move(fusion));
   }
 }
 
-bool RegionFinder::is_news(const Regions& regions) const {
+bool RegionFinder::contradicts_match(const Regions& regions) const {
   const auto is_known = [&](const std::array<Nodes, 2>& fusion) {
     const std::uint32_t group = matching_.group_of(0, fusion[0][0]);
     return std::ranges::all_of(std::array{0, 1}, [&](int side) {
@@ -216,7 +221,7 @@ bool RegionFinder::is_news(const Regions& regions) const {
   const auto is_within_region = [&](const Group& group) {
     return std::ranges::all_of(group.nodes[0], [&](NodeId a) {
       return std::ranges::all_of(group.nodes[1],
-                                 [&](NodeId b) { return matching_.may_meet(a, b); });
+                                 [&](NodeId b) { return matching_.regions_allow(a, b); });
     });
   };
   return !std::ranges::all_of(regions.fusions, is_known) ||
@@ -224,9 +229,9 @@ bool RegionFinder::is_news(const Regions& regions) const {
 }
 
 std::optional<Regions> RegionFinder::find() {
-  if (!has_doubts()) return {};
+  if (!has_unexplained_nodes()) return {};
   find_shared_names();
-  if (!drop_moved_names()) return {};
+  if (!drop_renumbered_names()) return {};
   for (const int side : {0, 1}) {
     matching_.regions_of[side].resize(matching_.model(side).nodes().size(), kUnmatched);
     // Tracing matches one graph with several.
@@ -244,7 +249,7 @@ std::optional<Regions> RegionFinder::find() {
   }
   std::array<Buckets<NodeId>, 2> members;
   for (const int side : {0, 1}) {
-    spread_upward(side);
+    spread_upstream(side);
     members[side] = Buckets<NodeId>(count, [&](auto add) {
       for (const NodeId id : nodes(side)) {
         if (region_of(side, id) != kUnmatched && !end_at(side, id).is_paired &&
@@ -257,15 +262,15 @@ std::optional<Regions> RegionFinder::find() {
     const std::span<const NodeId> a = members[0][region];
     const std::span<const NodeId> b = members[1][region];
     if (!a.empty() && !b.empty())
-      plan({Nodes(a.begin(), a.end()), Nodes(b.begin(), b.end())}, regions);
+      find_fusion({Nodes(a.begin(), a.end()), Nodes(b.begin(), b.end())}, regions);
   }
-  if (!is_news(regions)) return {};
+  if (!contradicts_match(regions)) return {};
   return regions;
 }
 
 }  // namespace
 
-std::optional<Regions> find_regions(Matching& matching, const std::array<GraphId, 2>& graphs,
+std::optional<Regions> find_regions(Matching& matching, const GraphPair& graphs,
                                     std::uint32_t first_group) {
   return RegionFinder(matching, graphs, first_group).find();
 }

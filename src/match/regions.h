@@ -7,22 +7,22 @@
 
 #include "match/matching.h"
 
-// Optimizers rename nodes freely, but most keep the name of a value that they still compute. Those
-// values cut both graphs into regions, each of which ends in one of them and does the same job on
-// both sides. That tells where one fusion ends and the next begins.
+// Optimizers rename nodes freely, but most keep the name of a value that they still compute. These
+// "kept" values cut both graphs into regions. A region is the nodes that lead to one kept value,
+// and computes the same on both sides. That tells where one fusion ends and the next begins.
 namespace irlens::matching {
 
 struct Regions {
-  /// Nodes that are one operator on one side, and what it stands for on the other.
+  /// By side: one fused node, and the nodes that it replaces.
   std::vector<std::array<std::vector<NodeId>, 2>> fusions;
-  /// The same operator, giving a value of the same name.
+  /// Nodes with the same operator that produce the same kept value.
   std::vector<std::array<NodeId, 2>> ends;
 };
 
 /// Fills `Matching::regions_of` for two graphs that structure alone has matched, from `first_group`
-/// on. That match decides whether names were kept or merely recur. Gives nothing if they only
-/// recur, or if they agree with the match.
-std::optional<Regions> find_regions(Matching& matching, const std::array<GraphId, 2>& graphs,
+/// on. That match shows whether equal names mean equal values, or are an accident of numbering.
+/// Returns nothing if they are an accident, or if the regions agree with the match.
+std::optional<Regions> find_regions(Matching& matching, const GraphPair& graphs,
                                     std::uint32_t first_group);
 
 }  // namespace irlens::matching

@@ -6,17 +6,19 @@
 #include <vector>
 
 #include "irlens/model.h"
+#include "match/evidence.h"
 
 namespace irlens::matching {
 
-/// For each node of the second model, the nodes of the first that it says it was made from.
+/// Looks up the origins and debug handles that the nodes of a later model record, in an earlier
+/// one.
 class StoredOrigins {
  public:
   StoredOrigins(const Model& earlier, const Model& later);
 
   struct Found {
     std::vector<NodeId> nodes;
-    std::string_view found_by;
+    Evidence found_by = Evidence::origin;
   };
   Found of(NodeId later) const;
 

@@ -6,7 +6,7 @@
 #include "base/strings.h"
 #include "formats/stages/sources.h"
 #include "irlens/diff.h"
-#include "match/matching.h"
+#include "match/graph_matcher.h"
 #include "match/stored_origins.h"
 #include "model/builder.h"
 #include "model/dataflow.h"
@@ -20,9 +20,11 @@ namespace {
 using matching::Matching;
 using matching::StoredOrigins;
 
-class Lender {
+// Builds a copy of the later model whose nodes list their counterparts in the earlier one, and take
+// their module and stack trace from them where they have none.
+class ProvenanceCopier {
  public:
-  Lender(const Model& later, const Model& earlier, std::string_view name)
+  ProvenanceCopier(const Model& later, const Model& earlier, std::string_view name)
       : earlier_(earlier),
         builder_(later),
         name_(builder_.copy(name)),
@@ -30,12 +32,12 @@ class Lender {
     for (const ScopeId id : scope_ids(later)) scopes_.emplace(later[id].path, id);
   }
 
-  void lend(NodeId to, const StoredOrigins::Found& found);
+  void copy_to(NodeId to, const StoredOrigins::Found& found);
   Model finish() && { return std::move(builder_).finish(); }
 
  private:
-  ScopeId scope_like(ScopeId id);
-  TraceId trace_like(TraceId id);
+  ScopeId copy_scope(ScopeId id);
+  TraceId copy_trace(TraceId id);
   AttributeValue step(std::initializer_list<std::pair<std::string_view, std::string_view>> fields);
 
   const Model& earlier_;
@@ -45,14 +47,14 @@ class Lender {
   std::vector<TraceId> traces_;
 };
 
-ScopeId Lender::scope_like(ScopeId id) {
+ScopeId ProvenanceCopier::copy_scope(ScopeId id) {
   const Scope& scope = earlier_[id];
   if (const auto known = scopes_.find(scope.path); known != scopes_.end()) return known->second;
   return scopes_[scope.path] =
-             builder_.scope(scope_like(scope.parent), scope.name, scope.class_name);
+             builder_.scope(copy_scope(scope.parent), scope.name, scope.class_name);
 }
 
-TraceId Lender::trace_like(TraceId id) {
+TraceId ProvenanceCopier::copy_trace(TraceId id) {
   if (traces_[row(id)] != TraceId::none) return traces_[row(id)];
   std::vector<Frame> frames;
   for (const Frame& frame : earlier_[id])
@@ -61,14 +63,14 @@ TraceId Lender::trace_like(TraceId id) {
   return traces_[row(id)] = builder_.add(builder_.copy(frames));
 }
 
-AttributeValue Lender::step(
+AttributeValue ProvenanceCopier::step(
     std::initializer_list<std::pair<std::string_view, std::string_view>> fields) {
   std::vector<Attribute> entries;
   for (const auto& [key, text] : fields) entries.push_back({key, builder_.copy(text)});
   return Map{builder_.copy(entries)};
 }
 
-void Lender::lend(NodeId to, const StoredOrigins::Found& found) {
+void ProvenanceCopier::copy_to(NodeId to, const StoredOrigins::Found& found) {
   const auto own = list_items(builder_[to].metadata, keys::kTraced);
   std::vector<AttributeValue> steps(own.begin(), own.end());
   if (found.nodes.empty()) steps.push_back(step({{"file", name_}}));
@@ -80,18 +82,18 @@ void Lender::lend(NodeId to, const StoredOrigins::Found& found) {
          {"node", node_address(earlier_, id)},
          {"op", source.op},
          {"name", source.name},
-         {"found_by", found.found_by},
+         {"found_by", to_string(found.found_by)},
          {"source", frame == nullptr ? ""
                                      : concat(file_and_line(*frame),
                                               frame->code.empty() ? "" : ": ", frame->code)}}));
     Node& node = builder_[to];
     if (node.scope == ScopeId::none && source.scope != ScopeId::none)
-      node.scope = scope_like(source.scope);
+      node.scope = copy_scope(source.scope);
     if (node.trace == TraceId::none && source.trace != TraceId::none)
-      node.trace = trace_like(source.trace);
+      node.trace = copy_trace(source.trace);
   }
-  // The earlier model's own steps go on from there. Several may lead to one node.
-  std::set<std::vector<std::string_view>> told;
+  // If the earlier model was traced too, its steps follow, each only once.
+  std::set<std::vector<std::string_view>> seen;
   for (const NodeId id : found.nodes) {
     for (const AttributeValue& item : list_items(earlier_[id].metadata, keys::kTraced)) {
       std::vector<Attribute> entries;
@@ -101,7 +103,7 @@ void Lender::lend(NodeId to, const StoredOrigins::Found& found) {
         if (const auto* text = entry.value.as<std::string_view>())
           entries.push_back({builder_.copy(entry.name), builder_.copy(texts.emplace_back(*text))});
       }
-      if (told.insert(std::move(texts)).second) steps.emplace_back(Map{builder_.copy(entries)});
+      if (seen.insert(std::move(texts)).second) steps.emplace_back(Map{builder_.copy(entries)});
     }
   }
   std::vector<Attribute> metadata(builder_[to].metadata.begin(), builder_[to].metadata.end());
@@ -110,14 +112,15 @@ void Lender::lend(NodeId to, const StoredOrigins::Found& found) {
   builder_[to].metadata = builder_.copy(metadata);
 }
 
-// What a delegate holds was once part of the main graph, so it is looked for there, before the call
-// takes all of that for itself.
+// A delegate's payload was once a part of the main graph, so its nodes are looked for there. That
+// needs a matching of its own, since in the other one those nodes are grouped with the delegate
+// call.
 Matching match_payloads(const Model& earlier, const Model& later) {
   Matching matching(earlier, later);
   for (const GraphId id : graph_ids(later)) {
     if (later[id].role != Graph::Role::payload) continue;
-    const bool is_all = later[later[later[id].parent].graph].nodes.size() == 1;
-    match_graphs(matching, earlier.main_graph(), id, is_all);
+    const bool is_whole_graph = later[later[later[id].parent].graph].nodes.size() == 1;
+    match_graphs(matching, earlier.main_graph(), id, is_whole_graph);
   }
   return matching;
 }
@@ -129,7 +132,7 @@ Model traced(const Model& later, const Model& earlier, std::string_view name) {
   const StoredOrigins origins(earlier, later);
   const Matching whole = matching::match_models(earlier, later);
   std::optional<Matching> payloads;
-  Lender lender(later, earlier, name);
+  ProvenanceCopier copier(later, earlier, name);
   for (const NodeId id : node_ids(later)) {
     StoredOrigins::Found found = origins.of(id);
     const Matching* matching = &whole;
@@ -144,9 +147,9 @@ Model traced(const Model& later, const Model& earlier, std::string_view name) {
     std::erase_if(found.nodes, [&](NodeId source) {
       return earlier[source].is_implied && !later[id].is_implied;
     });
-    lender.lend(id, found);
+    copier.copy_to(id, found);
   }
-  return std::move(lender).finish();
+  return std::move(copier).finish();
 }
 
 Model traced_through(Model model, Stages earlier) {

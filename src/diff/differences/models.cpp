@@ -63,7 +63,7 @@ class Differ {
   void add_group(GraphDiff& graph, const matching::Group& group);
   void ignore_constant_nodes(std::vector<GraphDiff>& graphs) const;
   void compare_order(std::vector<GraphDiff>& graphs);
-  void compare_other_calls();
+  void compare_unpaired_calls();
 
   Matching matching_;
   Context context_;
@@ -178,24 +178,24 @@ std::vector<GraphDiff> Differ::compare_matched() {
 
 // Each graph has one partner, but two matched calls may reach graphs that are not partners. Such
 // pairs are matched anew, one at a time. They differ if their nodes do, or any graphs they call.
-void Differ::compare_other_calls() {
-  const std::vector<matching::OtherCall> calls = matching_.other_calls;
+void Differ::compare_unpaired_calls() {
+  const std::vector<matching::UnpairedCall> calls = matching_.unpaired_calls;
   if (calls.empty()) return;
   std::map<GraphPair, std::vector<GraphPair>> callers;
   std::vector<GraphPair> pending;
   std::vector<GraphPair> differing;
-  for (const matching::OtherCall& call : calls) {
+  for (const matching::UnpairedCall& call : calls) {
     if (callers.try_emplace(call.graphs).second) pending.push_back(call.graphs);
   }
   while (!pending.empty()) {
     const GraphPair pair = pending.back();
     pending.pop_back();
-    matching::match_afresh(matching_, pair);
+    matching::rematch_graphs(matching_, pair);
     if (!are_all_same(compare_matched())) {
       differing.push_back(pair);
       continue;
     }
-    for (const matching::OtherCall& call : matching_.other_calls) {
+    for (const matching::UnpairedCall& call : matching_.unpaired_calls) {
       const auto [known, is_new] = callers.try_emplace(call.graphs);
       known->second.push_back(pair);
       if (is_new) pending.push_back(call.graphs);
@@ -208,7 +208,7 @@ void Differ::compare_other_calls() {
   }
   std::map<GraphId, GraphDiff*> graphs;
   for (GraphDiff& graph : graphs_) graphs[graph.a] = &graph;
-  for (const matching::OtherCall& call : calls) {
+  for (const matching::UnpairedCall& call : calls) {
     if (!different.contains(call.graphs)) continue;
     const std::string_view before = matching_.model(0)[call.graphs[0]].name;
     const std::string_view after = matching_.model(1)[call.graphs[1]].name;
@@ -225,14 +225,14 @@ Findings Differ::run() && {
   graphs_ = compare_matched();
   // Nodes that look alike may have been paired wrongly, so try again, by their contents.
   if (!are_all_same(graphs_) && matching_.contents[0].empty()) {
-    if (auto hashes = matching::hashes_against(matching_, !options.ignore_weights)) {
+    if (auto hashes = matching::hashes_for_rematch(matching_, !options.ignore_weights)) {
       Findings again =
           Differ(matching_.model(0), matching_.model(1), options, std::move(*hashes)).run();
       if (are_all_same(again.graphs)) return again;
     }
   }
   if (options.weights && !are_all_same(graphs_)) list_converted_weights(context_);
-  compare_other_calls();
+  compare_unpaired_calls();
   return {std::move(graphs_), std::move(context_.weights).take_listed(), std::move(context_.gaps)};
 }
 

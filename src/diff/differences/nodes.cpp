@@ -249,7 +249,7 @@ void NodeComparison::compare(Pair& pair) && {
 
 Pair compare_group(Context& context, const Group& group) {
   checkpoint();
-  Pair pair{group.nodes[0], group.nodes[1], Pair::Change::same, group.found_by};
+  Pair pair{group.nodes[0], group.nodes[1], Pair::Change::same, to_string(group.found_by)};
   std::ranges::sort(pair.a);
   std::ranges::sort(pair.b);
   if (pair.a.size() + pair.b.size() > 2) {
