@@ -35,7 +35,8 @@ add_compile_options(
   "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+# The heap is tuned for the command alone; a library must leave that to its program.
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp src/os/heap.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
 
 include(cmake/schemas.cmake)
@@ -49,7 +50,7 @@ add_library(irlens::irlens ALIAS irlens)
 target_compile_features(irlens PUBLIC cxx_std_20)
 target_include_directories(irlens PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_link_libraries(irlens PRIVATE
-  $<BUILD_INTERFACE:irlens_dependencies> $<INSTALL_INTERFACE:irlens::zip>)
+  $<BUILD_INTERFACE:irlens_dependencies> $<INSTALL_INTERFACE:irlens::archives>)
 # It goes into shared libraries too, and hidden symbols keep that from slowing it.
 set_target_properties(irlens PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

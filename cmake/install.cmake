@@ -7,7 +7,8 @@ install(TARGETS irlens_command)
 install(DIRECTORY include/irlens TYPE INCLUDE)
 install(EXPORT irlens NAMESPACE irlens:: FILE irlens-targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(irlens-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/irlens-config.cmake ${PROJECT_BINARY_DIR}/irlens-config-version.cmake
+install(FILES cmake/archives.cmake cmake/irlens-config.cmake
+  ${PROJECT_BINARY_DIR}/irlens-config-version.cmake
   DESTINATION ${package_folder})
 install(FILES completions/irlens.bash
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME irlens)

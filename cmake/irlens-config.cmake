@@ -1,13 +1,10 @@
-# The headers need only the standard library. The archive still has to be linked with zlib.
-find_library(IRLENS_LIBRARY_z NAMES libz.a z)
-if(NOT IRLENS_LIBRARY_z)
+# The headers need only the standard library, but programs must link what irlens itself links.
+include(${CMAKE_CURRENT_LIST_DIR}/archives.cmake)
+if(irlens_missing_archives)
+  list(JOIN irlens_missing_archives " " irlens_missing_names)
   set(irlens_FOUND FALSE)
-  set(irlens_NOT_FOUND_MESSAGE "irlens links zlib. On Debian or Ubuntu: apt-get install zlib1g-dev")
+  set(irlens_NOT_FOUND_MESSAGE
+    "Some libraries are missing. On Debian or Ubuntu: apt-get install ${irlens_missing_names}")
   return()
-endif()
-
-if(NOT TARGET irlens::zip)
-  add_library(irlens::zip INTERFACE IMPORTED)
-  target_link_libraries(irlens::zip INTERFACE ${IRLENS_LIBRARY_z} pthread)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/irlens-targets.cmake)

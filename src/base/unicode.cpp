@@ -1,39 +1,11 @@
 #include "base/unicode.h"
 
-#include <rapidjson/encodings.h>
-#include <rapidjson/memorystream.h>
-
-#include <algorithm>
-#include <span>
+#include <utf8proc.h>
 
 #include "base/format.h"
 
 namespace irlens {
 namespace {
-
-struct Range {
-  char32_t first;
-  char32_t last;
-};
-
-constexpr Range kUnprintable[] = {
-    {0x0, 0x1f},        {0x7f, 0xa0},       {0xad, 0xad},        {0x600, 0x605},
-    {0x61c, 0x61c},     {0x6dd, 0x6dd},     {0x70f, 0x70f},      {0x890, 0x891},
-    {0x8e2, 0x8e2},     {0x1680, 0x1680},   {0x180e, 0x180e},    {0x2000, 0x200f},
-    {0x2028, 0x202f},   {0x205f, 0x206f},   {0x3000, 0x3000},    {0xd800, 0xf8ff},
-    {0xfdd0, 0xfdef},   {0xfeff, 0xfeff},   {0xfff0, 0xfffb},    {0xfffe, 0xffff},
-    {0x110bd, 0x110bd}, {0x110cd, 0x110cd}, {0x13430, 0x1343f},  {0x1bca0, 0x1bca3},
-    {0x1d173, 0x1d17a}, {0x323b0, 0xe00ff}, {0xe01f0, 0x10ffff},
-};
-
-constexpr Range kWide[] = {
-    {0x1100, 0x115f}, {0x2e80, 0xa4cf}, {0xac00, 0xd7a3},   {0xf900, 0xfaff},   {0xfe30, 0xfe6f},
-    {0xff00, 0xff60}, {0xffe0, 0xffe6}, {0x1f300, 0x1faff}, {0x20000, 0x3fffd},
-};
-
-bool within(std::span<const Range> ranges, char32_t code) {
-  return std::ranges::any_of(ranges, [&](Range r) { return r.first <= code && code <= r.last; });
-}
 
 // Without an early exit, so that the compiler vectorizes it.
 bool is_plain_ascii(std::string_view text) {
@@ -49,9 +21,10 @@ bool is_continuation(char c) { return (static_cast<unsigned char>(c) & 0xc0U) ==
 }  // namespace
 
 CodePoint decode_utf8(std::string_view text) {
-  rapidjson::MemoryStream stream(text.data(), text.size());
-  unsigned code = 0;
-  if (rapidjson::UTF8<>::Decode(stream, &code)) return {code, stream.Tell(), true};
+  utf8proc_int32_t code = 0;
+  const utf8proc_ssize_t length = utf8proc_iterate(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+  if (length > 0) return {static_cast<char32_t>(code), static_cast<std::size_t>(length), true};
   return {static_cast<unsigned char>(text.front()), 1, false};
 }
 
@@ -67,17 +40,22 @@ bool is_utf8(std::string_view text) {
 }
 
 bool is_printable(char32_t code) {
-  return (code >= ' ' && code <= '~') || !within(kUnprintable, code);
+  if (code >= ' ' && code <= '~') return true;
+  // The separators and the "other" categories come last, and unassigned code points first.
+  const utf8proc_category_t category = utf8proc_category(static_cast<utf8proc_int32_t>(code));
+  return category != UTF8PROC_CATEGORY_CN && category < UTF8PROC_CATEGORY_ZS;
 }
 
-bool is_wide(char32_t code) { return code >= kWide[0].first && within(kWide, code); }
+int character_width(char32_t code) {
+  return utf8proc_charwidth(static_cast<utf8proc_int32_t>(code));
+}
 
 std::size_t display_width(std::string_view text) {
   if (is_plain_ascii(text)) return text.size();
   std::size_t width = 0;
   while (!text.empty()) {
     const CodePoint code = decode_utf8(text);
-    width += is_wide(code.value) ? 2 : 1;
+    width += static_cast<std::size_t>(character_width(code.value));
     text.remove_prefix(code.length);
   }
   return width;

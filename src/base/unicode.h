@@ -16,10 +16,11 @@ struct CodePoint {
 CodePoint decode_utf8(std::string_view text);
 bool is_utf8(std::string_view text);
 
-/// False for controls, format characters, private use, and every space but U+0020.
+/// As Python's `str.isprintable`: false for controls, format characters, private use, unassigned
+/// code points, and every space but U+0020.
 bool is_printable(char32_t code);
-/// Whether a terminal gives it two columns.
-bool is_wide(char32_t code);
+/// How many columns a terminal gives it: 0 for a combining mark, 2 for a wide character, else 1.
+int character_width(char32_t code);
 std::size_t display_width(std::string_view text);
 
 /// `\n`, `\x1b`, `\u202e`: as Python spells a character that it does not print.

@@ -1,7 +1,4 @@
-#include <fcntl.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <set>
 
 #include "analysis/explain/explanation.h"
@@ -18,7 +15,7 @@
 #include "irlens/print.h"
 #include "model/failure_site.h"
 #include "model/names.h"
-#include "os/descriptor.h"
+#include "os/new_files.h"
 #include "os/output_file.h"
 #include "share/free_text.h"
 #include "share/shareable.h"
@@ -44,11 +41,7 @@ bool claim(const fs::path& folder) {
   if (error && !fs::exists(fs::symlink_status(folder, unreadable)))
     fail("cannot make {}: {}", folder.string(), error.message());
   if (error || !fs::is_empty(folder, unreadable)) return false;
-  const Descriptor first(
-      ::open((folder / kTraceback).c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!first && errno != EEXIST)
-    fail("cannot write in {}: {}", folder.string(), system_error_text());
-  return static_cast<bool>(first);
+  return create_exclusively(folder / kTraceback);
 }
 
 fs::path claim_folder(const fs::path& wanted) {

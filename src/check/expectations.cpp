@@ -6,6 +6,7 @@
 
 #include "analysis/select/operator_pattern.h"
 #include "base/fail.h"
+#include "base/parse_real.h"
 #include "base/strings.h"
 #include "base/suggest.h"
 #include "base/unicode.h"
@@ -96,11 +97,10 @@ std::uint64_t bytes_of(const Entry& entry) {
   if (const auto* count = entry.value.as<std::int64_t>(); count != nullptr && *count >= 0)
     return *count;
   if (const auto* text = entry.value.as<std::string>()) {
-    double number = 0;
-    const char* end = text->data() + text->size();
-    const auto [rest, error] = std::from_chars(text->data(), end, number);
-    const auto unit = kUnits.find(lowercase(trimmed({rest, end})));
-    if (error == std::errc() && unit != kUnits.end() && number >= 0 && number * unit->second < 1e18)
+    std::string_view rest = *text;
+    const double number = take_real(rest).value_or(-1);
+    const auto unit = kUnits.find(lowercase(trimmed(rest)));
+    if (unit != kUnits.end() && number >= 0 && number * unit->second < 1e18)
       return std::llround(number * unit->second);
   }
   fail(R"({} needs a number of bytes, or a size such as "512 KiB" or "1.5 MB")", entry.key);

@@ -1,12 +1,19 @@
 #include "check/toml_document.h"
 
+// toml++ asserts things that a mistyped file makes false, and then reports the mistake properly.
+// With NDEBUG its assertions would become assumptions for the optimizer, so both are turned off.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
+#define TOML_HEADER_ONLY 1
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
 #include <algorithm>
 #include <map>
 
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "check/toml_parser.h"
 #include "formats/support/scanner.h"
 #include "formats/support/text.h"
 
@@ -46,15 +53,25 @@ struct Line {
   std::string_view text;
   std::string_view comment;
   std::size_t unquoted_dots = 0;
+  bool continues_basic_string = false;
+  bool has_stray_non_ascii = false;  // Outside strings and comments, or after a backslash.
 };
+
+bool starts_with_non_ascii(std::string_view text) {
+  return !text.empty() && static_cast<unsigned char>(text[0]) >= 0x80;
+}
+
+std::string unicode_escape(char32_t code) { return formatted("\\U{:08x}", std::uint32_t{code}); }
 
 /// `quote` is the delimiter of the string that is open, before the line and then after it.
 Line scan_line(std::string_view text, std::string_view& quote) {
   Line line{text};
   if (quote.size() == 1) quote = {};
+  line.continues_basic_string = quote.starts_with('"');
   for (std::size_t i = 0; i < text.size(); ++i) {
     const std::string_view rest = text.substr(i);
     if (quote.starts_with('"') && rest[0] == '\\') {
+      line.has_stray_non_ascii |= starts_with_non_ascii(trimmed(rest.substr(1)));
       ++i;
     } else if (!quote.empty()) {
       if (!rest.starts_with(quote)) continue;
@@ -69,6 +86,8 @@ Line scan_line(std::string_view text, std::string_view& quote) {
     } else if (rest[0] == '#') {
       line.comment = trimmed(rest);
       break;
+    } else if (starts_with_non_ascii(rest)) {
+      line.has_stray_non_ascii = true;
     }
   }
   return line;
@@ -85,6 +104,28 @@ std::vector<Line> scan_lines(std::string_view text) {
       fail("line {} has more than {} dots outside quotes", lines.size(), kMostDots);
   }
   return lines;
+}
+
+// Where toml++ looks for white space, a letter such as é is undefined behaviour. TOML allows one
+// in only one such place, at the start of a line within a string, where an escape means the same.
+std::string safe_for_parser(const std::vector<Line>& lines) {
+  std::string text;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    std::string_view line = lines[i].text;
+    if (lines[i].has_stray_non_ascii) {
+      fail("line {} is not TOML: outside quotes and after a backslash, only ASCII is allowed: {}",
+           i + 1, shortened(trimmed(line), kWidth));
+    }
+    const std::size_t indent = std::min(line.find_first_not_of(" \t"), line.size());
+    if (lines[i].continues_basic_string && starts_with_non_ascii(line.substr(indent))) {
+      if (const CodePoint first = decode_utf8(line.substr(indent)); first.valid) {
+        append(text, line.substr(0, indent), unicode_escape(first.value));
+        line.remove_prefix(indent + first.length);
+      }
+    }
+    append(text, line, '\n');
+  }
+  return text;
 }
 
 // toml++ drops comments. One on a line of its own goes with what follows, and others with what
@@ -116,7 +157,7 @@ std::string toml_string(std::string_view text) {
     if (!code.valid) fail("{} is not UTF-8, so TOML cannot hold it", in_quotes(text));
     if (code.value == '"' || code.value == '\\') out += '\\';
     out += is_printable(code.value) ? std::string(text.substr(0, code.length))
-                                    : formatted("\\U{:08x}", std::uint32_t{code.value});
+                                    : unicode_escape(code.value);
     text.remove_prefix(code.length);
   }
   return out + '"';
@@ -156,7 +197,7 @@ Document::Document(std::string_view bytes) {
   const std::vector<Line> lines = scan_lines(text);
   toml::table root;
   try {
-    root = toml::parse(text);
+    root = toml::parse(safe_for_parser(lines));
   } catch (const toml::parse_error& error) {
     const std::size_t number = error.source().begin.line;
     const std::string_view line = number - 1 < lines.size() ? trimmed(lines[number - 1].text) : "";

@@ -6,10 +6,10 @@
 #include "base/strings.h"
 #include "cli/commands.h"
 #include "cli/model_arguments.h"
-#include "cli/progress_line.h"
 #include "cli/terminal.h"
 #include "diff/wording.h"
 #include "irlens/draw.h"
+#include "os/progress_line.h"
 
 namespace irlens::cli {
 namespace {

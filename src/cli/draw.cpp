@@ -1,7 +1,5 @@
 #include "irlens/draw.h"
 
-#include <unistd.h>
-
 #include "base/fail.h"
 #include "base/file_names.h"
 #include "base/strings.h"
@@ -10,8 +8,7 @@
 #include "cli/model_arguments.h"
 #include "cli/terminal.h"
 #include "os/browser.h"
-#include "os/descriptor.h"
-#include "os/process.h"
+#include "os/new_files.h"
 
 namespace irlens::cli {
 namespace {
@@ -22,19 +19,8 @@ bool is_page(const fs::path& path) {
   return lowercase(path.extension().string()).starts_with(".htm");
 }
 
-// In a folder of its own that only this user can read.
 fs::path temporary_page(const std::string& title) {
-  std::string folder = (fs::temp_directory_path() / "irlens-XXXXXX").string();
-  if (::mkdtemp(folder.data()) == nullptr)
-    fail("cannot make a temporary folder: {}", system_error_text());
-  return fs::path(folder) / concat(harmless_file_name(title), ".html");
-}
-
-// Without a display, xdg-open would start a browser for the terminal, which runs no scripts.
-bool open_in_browser(const fs::path& page) {
-  if (open_in_chosen_browser(page)) return true;
-  return (!environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty()) &&
-         launch_program({"xdg-open", page.string()});
+  return create_private_folder() / concat(harmless_file_name(title), ".html");
 }
 
 struct Draw {

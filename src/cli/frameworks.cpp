@@ -1,12 +1,11 @@
 #include "cli/frameworks.h"
 
-#include <sys/wait.h>
-
 #include <filesystem>
 
 #include "base/fail.h"
 #include "base/strings.h"
 #include "formats/load.h"
+#include "os/environment.h"
 #include "os/process.h"
 #include "profiles/load.h"
 
@@ -19,7 +18,7 @@ namespace fs = std::filesystem;
 std::string converter() {
   constexpr const char* kName = "irlens-convert";
   std::error_code missing;
-  const fs::path beside = fs::read_symlink("/proc/self/exe", missing).parent_path() / kName;
+  const fs::path beside = executable_path().parent_path() / kName;
   return beside.is_absolute() && fs::exists(beside, missing) ? beside.string() : kName;
 }
 
@@ -33,9 +32,8 @@ std::string run_converter(std::string_view framework, std::vector<std::string> a
         "command that comes with them",
         framework);
   }
-  if (WIFSIGNALED(outcome.status))
-    fail("{} crashed on it, with signal {}", framework, WTERMSIG(outcome.status));
-  if (outcome.status != 0) {
+  if (outcome.signal != 0) fail("{} crashed on it, with signal {}", framework, outcome.signal);
+  if (!outcome.has_succeeded) {
     const std::string_view messages = trimmed(outcome.messages);
     throw Error(std::string(messages.substr(messages.rfind('\n') + 1)));
   }

@@ -1,19 +1,17 @@
-#include <csignal>
 #include <exception>
 #include <new>
 
 #include "cli/commands.h"
-#include "cli/heap.h"
-#include "cli/progress_line.h"
 #include "cli/terminal.h"
+#include "os/heap.h"
+#include "os/progress_line.h"
+#include "os/standard_streams.h"
 
 int main(int argc, char** argv) {
   namespace cli = irlens::cli;
   constexpr int kBadUsageOrInput = 2;
-  // A closed pipe and a file size limit then come as errors from write.
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  cli::prepare_heap();
+  irlens::ignore_write_signals();
+  irlens::prepare_heap();
   try {
     cli::run_command_line({argv + 1, argv + argc}, [](const cli::Command& program) {
       cli::declare_show(program);
@@ -26,7 +24,7 @@ int main(int argc, char** argv) {
       cli::declare_extract(program);
       cli::declare_inspect(program);
     });
-    cli::hide_progress();
+    irlens::hide_progress();
     return cli::exit_code();
   } catch (const std::bad_alloc&) {
     cli::complain("out of memory; select a part of the model");

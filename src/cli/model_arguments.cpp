@@ -1,7 +1,5 @@
 #include "cli/model_arguments.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
@@ -10,12 +8,13 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "cli/frameworks.h"
-#include "cli/progress_line.h"
 #include "cli/terminal.h"
 #include "formats/bundle/reader.h"
 #include "formats/bundle/schema.h"
 #include "irlens/diff.h"
 #include "model/storage.h"
+#include "os/progress_line.h"
+#include "os/standard_streams.h"
 
 namespace irlens::cli {
 namespace {
@@ -169,7 +168,7 @@ void ModelArguments::note_other_graphs(const Model& model) const {
 std::string ModelArguments::title() const { return title_of(file); }
 
 Model ModelArguments::load() const {
-  if (file != "-" || ::isatty(STDIN_FILENO) == 0) show_progress();
+  if (file != "-" || !is_terminal(StandardStream::input)) show_progress();
   announce("reading");
   Model model = load_with_frameworks(file,
                                      {.external_data_dir = external_data_dir,

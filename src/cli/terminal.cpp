@@ -1,13 +1,12 @@
 #include "cli/terminal.h"
 
-#include <cerrno>
 #include <cstdlib>
 
-#include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "cli/progress_line.h"
-#include "os/descriptor.h"
+#include "os/environment.h"
+#include "os/progress_line.h"
+#include "os/standard_streams.h"
 
 namespace irlens::cli {
 namespace {
@@ -16,12 +15,7 @@ int chosen_exit_code = 0;
 
 }  // namespace
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-bool output_is_terminal() { return ::isatty(STDOUT_FILENO) != 0; }
+bool output_is_terminal() { return is_terminal(StandardStream::output); }
 
 bool output_wants_colour() {
   return output_is_terminal() && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
@@ -32,14 +26,12 @@ int exit_code() { return chosen_exit_code; }
 
 void print(std::string_view text) {
   hide_progress();
-  if (write_all(STDOUT_FILENO, text)) return;
-  if (errno == EPIPE) std::_Exit(chosen_exit_code);
-  fail("cannot write to standard output: {}", system_error_text());
+  if (!write_standard_output(text)) std::_Exit(chosen_exit_code);
 }
 
 void complain(std::string_view message) {
   hide_progress();
-  write_all(STDERR_FILENO, concat("irlens: ", printable(message), '\n'));
+  write_standard_error(concat("irlens: ", printable(message), '\n'));
 }
 
 }  // namespace irlens::cli

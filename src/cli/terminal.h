@@ -4,9 +4,6 @@
 
 namespace irlens::cli {
 
-/// Empty if it is not set.
-std::string_view environment(const char* name);
-
 bool output_is_terminal();
 bool output_wants_colour();
 

@@ -47,7 +47,7 @@ int text_width(std::string_view text, int size) {
       text.remove_prefix(1);
     } else {
       const CodePoint code = decode_utf8(text);
-      width += is_wide(code.value) || code.value == U'…' ? kWide : kOther;
+      width += character_width(code.value) == 2 || code.value == U'…' ? kWide : kOther;
       text.remove_prefix(code.length);
     }
   }

@@ -1,8 +1,8 @@
 #include "dialects/table.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/parse_real.h"
 #include "base/strings.h"
 
 namespace irlens::dialects {
@@ -47,11 +47,8 @@ std::string_view canonical_name(std::string_view name, const Row& row) {
 
 template <class Real>
 bool is_number(Real number, std::string_view spelling) {
-  double parsed = 0;
-  const auto [end, error] =
-      std::from_chars(spelling.data(), spelling.data() + spelling.size(), parsed);
-  return error == std::errc() && end == spelling.data() + spelling.size() &&
-         static_cast<Real>(parsed) == number;
+  const std::optional<double> parsed = parse_real(spelling);
+  return parsed && static_cast<Real>(*parsed) == number;
 }
 
 bool is_list(std::span<const AttributeValue> items, std::string_view spelling) {

@@ -4,7 +4,7 @@
 #include "base/unicode.h"
 #include "formats/support/graph_draft.h"
 #include "irlens/embed.h"
-#include "os/descriptor.h"
+#include "os/standard_streams.h"
 
 namespace irlens::detail {
 namespace {
@@ -32,8 +32,6 @@ Model read_or_excuse(const std::function<Model(Failure&)>& read, Failure& failur
   }
 }
 
-void log(std::string_view text) { write_all(STDERR_FILENO, text); }
-
 }  // namespace
 
 void report_failure(const std::function<Model(Failure&)>& read,
@@ -42,17 +40,18 @@ void report_failure(const std::function<Model(Failure&)>& read,
     try {
       Failure failure{.error = current_error()};
       const Model model = read_or_excuse(read, failure);
-      log(concat("irlens: ", printable(failure.error), '\n',
-                 failure.subject ? explain(model, *failure.subject) : ""));
+      write_standard_error(concat("irlens: ", printable(failure.error), '\n',
+                                  failure.subject ? explain(model, *failure.subject) : ""));
       const Bundle bundle = write_bundle(model, failure, options);
-      log(concat("irlens: wrote ", printable(bundle.folder.string()), '\n'));
+      write_standard_error(concat("irlens: wrote ", printable(bundle.folder.string()), '\n'));
       for (const std::string& problem : bundle.problems)
-        log(concat("irlens: without ", printable(problem), '\n'));
+        write_standard_error(concat("irlens: without ", printable(problem), '\n'));
     } catch (const std::exception& error) {
-      log(concat("irlens: no bundle was written: ", printable(error.what()), '\n'));
+      write_standard_error(
+          concat("irlens: no bundle was written: ", printable(error.what()), '\n'));
     }
   } catch (...) {
-    log("irlens: no bundle was written\n");
+    write_standard_error("irlens: no bundle was written\n");
   }
 }
 

@@ -1,11 +1,11 @@
 #include "os/browser.h"
 
 #include <cctype>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "base/strings.h"
+#include "os/environment.h"
 #include "os/process.h"
 
 namespace irlens {
@@ -13,7 +13,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// Removes one command from the list, with the colon after it. That of a URL ends no command.
+// Removes one command from the list, with the colon after it. The colon in a URL does not count.
 Words take_command(std::string_view& list) {
   Words words;
   bool is_in_word = false;
@@ -82,9 +82,8 @@ Words with_page(Words words, const std::string& page) {
 }  // namespace
 
 bool open_in_chosen_browser(const std::filesystem::path& page) {
-  const char* variable = std::getenv("BROWSER");
   const std::string path = std::filesystem::absolute(page).string();
-  for (std::string_view list = variable == nullptr ? "" : variable; !list.empty();) {
+  for (std::string_view list = environment("BROWSER"); !list.empty();) {
     // A program's path is often given unquoted, with spaces in it.
     std::string_view rest = list;
     if (launch_program({std::string(take_until(rest, ":")), path})) return true;
@@ -92,6 +91,13 @@ bool open_in_chosen_browser(const std::filesystem::path& page) {
     if (!words.empty() && launch_program(with_page(words, path))) return true;
   }
   return false;
+}
+
+bool open_in_browser(const std::filesystem::path& page) {
+  if (open_in_chosen_browser(page)) return true;
+  // Without a display, xdg-open would start a text browser, which runs no scripts.
+  return (!environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty()) &&
+         launch_program({"xdg-open", page.string()});
 }
 
 }  // namespace irlens

@@ -9,4 +9,7 @@ namespace irlens {
 /// `%s` stands for the file, which otherwise comes last.
 bool open_in_chosen_browser(const std::filesystem::path& page);
 
+/// The same, but falls back to the desktop's default browser.
+bool open_in_browser(const std::filesystem::path& page);
+
 }  // namespace irlens

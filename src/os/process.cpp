@@ -65,7 +65,10 @@ ProgramRun run_program(std::vector<std::string> arguments, std::string_view inpu
   int status = 0;
   while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  return {{}, status, contents(output), contents(messages)};
+  return {.has_succeeded = status == 0,
+          .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+          .output = contents(output),
+          .messages = contents(messages)};
 }
 
 }  // namespace irlens

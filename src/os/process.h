@@ -8,9 +8,10 @@ namespace irlens {
 
 struct ProgramRun {
   std::string not_started;  ///< The system's reason, if the program did not start.
-  int status = 0;           ///< As `waitpid` gives it.
+  bool has_succeeded = false;
+  int signal = 0;  ///< The signal that ended it, if one did.
   std::string output;
-  std::string messages;
+  std::string messages;  ///< Its standard error.
 };
 
 /// Runs a program to its end, without a shell. A name without a slash is looked up on the PATH.

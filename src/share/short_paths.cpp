@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/strings.h"
+#include "os/environment.h"
 
 namespace irlens::share {
 namespace {
@@ -81,11 +82,6 @@ bool may_hold_path(std::string_view text, bool is_name) {
          has(' ') || has('-');
 }
 
-std::string_view own_setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 }  // namespace
 
 // The folders and the file of a path, without its drive.
@@ -138,9 +134,9 @@ class ShortPaths::Path {
   std::vector<std::string_view> parts;
 };
 
-ShortPaths::ShortPaths() : own_home_(own_setting("HOME")) {
+ShortPaths::ShortPaths() : own_home_(environment("HOME")) {
   while (own_home_.ends_with('/')) own_home_.pop_back();
-  if (const std::string_view user = own_setting("USER"); !user.empty() && user != "root")
+  if (const std::string_view user = environment("USER"); !user.empty() && user != "root")
     users_.emplace(user);
 }
 

@@ -243,6 +243,8 @@ def test_a_cut_off_program_passes_no_gate_and_makes_no_baseline(save, tmp_path):
         ('[budget]\nweights = "1,5 MB"', "number of bytes"),
         ("größe = 1", "line 1 is not TOML"),
         ("delegates = 1 ж", "line 1 is not TOML"),
+        ('forbidden = ["""\\é"""]', "line 1 is not TOML"),
+        ('forbidden = ["""\\ é"""]', "line 1 is not TOML"),
         ("[=", "line 1 is not TOML"),
         pytest.param("\n" + "a." * 200_000 + "a = 1", "line 2 has more than 32 dots", id="deep"),
         ("irlens_expect = 2", "upgrade irlens"),
@@ -252,6 +254,11 @@ def test_a_cut_off_program_passes_no_gate_and_makes_no_baseline(save, tmp_path):
 )
 def test_a_mistake_in_the_expectations_is_an_error(save, toml, message):
     assert message in error("check", XNNPACK, "--expect", save(toml.encode(), "a.toml"))
+
+
+def test_a_continued_string_may_start_with_any_letter(save):
+    path = save('element_types = ["""\\\n  été"""]'.encode(), "a.toml")
+    assert '"été"' in error("check", XNNPACK, "--expect", path)
 
 
 STRINGS = ["'''\n#'''", '"""a"#"""', '"""a""""', '"""a\\"""#"""', "'a\\'"]

@@ -1,7 +1,5 @@
 #include "analysis/select/node_lookup.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "base/fail.h"
@@ -12,6 +10,7 @@
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/names.h"
+#include "os/text_search.h"
 
 namespace irlens {
 namespace {
@@ -87,7 +86,7 @@ NodeId only_one(const Model& model, const std::string& text, const std::vector<N
 }  // namespace
 
 bool matches(const std::string& pattern, std::string_view text) {
-  return pattern == text || ::fnmatch(pattern.c_str(), std::string(text).c_str(), 0) == 0;
+  return pattern == text || matches_glob(pattern, text);
 }
 
 NodeId find_node(const Model& model, const std::string& text) {

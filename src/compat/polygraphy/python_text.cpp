@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/format.h"
+#include "base/parse_real.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 
@@ -26,8 +27,8 @@ Decimal shortest_half(double number) {
     const std::string nearest = formatted("{:.{}e}", magnitude, decimals);
     const double unit = std::pow(10.0, Decimal::parse(nearest).exponent - decimals);
     for (const std::string& text :
-         {nearest, formatted("{:.{}e}", std::stod(nearest) + unit, decimals)}) {
-      const double value = std::stod(text);
+         {nearest, formatted("{:.{}e}", parse_real(nearest).value() + unit, decimals)}) {
+      const double value = parse_real(text).value();
       if (wins_ties ? value >= low && value <= high : value > low && value < high) {
         return Decimal::parse(std::signbit(number) ? '-' + text : text);
       }

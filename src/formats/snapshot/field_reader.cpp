@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/base64.h"
+#include "base/parse_real.h"
 #include "base/strings.h"
 #include "formats/snapshot/schema.h"
 #include "formats/support/scanner.h"

@@ -7,6 +7,7 @@
 #include "base/base64.h"
 #include "base/json_writer.h"
 #include "base/overloaded.h"
+#include "base/parse_real.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "formats/snapshot/excerpt.h"
@@ -84,8 +85,7 @@ template <class Real>
 void Writer::write_real(const char* tag, Real number) {
   char text[32];
   std::string_view digits(text, std::to_chars(text, std::end(text), number).ptr);
-  double read_back = 0;
-  std::from_chars(digits.begin(), digits.end(), read_back);
+  const double read_back = parse_real(digits).value_or(0);
   json_.object([&] {
     json_.key(tag);
     if (!std::isfinite(number) || digits == "-0") {

@@ -144,13 +144,6 @@ std::optional<std::string> unquoted(std::string_view text) {
   return content;
 }
 
-std::optional<double> parse_real(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return number;
-}
-
 void Balance::add(std::string_view text) {
   for (std::size_t at = 0; at < text.size() && !is_overclosed(); ++at) {
     const char c = text[at];

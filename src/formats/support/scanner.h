@@ -46,9 +46,6 @@ void skip_string(std::string_view& text);
 /// What a string in either kind of quote says, with the escapes of C. Empty for any other text.
 std::optional<std::string> unquoted(std::string_view text);
 
-/// Empty unless the whole text is a decimal number, `inf` or `nan`.
-std::optional<double> parse_real(std::string_view text);
-
 /// Follows brackets and strings through a statement of several lines.
 class Balance {
  public:

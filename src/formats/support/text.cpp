@@ -11,6 +11,7 @@
 #include "base/strings.h"
 #include "formats/support/scanner.h"
 #include "os/source.h"
+#include "os/text_search.h"
 
 namespace irlens {
 namespace {
@@ -97,9 +98,7 @@ bool is_text(std::string_view bytes) {
   return !start.empty() && start[0] != '\b' && controls * 100 <= std::ssize(start);
 }
 
-bool has_mark(std::string_view text, std::string_view mark) {
-  return !text.empty() && ::memmem(text.data(), text.size(), mark.data(), mark.size()) != nullptr;
-}
+bool has_mark(std::string_view text, std::string_view mark) { return contains_bytes(text, mark); }
 
 struct TextPieces::Decoder : Transcoder {
   using Transcoder::Transcoder;

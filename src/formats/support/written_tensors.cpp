@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/parse_real.h"
 #include "base/strings.h"
 #include "formats/support/scanner.h"
 #include "model/element_type.h"

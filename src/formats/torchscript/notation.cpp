@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/parse_real.h"
 #include "base/strings.h"
 #include "formats/support/graph_draft.h"
 #include "formats/support/scanner.h"

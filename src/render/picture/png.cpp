@@ -32,7 +32,7 @@ std::string svg_to_png(const std::string& svg, int width, int height) {
     fail("PNG needs rsvg-convert, which did not start: {}; install librsvg2-bin, or write .svg",
          outcome.not_started);
   }
-  if (outcome.status != 0)
+  if (!outcome.has_succeeded)
     fail("rsvg-convert failed: {}; write .svg instead", trimmed(outcome.messages));
   return std::move(outcome.output);
 }

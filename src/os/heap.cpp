@@ -1,4 +1,4 @@
-#include "cli/heap.h"
+#include "os/heap.h"
 
 #include <cstdint>
 #include <cstdlib>
@@ -41,7 +41,7 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
 #endif
 #endif
 
-namespace irlens::cli {
+namespace irlens {
 
 // Page faults are otherwise a third of the run time. Freed memory is kept for reuse, and past its
 // first megabytes the heap gets huge pages.
@@ -59,4 +59,4 @@ void prepare_heap() {
 #endif
 }
 
-}  // namespace irlens::cli
+}  // namespace irlens

@@ -1,8 +1,8 @@
 #pragma once
 
-namespace irlens::cli {
+namespace irlens {
 
 /// Sets up the heap for a process that grows quickly and ends soon.
 void prepare_heap();
 
-}  // namespace irlens::cli
+}  // namespace irlens

@@ -1,4 +1,4 @@
-#include "cli/progress_line.h"
+#include "os/progress_line.h"
 
 #include <sys/time.h>
 #include <unistd.h>
@@ -10,11 +10,11 @@
 #include <string_view>
 
 #include "base/progress.h"
-#include "cli/terminal.h"
 #include "os/descriptor.h"
+#include "os/environment.h"
 
 // It is drawn from a timer's signal, so that short runs pay for no thread.
-namespace irlens::cli {
+namespace irlens {
 namespace {
 
 constexpr std::string_view kClearLine = "\r\x1b[K";
@@ -58,4 +58,4 @@ void hide_progress() {
   if (seconds_shown.exchange(0) > 0) write_all(STDERR_FILENO, kClearLine);
 }
 
-}  // namespace irlens::cli
+}  // namespace irlens

@@ -1,0 +1,32 @@
+# The compiled libraries that irlens links, as the target irlens::archives. The installed package
+# includes this file too. Static libraries are preferred, so that programs need none at run time.
+set(irlens_archives)
+set(irlens_missing_archives)
+
+macro(irlens_find_archive name debian_package)
+  find_library(IRLENS_LIBRARY_${name} NAMES lib${name}.a ${name})
+  if(IRLENS_LIBRARY_${name})
+    list(APPEND irlens_archives ${IRLENS_LIBRARY_${name}})
+  else()
+    list(APPEND irlens_missing_archives ${debian_package})
+  endif()
+endmacro()
+
+irlens_find_archive(z zlib1g-dev)
+irlens_find_archive(utf8proc libutf8proc-dev)
+irlens_find_archive(absl_strings libabsl-dev)
+# What absl_strings depends on. Not every release of Abseil has each of them.
+foreach(part strings_internal string_view int128 throw_delegate raw_logging_internal)
+  irlens_find_archive(absl_${part} "")
+endforeach()
+
+if(NOT irlens_missing_archives AND NOT TARGET irlens::archives)
+  add_library(irlens::archives INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(irlens::archives INTERFACE ${irlens_archives} pthread)
+  # A shared library can link these archives only if it hides their symbols. Hiding also keeps
+  # them apart from the copies that ML frameworks bring into the same process.
+  list(TRANSFORM irlens_archives REPLACE ".*/" "")
+  list(JOIN irlens_archives ":" irlens_archive_names)
+  target_link_options(irlens::archives INTERFACE
+    "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs=${irlens_archive_names}>")
+endif()

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+namespace irlens {
+
+enum class StandardStream { input, output, error };
+
+bool is_terminal(StandardStream stream);
+
+/// Returns false if the reader has closed the pipe. Throws Error for any other failure.
+bool write_standard_output(std::string_view text);
+
+/// Ignores failure, since there is nowhere left to report it.
+void write_standard_error(std::string_view text);
+
+/// Makes a closed pipe or a file size limit fail the write, instead of ending the process.
+void ignore_write_signals();
+
+}  // namespace irlens
