@@ -91,6 +91,16 @@ export async function unpack(name) {
   return new Chunk(new Uint8Array(plain));
 }
 
+/** @typedef {{header: string, border: string, title: string, isDashed: boolean}} Colours */
+
+/**
+ * @typedef {object} Colouring
+ * @property {string} name
+ * @property {string} title Of the legend. Only a series has one.
+ * @property {(Colours & {label: string})[]} legend
+ * @property {string[]} notes
+ */
+
 /**
  * A subject is a number: nodes come first, then values, and last the whole model.
  * @typedef {object} Manifest
@@ -102,8 +112,9 @@ export async function unpack(name) {
  * @property {number} mainScene
  * @property {{name: string, hasShapes: boolean}[]} scenes
  * @property {{message: string, subject: number}[]} diagnostics
- * @property {{header: string, border: string, title: string}[]} palette
- * @property {{name: string, legend: {label: string, colour: string}[]}[]} colourings
+ * @property {Colours[]} palette
+ * @property {Colouring[]} colourings
+ * @property {number} firstColouring The one that the page opens with.
  */
 
 /** @returns {Promise<Manifest>} */

@@ -46,10 +46,11 @@ export async function detailsOf({ detailsPerChunk }, subject) {
 }
 
 /**
+ * @param {import('./chunk.js').Manifest} manifest
  * @param {import('./cluster.js').Box} box
  * @returns {Details}
  */
-export function frameDetails({ title, badge, tooltip, subtitle, rows, paints }) {
+export function frameDetails({ colourings }, { title, badge, tooltip, subtitle, rows, paints }) {
   /** @type {(label: string, texts: string[]) => Fact} */
   const fact = (label, texts) => ({
     label,
@@ -59,7 +60,7 @@ export function frameDetails({ title, badge, tooltip, subtitle, rows, paints }) 
   const contents = [
     subtitle,
     ...rows.map(({ key, value }) => `${key} ${value}`.trim()),
-    ...paints.map(({ text }) => text),
+    ...paints.map(({ text }, i) => text && `${colourings[i].name} ${text}`),
   ];
   const facts = [fact('Path', [tooltip]), fact('Contents', contents)];
   return {

@@ -38,7 +38,7 @@ export async function restoreView(viewer, fragment) {
     /^\d+$/.test(view.get(key) ?? '') && Number(view.get(key)) < count
       ? Number(view.get(key))
       : otherwise;
-  viewer.colouring = choice('colour', manifest.colourings.length, 0);
+  viewer.colouring = choice('colour', manifest.colourings.length, manifest.firstColouring);
   await viewer.showGraph(
     choice('graph', manifest.scenes.length, manifest.mainScene),
     view.has('shapes'),

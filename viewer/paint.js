@@ -35,15 +35,21 @@ import { rankAt, spotOf } from './scene.js';
 
 export const TOGGLE_RADIUS = 7;
 const FONT = 'Helvetica,Arial,"Liberation Sans",sans-serif';
-const FONTS = {
+export const FONTS = {
   title: `bold 12px ${FONT}`,
   text: `10px ${FONT}`,
   key: `bold 10px ${FONT}`,
   small: `9px ${FONT}`,
 };
-const PADDING = 8;
+export const PADDING = 8;
 const ROW_HEIGHT = 13;
+export const DASHES = [4, 3];
 const DIMMED = 0.22;
+// What lies just outside the view may reach into it, above all a label from the left.
+const OVERSCAN = 20;
+const LONGEST_LABEL = 200;
+// In pixels of the screen. The contents of a smaller frame are left out.
+const SMALLEST_FILLED_FRAME = 24;
 // Below the first scale text is illegible and left out. Below the second, so are corners and dashes.
 export const LEAST_TEXT_SCALE = 0.36;
 const LEAST_DETAIL_SCALE = 0.15;
@@ -84,10 +90,13 @@ export class Painter {
    */
   cluster(cluster, corner, depth) {
     const { view } = this;
-    const [left, right] = [view.x - corner.x - 200, view.x + view.width - corner.x + 20];
+    const [left, right] = [
+      view.x - corner.x - LONGEST_LABEL,
+      view.x + view.width - corner.x + OVERSCAN,
+    ];
     const ranks = cluster.ranks.slice(
-      rankAt(cluster, view.y - corner.y - 20),
-      rankAt(cluster, view.y + view.height - corner.y + 20) + 1,
+      rankAt(cluster, view.y - corner.y - OVERSCAN),
+      rankAt(cluster, view.y + view.height - corner.y + OVERSCAN) + 1,
     );
     /** @type {Segment[]} */
     const segments = [];
@@ -234,7 +243,8 @@ export class Painter {
       this.text(box.badge, after, y + 16, FONTS.small, theme.dim);
       this.toggle(spot);
     }
-    if (Math.sqrt(spot.width * spot.height) * this.scale > 24) this.cluster(inner, spot, depth + 1);
+    if (Math.sqrt(spot.width * spot.height) * this.scale > SMALLEST_FILLED_FRAME)
+      this.cluster(inner, spot, depth + 1);
     if (!this.hasText) this.caption(shown);
   }
 
@@ -273,9 +283,9 @@ export class Painter {
       this.rect({ ...spot, x: x + shift, y: y + shift }, [radius], colours.header, colours.border);
     }
     const hasBody = box.subtitle !== '' || box.rows.length > 0;
-    if (box.shape === Shape.omitted) surface.setLineDash([4, 3]);
+    const isDashed = box.shape === Shape.omitted || colours.isDashed;
+    if (isDashed) surface.setLineDash(DASHES);
     this.rect(spot, [radius], hasBody ? theme.body : colours.header, colours.border);
-    if (box.shape === Shape.omitted) surface.setLineDash([]);
     if (hasBody)
       this.rect(
         { ...spot, height: HEADER_HEIGHT },
@@ -283,6 +293,7 @@ export class Painter {
         colours.header,
         colours.border,
       );
+    if (isDashed) surface.setLineDash([]);
     for (let loop = 1; loop <= box.loops; loop++) {
       const rise = loop * LOOP_RISE;
       this.rect(
@@ -394,7 +405,7 @@ export class Painter {
       surface.fillStyle = surface.strokeStyle = number >= 4 ? theme.accent : theme.line;
       surface.lineWidth =
         number >= 4 ? Math.max(2, 1.5 / this.scale) : Math.max(1, 0.35 / this.scale);
-      surface.setLineDash(number % 2 && this.hasDetail ? [4, 3] : []);
+      surface.setLineDash(number % 2 && this.hasDetail ? DASHES : []);
       surface.beginPath();
       for (const segment of group) traceSegment(surface, cluster, segment, corner);
       surface.stroke();

@@ -25,12 +25,16 @@ export function showSettings({ manifest, graph, colouring, hidesShapes }) {
   menu('colourings').selectedIndex = colouring;
   element('shapes').hidden = !manifest.scenes[graph].hasShapes;
   element('shapes').ariaPressed = String(hidesShapes);
+  const { title, legend, notes } = manifest.colourings[colouring];
   element('legend').replaceChildren(
-    ...manifest.colourings[colouring].legend.map(({ label, colour }) => {
+    ...(title ? [make('b', '', title)] : []),
+    ...legend.map(({ label, header, border, isDashed }) => {
       const swatch = make('i');
-      swatch.style.background = colour;
+      swatch.style.background = header;
+      swatch.style.border = `1px ${isDashed ? 'dashed' : 'solid'} ${border}`;
       return make('div', '', swatch, label);
     }),
+    ...notes.map((note) => make('p', '', note)),
   );
 }
 
@@ -57,7 +61,7 @@ export async function showDetails(viewer) {
   const { manifest, subject, selectedBox } = viewer;
   const frame = subject < 0 && selectedBox >= 0 ? viewer.scene.itemOf(selectedBox).box : null;
   const { title, subtitle, facts } = frame
-    ? frameDetails(frame)
+    ? frameDetails(manifest, frame)
     : await detailsOf(manifest, subject < 0 ? manifest.whole : subject);
   if (subject !== viewer.subject || selectedBox !== viewer.selectedBox) return;
 

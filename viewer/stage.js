@@ -1,5 +1,6 @@
 // The canvas, with its minimap, and the pictures that are saved from it.
 import { announce, download, element } from './dom.js';
+import { LEGEND_MARGIN, legendSize, paintLegend } from './legend.js';
 import { Minimap } from './minimap.js';
 import { Painter } from './paint.js';
 import { SvgSurface } from './svg.js';
@@ -86,20 +87,42 @@ export class Stage {
     this.isPending = this.isMapStale = false;
   }
 
+  /** The colouring in use, if it is a series, whose colours mean nothing without a legend. */
+  series() {
+    const colouring = this.viewer.manifest.colourings[this.viewer.colouring];
+    return colouring.title ? colouring : null;
+  }
+
+  /** @param {import('./paint.js').Surface} surface */
+  painterAtFullSize(surface) {
+    const { scene } = this.viewer;
+    const { width, height } = scene.arranged();
+    return new Painter(surface, scene, this.look(), { x: 0, y: 0, width, height }, 1);
+  }
+
   savePng() {
+    const series = this.series();
+    this.paint();
+    this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0.5, 0.5);
+    if (series) paintLegend(this.painterAtFullSize(this.context), series, LEGEND_MARGIN);
+    // This copies the pixels at once, so the legend can be painted over before it shows.
     this.canvas.toBlob((blob) =>
       blob ? download(blob, 'png') : announce('The browser made no PNG'),
     );
+    this.paint();
   }
 
   saveSvg() {
-    const { width, height } = this.viewer.scene.arranged();
-    const look = this.look();
-    const surface = new SvgSurface(width, height, look.theme.paper);
-    new Painter(surface, this.viewer.scene, look, { x: 0, y: 0, width, height }, 1).paint({
-      x: 0,
-      y: 0,
-    });
+    const picture = this.viewer.scene.arranged();
+    const series = this.series();
+    const legend = series && legendSize(this.context, series);
+    const surface = new SvgSurface(
+      picture.width + (legend ? legend.width + LEGEND_MARGIN : 0),
+      Math.max(picture.height, legend ? legend.height + 2 * LEGEND_MARGIN : 0),
+      this.look().theme.paper,
+    );
+    this.painterAtFullSize(surface).paint({ x: 0, y: 0 });
+    if (series) paintLegend(this.painterAtFullSize(surface), series, picture.width);
     download(surface.toBlob(), 'svg');
   }
 }

@@ -1,3 +1,5 @@
+// Makes the boxes and frames of a diagram, one graph after another. wiring.cpp adds the lines.
+
 #include <algorithm>
 #include <deque>
 #include <utility>
@@ -6,9 +8,9 @@
 #include "base/progress.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "diagram/canvas.h"
+#include "diagram/build_state.h"
 #include "diagram/changes.h"
-#include "diagram/heat.h"
+#include "diagram/nested_nodes.h"
 #include "diagram/outline.h"
 #include "diagram/repeats.h"
 #include "diagram/simplify.h"
@@ -23,13 +25,14 @@ namespace {
 
 // A graph with more boxes than this is folded by module.
 constexpr std::size_t kLargeGraph = 100;
+// Modules are opened until a picture has about this many boxes.
 constexpr std::size_t kReadableSize = 60;
-// The page has one screen, and opens more on a click.
+// The page starts with fewer, since it has to fit one screen and a click opens more.
 constexpr std::size_t kOverviewSize = 30;
 // Past this many boxes, subgraphs stay closed unless the user asks.
 constexpr std::size_t kCrowdedPicture = 200;
 
-// The body of a reduction, which one word describes.
+// Whether a graph is the body of a reduction, such as one `add`. Its operator's name describes it.
 bool only_combines_scalars(const Graph& graph, const Node& only) {
   return graph.role != Graph::Role::branch && graph.inputs.size() == 2 && graph.nodes.size() == 3 &&
          only.inputs.size() == 2 && only.attributes.empty() &&
@@ -41,12 +44,12 @@ bool only_combines_scalars(const Graph& graph, const Node& only) {
 class DiagramBuilder {
  public:
   DiagramBuilder(const Model& model, const DrawOptions& options, std::vector<bool> hidden = {});
-  Diagram build() &&;
+  Diagram build(const Series* series) &&;
   Diagram build_explorable(GraphId graph) &&;
 
  private:
-  // Where boxes are going.
-  struct Site {
+  // The frame and the module that new boxes go into.
+  struct Target {
     Index frame = kNone;
     ScopeId scope = ScopeId::root;
     Index block = kNone;
@@ -56,25 +59,29 @@ class DiagramBuilder {
   bool is_marked(NodeId id) const;
   bool has_box(NodeId id) const;
   bool has_anything_to_show(GraphId id) const;
-  void draw_graph(const Job& job);
-  void seat_node(const Job& job, NodeId id, const Site& site);
-  void seat_part(const Job& job, const Outline& outline, Index index, Site site);
-  void seat_foldable(const Job& job, Outline& outline, Index index, Site site, bool is_block);
+  void draw_graph(const GraphJob& job);
+  void add_node(const GraphJob& job, NodeId id, const Target& target);
+  void add_part(const GraphJob& job, const Outline& outline, Index index, Target target);
+  void add_foldable_part(const GraphJob& job, Outline& outline, Index index, Target target,
+                         bool is_block);
   void draw_from(GraphId main);
-  void seat_later_blocks(const Outline& outline, const Part& repeat, Index block);
-  void add_subgraph(const Job& job, NodeId owner, const Subgraph& subgraph, const Site& site);
+  void hide_in(Index box, NodeId id);
+  void hide_later_blocks(const Outline& outline, const Part& repeat, Index block);
+  void add_subgraph(const GraphJob& job, NodeId owner, const Subgraph& subgraph,
+                    const Target& target);
   Index add_graph_frame(GraphId id, std::string_view role, Index outer);
 
   const Model& model_;
   const DrawOptions& options_;
-  Canvas canvas_;
+  BuildState state_;
   Diagram& diagram_;
   Buckets<NodeId> boxed_nodes_;  // By graph, in dependency order.
   std::vector<ScopeId> scopes_;
   std::vector<Index> scratch_;
   std::vector<bool> is_output_;
-  std::deque<Job> jobs_;
+  std::deque<GraphJob> jobs_;
   ShownBodies bodies_;
+  const Series* series_ = nullptr;
   std::size_t planned_boxes_ = 0;
   bool is_merged_ = is_merged(model_);
 };
@@ -83,10 +90,10 @@ DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options,
                                std::vector<bool> hidden)
     : model_(model),
       options_(options),
-      canvas_(model, options),
-      diagram_(canvas_.diagram),
+      state_(model, options),
+      diagram_(state_.diagram),
       is_output_(graph_outputs(model)) {
-  canvas_.hidden = std::move(hidden);
+  state_.hidden = std::move(hidden);
   std::vector<NodeId> order = dependency_order(model);
   std::erase_if(order, [&](NodeId id) { return !has_box(id); });
   boxed_nodes_ = Buckets<NodeId>(model.graphs().size(), [&](auto add) {
@@ -106,13 +113,13 @@ bool DiagramBuilder::is_marked(NodeId id) const {
 
 // A constant is drawn inside its users, if any of them is in the picture.
 bool DiagramBuilder::has_box(NodeId id) const {
-  if (!options_.selection.shows(id) || canvas_.hides(id)) return false;
+  if (!options_.selection.shows(id) || state_.hides(id)) return false;
   const Node& node = model_[id];
   if (node.outputs.size() != 1 || node.outputs[0] == ValueId::none) return true;
   if (restates_input(model_, node))
     return options_.selection.is_focus(id) && !options_.selection.is_everything();
   const ValueId value = node.outputs[0];
-  if (canvas_.labeller.constant_behind(value) == ValueId::none) return true;
+  if (state_.labeller.constant_behind(value) == ValueId::none) return true;
   return is_output_[row(value)] || options_.selection.is_focus(id) ||
          std::ranges::none_of(model_.users(value),
                               [&](NodeId n) { return options_.selection.shows(n); });
@@ -132,12 +139,14 @@ Index DiagramBuilder::add_graph_frame(GraphId id, std::string_view role, Index o
                           .tooltip = printable(model_[id].name)});
 }
 
-void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& subgraph,
-                                  const Site& site) {
-  const Index owner_box = canvas_.seats[row(owner)].box;
+void DiagramBuilder::add_subgraph(const GraphJob& job, NodeId owner, const Subgraph& subgraph,
+                                  const Target& target) {
+  const Index owner_box = state_.locations[row(owner)].box;
   const Graph& graph = model_[subgraph.graph];
   const auto leave_closed = [&](std::string note) {
     diagram_.boxes[owner_box].rows.push_back({label_text(subgraph.name), std::move(note)});
+    for_each_nested(model_, owner, subgraph.graph,
+                    [&](NodeId id) { diagram_.hidden_nodes.push_back({id, owner_box}); });
   };
   if (const auto boxed = boxed_nodes_[row(subgraph.graph)];
       !options_.flat && options_.selection.is_everything() && boxed.size() == 1 &&
@@ -146,28 +155,28 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
     return;
   }
   const std::size_t size = std::min(boxed_nodes_[row(subgraph.graph)].size(), kLargeGraph);
-  const bool has_room = is_merged_   ? find<bool>(graph.metadata, keys::kChange) != nullptr
-                        : site.depth ? *site.depth > 0
-                                     : planned_boxes_ + size <= kCrowdedPicture;
+  const bool has_room = is_merged_     ? find<bool>(graph.metadata, keys::kChange) != nullptr
+                        : target.depth ? *target.depth > 0
+                                       : planned_boxes_ + size <= kCrowdedPicture;
   if (!has_anything_to_show(subgraph.graph) ||
-      (!options_.flat && !has_room && !canvas_.is_explorable) || job.nesting == kMaxNesting) {
+      (!options_.flat && !has_room && !state_.is_explorable) || job.nesting == kMaxNesting) {
     leave_closed(concat(counted(graph.nodes.size(), "node"), ", not shown"));
     return;
   }
-  Job inner{.graph = subgraph.graph,
-            .nesting = job.nesting + 1,
-            .bindings = job.bindings.enter(model_, model_[owner], subgraph.graph)};
+  GraphJob inner{.graph = subgraph.graph,
+                 .nesting = job.nesting + 1,
+                 .bindings = job.bindings.enter(model_, model_[owner], subgraph.graph)};
   if (graph.role == Graph::Role::function) {
     if (const auto call = bodies_.earlier_call(model_, owner, subgraph.graph, inner.bindings)) {
       leave_closed(concat("see ", label_text(node_address(model_, *call))));
       return;
     }
   }
-  if (site.depth) inner.depth = std::max(*site.depth, 1U) - 1;
-  inner.frame = add_graph_frame(subgraph.graph, subgraph.name, site.frame);
-  if (canvas_.is_explorable) {
-    Fold& fold =
-        diagram_.folds[inner.frame] = {diagram_.boxes[inner.frame], options_.flat || has_room};
+  if (target.depth) inner.depth = std::max(*target.depth, 1U) - 1;
+  inner.frame = add_graph_frame(subgraph.graph, subgraph.name, target.frame);
+  if (state_.is_explorable) {
+    FoldedFrame& fold = diagram_.folded_frames[inner.frame] = {diagram_.boxes[inner.frame],
+                                                               options_.flat || has_room};
     fold.box.subtitle = counted(graph.nodes.size(), "node");
   }
   diagram_.links.push_back(
@@ -176,124 +185,136 @@ void DiagramBuilder::add_subgraph(const Job& job, NodeId owner, const Subgraph& 
   jobs_.push_back(std::move(inner));
 }
 
-void DiagramBuilder::seat_node(const Job& job, NodeId id, const Site& site) {
+void DiagramBuilder::add_node(const GraphJob& job, NodeId id, const Target& target) {
   checkpoint();
-  Box box = canvas_.labeller.operation(id, job.bindings, site.scope);
-  box.frame = site.frame;
+  Box box = state_.labeller.operation(id, job.bindings, target.scope);
+  box.frame = target.frame;
   box.is_focus = is_marked(id);
-  canvas_.seats[row(id)].box = diagram_.add(std::move(box));
-  canvas_.seats[row(id)].block = site.block;
-  for (const Subgraph& subgraph : model_[id].subgraphs) add_subgraph(job, id, subgraph, site);
+  state_.locations[row(id)].box = diagram_.add(std::move(box));
+  state_.locations[row(id)].block = target.block;
+  for (const Subgraph& subgraph : model_[id].subgraphs) add_subgraph(job, id, subgraph, target);
 }
 
-void DiagramBuilder::seat_later_blocks(const Outline& outline, const Part& repeat, Index block) {
-  const auto number = static_cast<Index>(canvas_.repeats.size());
-  canvas_.repeats.push_back({repeat.begin, repeat.end});
+void DiagramBuilder::hide_in(Index box, NodeId id) {
+  for_node_and_nested(model_, id,
+                      [&](NodeId inner) { diagram_.hidden_nodes.push_back({inner, box}); });
+}
+
+void DiagramBuilder::hide_later_blocks(const Outline& outline, const Part& repeat, Index block) {
+  const auto number = static_cast<Index>(state_.repeats.size());
+  state_.repeats.push_back({repeat.begin, repeat.end});
   const Part& first = outline.parts[repeat.children.front()];
   for (const Index child : std::span(repeat.children).subspan(1)) {
     const Part& later = outline.parts[child];
     const std::vector<NodeId> stand_ins = counterparts(model_, scopes_, outline, first, later);
     for (Index offset = 0; offset < later.size(); ++offset) {
       const Index place = later.begin + offset;
-      canvas_.seats[row(outline.nodes[place])] = {kNone, block, number, stand_ins[offset], place};
+      state_.locations[row(outline.nodes[place])] = {kNone, block, number, stand_ins[offset],
+                                                     place};
+      hide_in(kNone, outline.nodes[place]);
     }
   }
 }
 
-void DiagramBuilder::seat_part(const Job& job, const Outline& outline, Index index, Site site) {
+void DiagramBuilder::add_part(const GraphJob& job, const Outline& outline, Index index,
+                              Target target) {
   const Part& part = outline.parts[index];
   if (part.kind == Part::Kind::node) {
-    seat_node(job, outline.nodes[part.begin], site);
+    add_node(job, outline.nodes[part.begin], target);
     return;
   }
   const bool is_repeat = part.kind == Part::Kind::repeat;
-  if (site.block == kNone && (is_repeat || !part.is_open)) site.block = index;
+  if (target.block == kNone && (is_repeat || !part.is_open)) target.block = index;
   if (index != outline.root && part.has_box()) {
-    Box box = canvas_.labeller.part(outline, part, site.scope);
-    box.frame = site.frame;
+    Box box = state_.labeller.part(outline, part, target.scope);
+    box.frame = target.frame;
     box.is_focus = !part.is_open && std::ranges::any_of(outline.nodes_of(part),
                                                         [&](NodeId id) { return is_marked(id); });
-    site.frame = diagram_.add(std::move(box));
-    if (site.depth && *site.depth > 0) --*site.depth;
+    target.frame = diagram_.add(std::move(box));
+    if (target.depth && *target.depth > 0) --*target.depth;
   }
   if (!part.is_open) {
     for (const NodeId id : outline.nodes_of(part)) {
-      canvas_.seats[row(id)].box = site.frame;
-      canvas_.seats[row(id)].block = site.block;
+      state_.locations[row(id)].box = target.frame;
+      state_.locations[row(id)].block = target.block;
+      hide_in(target.frame, id);
     }
     return;
   }
-  if (index == outline.root || part.has_box()) site.scope = part.scope;
-  if (is_repeat) seat_later_blocks(outline, part, site.block);
+  if (index == outline.root || part.has_box()) target.scope = part.scope;
+  if (is_repeat) hide_later_blocks(outline, part, target.block);
   for (const Index child : (is_repeat ? outline.parts[part.children.front()] : part).children) {
-    seat_part(job, outline, child, site);
+    add_part(job, outline, child, target);
   }
 }
 
-void DiagramBuilder::seat_foldable(const Job& job, Outline& outline, Index index, Site site,
-                                   bool is_block) {
+void DiagramBuilder::add_foldable_part(const GraphJob& job, Outline& outline, Index index,
+                                       Target target, bool is_block) {
   Part& part = outline.parts[index];
   if (part.kind == Part::Kind::node) {
-    seat_node(job, outline.nodes[part.begin], site);
+    add_node(job, outline.nodes[part.begin], target);
     return;
   }
   const bool is_repeat = part.kind == Part::Kind::repeat;
   const bool was_open = std::exchange(part.is_open, false);
-  if (index != outline.root && (part.kind == Part::Kind::module ? part.size() > 2 : !is_merged_)) {
-    const bool is_crowd = is_repeat && outline.nodes.size() > kOverviewSize && !job.depth;
-    Fold fold{canvas_.labeller.part(outline, part, site.scope), was_open && !is_crowd};
-    site.frame = diagram_.add(Box{.shape = Shape::module_frame,
-                                  .is_repeated = is_repeat,
-                                  .frame = site.frame,
-                                  .title = fold.box.title,
-                                  .badge = fold.box.badge,
-                                  .tooltip = fold.box.tooltip});
-    diagram_.folds[site.frame] = std::move(fold);
-    if (is_block && site.block == kNone) site.block = site.frame;
-    if (site.depth && *site.depth > 0) --*site.depth;
-    if (!is_repeat) site.scope = part.scope;
+  if (index != outline.root &&
+      (part.kind == Part::Kind::module ? part.size() >= kSmallestFrame : !is_merged_)) {
+    const bool is_large_repeat = is_repeat && outline.nodes.size() > kOverviewSize && !job.depth;
+    FoldedFrame fold{state_.labeller.part(outline, part, target.scope),
+                     was_open && !is_large_repeat};
+    target.frame = diagram_.add(Box{.shape = Shape::module_frame,
+                                    .is_repeated = is_repeat,
+                                    .frame = target.frame,
+                                    .title = fold.box.title,
+                                    .badge = fold.box.badge,
+                                    .tooltip = fold.box.tooltip});
+    diagram_.folded_frames[target.frame] = std::move(fold);
+    if (is_block && target.block == kNone) target.block = target.frame;
+    if (target.depth && *target.depth > 0) --*target.depth;
+    if (!is_repeat) target.scope = part.scope;
   }
-  if (index == outline.root) site.scope = part.scope;
-  for (const Index child : part.children) seat_foldable(job, outline, child, site, is_repeat);
+  if (index == outline.root) target.scope = part.scope;
+  for (const Index child : part.children) add_foldable_part(job, outline, child, target, is_repeat);
 }
 
-void DiagramBuilder::draw_graph(const Job& job) {
+void DiagramBuilder::draw_graph(const GraphJob& job) {
   std::span<const NodeId> nodes = boxed_nodes_[row(job.graph)];
-  const Site site{.frame = job.frame, .depth = job.depth};
+  const Target target{.frame = job.frame, .depth = job.depth};
   const bool folds =
       !options_.flat && model_.scopes().size() > 1 && !nodes.empty() &&
-      (job.depth || nodes.size() > kLargeGraph || canvas_.is_explorable || is_merged_);
+      (job.depth || nodes.size() > kLargeGraph || state_.is_explorable || is_merged_);
   Outline outline;
   if (folds) {
     if (scopes_.empty()) scopes_ = effective_scopes(model_);
     scratch_.resize(model_.nodes().size(), kNone);
-    outline = outline_by_module(model_, {nodes.begin(), nodes.end()}, scopes_, scratch_);
+    outline = outline_by_module(model_, {nodes.begin(), nodes.end()}, scopes_, scratch_, series_);
     if (job.depth || is_merged_) {
       open_to_depth(outline, job.depth.value_or(0));
     } else if (nodes.size() <= kOverviewSize) {
       for (Part& part : outline.parts) part.is_open = true;
     } else {
-      open_while_readable(outline, canvas_.is_explorable ? kOverviewSize : kReadableSize);
+      open_while_readable(outline, state_.is_explorable ? kOverviewSize : kReadableSize);
     }
     nodes = outline.nodes;
   }
-  for (Index place = 0; const NodeId id : nodes) canvas_.seats[row(id)].place = place++;
+  for (Index place = 0; const NodeId id : nodes) state_.locations[row(id)].place = place++;
   if (job.frame == kNone) planned_boxes_ += std::min(nodes.size(), kLargeGraph);
-  if (folds && canvas_.is_explorable) {
-    seat_foldable(job, outline, outline.root, site, false);
+  if (folds && state_.is_explorable) {
+    add_foldable_part(job, outline, outline.root, target, false);
   } else if (folds) {
-    seat_part(job, outline, outline.root, site);
+    add_part(job, outline, outline.root, target);
   } else {
+    // The sixteenth is room for inputs and outputs.
     diagram_.boxes.reserve(std::max(diagram_.boxes.capacity(), nodes.size() + nodes.size() / 16));
-    for (const NodeId id : nodes) seat_node(job, id, site);
+    for (const NodeId id : nodes) add_node(job, id, target);
   }
-  wire_graph(canvas_, job, nodes);
-  for (const NodeId id : nodes) canvas_.seats[row(id)] = {};
+  wire_graph(state_, job, nodes);
+  for (const NodeId id : nodes) state_.locations[row(id)] = {};
 }
 
 void DiagramBuilder::draw_from(GraphId main) {
   diagram_.title = label_text(model_[main].name);
-  const auto draw_all = [&](Job job) {
+  const auto draw_all = [&](GraphJob job) {
     for (jobs_.push_back(std::move(job)); !jobs_.empty(); jobs_.pop_front())
       draw_graph(jobs_.front());
   };
@@ -311,9 +332,9 @@ void DiagramBuilder::draw_from(GraphId main) {
   }
 }
 
-Diagram DiagramBuilder::build() && {
+Diagram DiagramBuilder::build(const Series* series) && {
+  series_ = series;
   draw_from(model_.main_graph());
-  if (!is_merged_) show_times(diagram_, Timing(model_, {}));
   if (!options_.all_edges) {
     bundle_parallel_nets(diagram_);
     stub_long_nets(diagram_);
@@ -322,11 +343,11 @@ Diagram DiagramBuilder::build() && {
 }
 
 Diagram DiagramBuilder::build_explorable(GraphId graph) && {
-  canvas_.is_explorable = true;
+  state_.is_explorable = true;
   draw_from(graph);
   for (Index box = 0; box < diagram_.boxes.size(); ++box) {
     if (diagram_.boxes[box].is_frame())
-      diagram_.folds.try_emplace(box, Fold{diagram_.boxes[box], true});
+      diagram_.folded_frames.try_emplace(box, FoldedFrame{diagram_.boxes[box], true});
   }
   if (!options_.all_edges && has_crowded_frame(diagram_)) stub_long_nets(diagram_);
   chain_if_unconnected(diagram_);
@@ -340,8 +361,8 @@ Diagram build_explorable(const Model& model, const DrawOptions& options, GraphId
   return DiagramBuilder(model, options, hidden).build_explorable(graph);
 }
 
-Diagram build(const Model& model, const DrawOptions& options) {
-  return DiagramBuilder(model, options).build();
+Diagram build(const Model& model, const DrawOptions& options, const Series* series) {
+  return DiagramBuilder(model, options).build(series);
 }
 
 }  // namespace irlens::diagram

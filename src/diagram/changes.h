@@ -4,7 +4,7 @@
 
 #include "diagram/diagram.h"
 
-// For the model that `merged` makes of two.
+// Styles for the picture of a diff, whose model `merged` makes from the two that were compared.
 namespace irlens::diagram {
 
 bool is_merged(const Model& model);

@@ -2,14 +2,15 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/buckets.h"
 #include "dialects/operator.h"
 #include "irlens/draw.h"
 #include "layout/layout.h"
+#include "model/series.h"
 
 // What a picture shows, without geometry. All text is printable, and all but tooltips is short.
 namespace irlens::diagram {
@@ -28,7 +29,8 @@ enum class Shape : std::uint8_t {
   graph_frame,
 };
 
-/// Takes the place of the operator's colour, in CUTLASS's epilogues, partitioned models and diffs.
+/// A colour that replaces that of the operator's kind, in CUTLASS's epilogues, partitioned models
+/// and diffs.
 enum class Tint : std::uint8_t {
   none,
   load,
@@ -56,7 +58,25 @@ struct Row {
   bool is_operand = false;
 };
 
-constexpr unsigned kHottest = 6;
+struct Colours {
+  std::string_view header;
+  std::string_view border;
+  std::string_view title;
+  bool is_dashed = false;  ///< The border. It marks a number that is not wholly known.
+
+  bool operator==(const Colours&) const = default;
+};
+
+struct Legend {
+  struct Entry {
+    std::string label;
+    Colours colours;
+  };
+
+  std::string title;  ///< Empty where the labels need none.
+  std::vector<Entry> entries;
+  std::vector<std::string> notes;
+};
 
 struct Box {
   Shape shape = Shape::operation;
@@ -64,18 +84,18 @@ struct Box {
   Tint tint = Tint::none;
   bool is_repeated = false;
   bool is_focus = false;
-  std::uint8_t heat = 0;  ///< From 1 to kHottest in a picture with times, and else 0.
+  Index paint = kNone;  ///< In the diagram's palette, if a colouring replaces the default colours.
   Index frame = kNone;
-  std::optional<double> time_ms;
   std::string title;
   std::string badge;  ///< Beside the title: a node's index or a module's class.
   std::string subtitle;
   std::vector<Row> rows;
   std::string tooltip;
   NodeId node = NodeId::none;
-  ValueId value = ValueId::none;  ///< For a pill.
+  ValueId value = ValueId::none;  ///< For an input, an output, a stub or an omitted value.
 
   bool is_frame() const { return shape >= Shape::module_frame; }
+  bool stands_for_nodes() const { return shape == Shape::operation || shape == Shape::module; }
 };
 
 struct Net {
@@ -90,7 +110,7 @@ struct Link {
   enum class Style : std::uint8_t {
     operand,
     implicit,  ///< A captured value, or one that comes from or goes to something omitted.
-    unseen,    ///< Only keeps its ends in order.
+    unseen,    ///< Invisible. It only keeps its source above its target.
     owns,      ///< From a node to its subgraph's frame.
   };
 
@@ -101,9 +121,15 @@ struct Link {
 };
 
 /// What a frame looks like when it is folded.
-struct Fold {
+struct FoldedFrame {
   Box box;
   bool starts_open = false;
+};
+
+/// A node that has no box of its own, because it is in a folded module or a closed subgraph.
+struct HiddenNode {
+  NodeId node = NodeId::none;
+  Index box = kNone;  ///< `kNone` in a later block of a repeat, for which the first block stands.
 };
 
 /// A frame comes before its contents, and is never empty.
@@ -112,7 +138,10 @@ struct Diagram {
   std::vector<Box> boxes;
   std::vector<Net> nets;
   std::vector<Link> links;
-  std::map<Index, Fold> folds;  ///< By frame, in a diagram that can be explored.
+  std::map<Index, FoldedFrame> folded_frames;  ///< By frame, in a diagram that can be explored.
+  std::vector<HiddenNode> hidden_nodes;
+  std::vector<Colours> palette;
+  Legend legend;  ///< Without entries in a picture that has the default colours.
 
   Index add(Box box) {
     boxes.push_back(std::move(box));
@@ -129,7 +158,9 @@ struct Diagram {
   }
 };
 
-Diagram build(const Model& model, const DrawOptions& options);
+/// `series` is null, or the one that the picture will be coloured by. Repeated blocks are then
+/// drawn as one only where their numbers are equal.
+Diagram build(const Model& model, const DrawOptions& options, const Series* series);
 
 /// One entry graph with every module and subgraph as a frame, for a reader to fold. `hidden` is
 /// empty, or says by node which to leave out together with their lines.

@@ -5,6 +5,7 @@
 #include "analysis/structure/value_text.h"
 #include "base/unicode.h"
 #include "diagram/labels.h"
+#include "dialects/format_traits.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::diagram {
@@ -17,7 +18,7 @@ constexpr std::pair<std::string_view, Tint> kTints[] = {
 
 }  // namespace
 
-bool is_epilogue(const Model& model) { return model.info().format == keys::kEpilogueFormat; }
+bool is_epilogue(const Model& model) { return traits_of(model).is_expression_tree; }
 
 void style_as_epilogue(Box& box, const Model& model, const Node& node) {
   constexpr std::size_t kMostRows = 24;

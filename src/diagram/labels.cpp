@@ -4,15 +4,14 @@
 #include <map>
 #include <set>
 
-#include "analysis/cost/timing.h"
 #include "analysis/structure/value_text.h"
 #include "base/arithmetic.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/changes.h"
 #include "diagram/epilogue.h"
-#include "diagram/remarkable.h"
 #include "diagram/repeats.h"
+#include "diagram/shown_attributes.h"
 #include "irlens/error.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
@@ -29,9 +28,11 @@ constexpr std::size_t kModuleLimit = 26;
 constexpr std::size_t kSymbolLimit = 14;
 constexpr std::size_t kMostOperandRows = 8;
 constexpr std::size_t kMostAttributeRows = 5;
+constexpr std::size_t kMostShownFloats = 4;
 constexpr ValueStyle kStyle{.max_items = 8, .compact = true};
 
-// `Conv_12`, `node_relu_3` and `/layer1/Add` only repeat the operator.
+// Whether an exporter made up the node's name. `Conv_12`, `node_relu_3` and `/layer1/Add` only
+// repeat the operator.
 bool is_generated(const Node& node) {
   const std::string_view tail = node.name.substr(node.name.rfind('/') + 1);
   if ((!node.origins.empty() && node.scope != ScopeId::none) || tail.empty() || tail[0] == '%')
@@ -49,7 +50,8 @@ void limit_rows(std::vector<Row>& rows, std::size_t first, std::size_t most) {
   rows.back() = {"", concat("and ", hidden, " more")};
 }
 
-// Those that do the work come before those that move data about, and then the commonest first.
+// Names a folded module's main operators. Those that compute come before those that only move data,
+// and within each group the commonest come first.
 std::string main_operators(const Model& model, std::span<const NodeId> nodes,
                            const Operators& operators) {
   constexpr std::size_t kNamed = 3;
@@ -123,9 +125,10 @@ std::string Labeller::subtitle(const Node& node, ScopeId around) const {
 Row Labeller::constant_row(std::string key, ValueId constant) const {
   const TensorId tensor = model_[constant].tensor;
   const Type& type = model_[tensor].type;
-  // A few integers are a shape or axes, and one float a factor; more floats are weights.
+  // A few integers are a shape or axes, and a few floats are factors. More floats are weights.
   const bool is_real = traits(type.element).encoding == Encoding::floating;
-  if (is_at_hand(model_, tensor) && type.element_count() <= (is_real ? 4 : kStyle.max_items)) {
+  if (is_at_hand(model_, tensor) &&
+      type.element_count() <= (is_real ? kMostShownFloats : kStyle.max_items)) {
     try {
       std::string text = "= ";
       append_elements(text, model_, tensor, kStyle);
@@ -142,7 +145,8 @@ void Labeller::add_attributes(Box& box, const Node& node, const Bindings& bindin
   for (const Attribute& attribute : node.attributes) {
     if (attribute.value.as<GraphId>() != nullptr) continue;
     const std::string text = value_text(model_, bindings.resolve(attribute.value), kStyle);
-    if (!is_remarkable(operators_, node, {attribute.name, bindings.resolve(attribute.value)}, text))
+    if (!is_worth_showing(operators_, node, {attribute.name, bindings.resolve(attribute.value)},
+                          text))
       continue;
     box.rows.push_back({label_text(attribute.name), shortened(text, kLabelLimit)});
   }
@@ -152,7 +156,6 @@ void Labeller::add_attributes(Box& box, const Node& node, const Bindings& bindin
 Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
   const Node& node = model_[id];
   Box box{.kind = operators_.likely_kind(node),
-          .time_ms = node_time(node),
           .title = node.op.empty() ? "?" : label_text(shown_op(node)),
           .badge = concat('#', node.index),
           .subtitle = subtitle(node, around),
@@ -229,7 +232,6 @@ Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) {
   if (const std::uint64_t parameters = count_parameters(nodes); parameters > 0) {
     append(box.subtitle, box.subtitle.empty() ? "" : " · ", human_count(parameters), " weights");
   }
-  box.time_ms = total_time(model_, nodes);
   box.rows.push_back({"", main_operators(model_, nodes, operators_)});
   if (!is_merged_) placement_.apply_to_folded(box, nodes);
   return box;

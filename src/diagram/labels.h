@@ -17,7 +17,7 @@ std::string label_text(std::string_view text);
 /// `f32[1,3]`, or nothing for an unknown type.
 std::string type_label(const Type& type);
 
-/// Words the boxes.
+/// Makes the boxes of nodes and modules, with their text.
 class Labeller {
  public:
   explicit Labeller(const Model& model);

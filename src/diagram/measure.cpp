@@ -38,6 +38,7 @@ layout::Box size_of(const Box& box) {
 }
 
 int text_width(std::string_view text, int size) {
+  // Estimates for the characters outside ASCII.
   constexpr int kOther = 750;
   constexpr int kWide = 1000;
   int width = 0;
@@ -54,6 +55,7 @@ int text_width(std::string_view text, int size) {
   return (width * size + 999) / 1000;
 }
 
+// Bold letters are about a tenth wider.
 int bold_width(std::string_view text, int size) { return text_width(text, size) * 11 / 10 + 1; }
 
 layout::Problem connections(const Diagram& diagram) {

@@ -15,7 +15,7 @@ constexpr int kHeaderHeight = 22;
 constexpr int kRowHeight = 13;
 constexpr int kPadding = 8;
 constexpr int kBodyPadding = 3;
-constexpr int kStackOffset = 3;  ///< Between the sheets that mark a box as repeated.
+constexpr int kStackOffset = 3;  ///< Between the stacked copies that mark a box as repeated.
 
 int text_width(std::string_view text, int size);
 int bold_width(std::string_view text, int size);

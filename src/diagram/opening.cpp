@@ -1,3 +1,5 @@
+// Decides which modules start open: to a given depth, or greedily within a budget of boxes.
+
 #include <queue>
 
 #include "diagram/outline.h"
@@ -7,8 +9,12 @@ namespace {
 
 // An edge beyond the one that each box needs counts as a fraction of a box.
 constexpr std::size_t kEdgesPerBox = 3;
+// A batch has the parts that are at most a quarter smaller than its largest.
+constexpr Index kBatchSpread = 4;
+// A picture that uses less than a quarter of its budget may go on to twice the budget.
+constexpr std::size_t kSparseFraction = 4;
 
-// What an open part shows the children of.
+// The part whose children are drawn when `part` is open. For a repeat that is its first block.
 const Part& contents(const Outline& outline, const Part& part) {
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): every part is the outline's.
   return part.kind == Part::Kind::repeat ? outline.parts[part.children.front()] : part;
@@ -18,9 +24,9 @@ std::size_t cost_of_opening(const Outline& outline, const Part& part) {
   const Part& inside = contents(outline, part);
   std::size_t hidden_edges = 0;
   for (const Index child : inside.children) {
-    const Part& hider = outline.parts[child];
-    if (hider.kind == Part::Kind::run) hidden_edges += 2 * std::size_t{hider.size()};
-    if (hider.kind == Part::Kind::repeat) hidden_edges += inside.inner_edges;
+    const Part& folded = outline.parts[child];
+    if (folded.kind == Part::Kind::run) hidden_edges += 2 * std::size_t{folded.size()};
+    if (folded.kind == Part::Kind::repeat) hidden_edges += inside.inner_edges;
   }
   const std::size_t needed = inside.children.size() + hidden_edges;
   const std::size_t extra = inside.inner_edges > needed ? inside.inner_edges - needed : 0;
@@ -45,8 +51,9 @@ void open_to_depth(Outline& outline, unsigned depth) {
   open_levels(outline, outline.parts[outline.root], depth);
 }
 
-// Parts that stand for about as many operators open together, and the first batch that does not fit
-// ends it, so the picture has one level of detail. Runs come last.
+// Parts that stand for about the same number of operators open together, the largest first. It
+// stops at the first batch that does not fit, so the picture has one level of detail. Runs come
+// last.
 void open_while_readable(Outline& outline, std::size_t most_boxes) {
   std::priority_queue<std::pair<Index, Index>> closed;
   std::size_t size = 1;
@@ -68,12 +75,12 @@ void open_while_readable(Outline& outline, std::size_t most_boxes) {
   while (!closed.empty()) {
     std::vector<Index> batch;
     std::size_t cost = 0;
-    for (const Index least = closed.top().first - closed.top().first / 4;
+    for (const Index least = closed.top().first - closed.top().first / kBatchSpread;
          !closed.empty() && closed.top().first >= least; closed.pop()) {
       cost += cost_of_opening(outline, outline.parts[batch.emplace_back(closed.top().second)]);
     }
     // A picture of a few boxes says less than one that is somewhat too large.
-    if (size + cost > (size < most_boxes / 4 ? 2 * most_boxes : most_boxes)) return;
+    if (size + cost > (size < most_boxes / kSparseFraction ? 2 * most_boxes : most_boxes)) return;
     for (const Index index : batch) open(index);
   }
 }

@@ -1,3 +1,6 @@
+// Groups a graph's nodes by module, from the top down. At each level the children are contracted to
+// one vertex each and sorted topologically. A module that lies on a cycle there is split.
+
 #include "diagram/outline.h"
 
 #include <algorithm>
@@ -14,9 +17,9 @@ namespace {
 
 constexpr std::size_t kLongRun = 8;
 
-// The nodes of a stretch, divided among its children.
+// The nodes of a range, divided among its children.
 struct Division {
-  std::vector<Index> child_of;  // By offset in the stretch.
+  std::vector<Index> child_of;  // By offset in the range.
   Index child_count = 0;
   std::vector<Index> order;
   std::vector<bool> on_cycle;  // By child; empty if there is no cycle.
@@ -26,8 +29,12 @@ struct Division {
 class OutlineBuilder {
  public:
   OutlineBuilder(const Model& model, const std::vector<ScopeId>& scopes, Outline& outline,
-                 std::vector<Index>& places)
-      : model_(model), scopes_(scopes), outline_(outline), places_(places), repeats_(model) {}
+                 std::vector<Index>& places, const Series* series)
+      : model_(model),
+        scopes_(scopes),
+        outline_(outline),
+        places_(places),
+        repeats_(model, series) {}
 
   Index build(Index begin, Index end, bool is_root);
 
@@ -151,7 +158,8 @@ Index OutlineBuilder::build(Index begin, Index end, bool is_root) {
   }
   part.inner_edges = division.edges;
 
-  // Around the main blocks, long preambles such as mask arithmetic would crowd them out.
+  // Long runs of loose nodes, such as mask arithmetic, are folded so that the main blocks stand
+  // out.
   const bool has_repeats = repeats_.gather(outline_, part);
   if (has_repeats && part.children.size() == 1 && !is_root) return part.children.front();
   if (has_repeats || (is_root && part.children.size() < part.size())) gather_runs(part);
@@ -161,10 +169,11 @@ Index OutlineBuilder::build(Index begin, Index end, bool is_root) {
 }  // namespace
 
 Outline outline_by_module(const Model& model, std::vector<NodeId> nodes,
-                          const std::vector<ScopeId>& scopes, std::vector<Index>& scratch) {
+                          const std::vector<ScopeId>& scopes, std::vector<Index>& scratch,
+                          const Series* series) {
   Outline outline{.nodes = std::move(nodes)};
   for (Index place = 0; const NodeId id : outline.nodes) scratch[row(id)] = place++;
-  outline.root = OutlineBuilder(model, scopes, outline, scratch)
+  outline.root = OutlineBuilder(model, scopes, outline, scratch, series)
                      .build(0, static_cast<Index>(outline.nodes.size()), true);
   for (const NodeId id : outline.nodes) scratch[row(id)] = kNone;
   return outline;

@@ -7,13 +7,16 @@
 
 #include "irlens/model.h"
 #include "layout/layout.h"
+#include "model/series.h"
 
 namespace irlens::diagram {
 
 using layout::Index;
 using layout::kNone;
 
-/// A stretch of an Outline's nodes that can be drawn as one box.
+constexpr Index kSmallestFrame = 3;
+
+/// A range of an Outline's nodes that can be drawn as one box.
 struct Part {
   enum class Kind : std::uint8_t {
     node,
@@ -31,13 +34,13 @@ struct Part {
   std::vector<Index> children;
 
   Index size() const { return end - begin; }
-  /// A frame around as little as a MatMul and its bias is only clutter.
+  /// An open module of one or two nodes, such as a MatMul and its bias, gets no frame.
   bool has_box() const {
-    return !is_open || kind == Kind::repeat || (kind == Kind::module && size() > 2);
+    return !is_open || kind == Kind::repeat || (kind == Kind::module && size() >= kSmallestFrame);
   }
 };
 
-/// One graph's nodes as a tree of modules. Each part is a stretch of one topological order, so
+/// One graph's nodes as a tree of modules. Each part is a range of one topological order, so
 /// folding any of them makes no cycle; a module that would is split in several.
 struct Outline {
   std::vector<NodeId> nodes;
@@ -50,11 +53,12 @@ struct Outline {
 };
 
 /// `nodes` are in dependency order. `scratch` has an entry, kNone, for each node of the model, and
-/// is left so.
+/// is left so. `series` is null, or keeps apart the repeated blocks whose numbers differ.
 Outline outline_by_module(const Model& model, std::vector<NodeId> nodes,
-                          const std::vector<ScopeId>& scopes, std::vector<Index>& scratch);
+                          const std::vector<ScopeId>& scopes, std::vector<Index>& scratch,
+                          const Series* series);
 
-/// Opens so many levels of modules.
+/// Opens `depth` levels of modules.
 void open_to_depth(Outline& outline, unsigned depth);
 
 /// Opens the largest parts, for as long as the picture stays small enough to read.

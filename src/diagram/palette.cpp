@@ -1,5 +1,6 @@
 #include "diagram/palette.h"
 
+#include <algorithm>
 #include <iterator>
 
 namespace irlens::diagram {
@@ -13,14 +14,6 @@ constexpr std::string_view kOperatorColours[] = {
     "#4a5565", "#96671f", "#7a604e", "#6f7887", "#7d47a5", "#bf5316", "#0a6f86",
 };
 static_assert(std::size(kOperatorColours) == row(OperatorKind::delegate) + 1);
-
-// From the coolest. They darken steadily, so they also read in grey.
-constexpr Colours kHeatColours[] = {
-    {"#e9ebef", "#9aa1ac", "#30343b"}, {"#fff3c4", "#d1b44a", "#4a3800"},
-    {"#fed98a", "#d29a2b", "#4a2c00"}, {"#fca553", "#c96f17", "#3d1c00"},
-    {"#dc4f22", "#b23a14", kWhite},    {"#9b1420", "#9b1420", kWhite},
-};
-static_assert(std::size(kHeatColours) == kHottest);
 
 // Indexed by Tint, from `load`. The first hues are those that CUTLASS's users know.
 constexpr Colours kTintColours[] = {
@@ -38,9 +31,8 @@ static_assert(std::size(kTintColours) == row(Tint::retyped));
 
 }  // namespace
 
-Colours colours_of(const Box& box) {
+Colours default_colours(const Box& box) {
   if (box.tint != Tint::none) return kTintColours[row(box.tint) - 1];
-  if (box.heat > 0) return kHeatColours[box.heat - 1];
   const OperatorKind kind = box.kind;
   switch (box.shape) {
     case Shape::operation:
@@ -61,6 +53,16 @@ Colours colours_of(const Box& box) {
       return {"#fffaf4", "#dcab82", "#7a3a10"};
   }
   return {kOperatorColours[row(kind)], kOperatorColours[row(kind)], kWhite};
+}
+
+Colours colours_of(const Diagram& diagram, const Box& box) {
+  return box.paint == kNone ? default_colours(box) : diagram.palette[box.paint];
+}
+
+Index add_to_palette(std::vector<Colours>& palette, const Colours& colours) {
+  auto found = std::ranges::find(palette, colours);
+  if (found == palette.end()) found = palette.insert(found, colours);
+  return static_cast<Index>(found - palette.begin());
 }
 
 }  // namespace irlens::diagram

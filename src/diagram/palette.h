@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "diagram/diagram.h"
 
@@ -10,14 +11,13 @@ constexpr std::string_view kLineColour = "#4b5563";
 constexpr std::string_view kGreyedColour = "#9aa1ac";
 constexpr std::string_view kFocusColour = "#f59e0b";
 
-struct Colours {
-  std::string_view header;
-  std::string_view border;
-  std::string_view title;
+/// By the box's tint, or else by its shape and its operator's kind.
+Colours default_colours(const Box& box);
 
-  bool operator==(const Colours&) const = default;
-};
+/// Those that a colouring gave the box, or else the default ones.
+Colours colours_of(const Diagram& diagram, const Box& box);
 
-Colours colours_of(const Box& box);
+/// Returns the colours' position in the palette, and adds them if they are new.
+Index add_to_palette(std::vector<Colours>& palette, const Colours& colours);
 
 }  // namespace irlens::diagram

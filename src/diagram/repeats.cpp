@@ -1,11 +1,12 @@
 #include "diagram/repeats.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
-#include "analysis/cost/timing.h"
 #include "base/arithmetic.h"
 #include "base/strings.h"
+#include "diagram/nested_nodes.h"
 
 namespace irlens::diagram {
 namespace {
@@ -40,18 +41,33 @@ std::string range_label(std::string_view first, std::string_view last, std::size
   return concat(from->before, from->number, "–", to->number, from->after, " ×", count);
 }
 
-RepeatFinder::RepeatFinder(const Model& model) : model_(model), operators_(model) {}
+RepeatFinder::RepeatFinder(const Model& model, const Series* series)
+    : model_(model), series_(series), operators_(model) {}
+
+// Adds the figures of a node and of its subgraphs to a hash. A zero in a sum is left out, so that
+// the first block's extra shape arithmetic does not set it apart.
+std::uint64_t RepeatFinder::mix_figures(std::uint64_t hash, NodeId id,
+                                        std::uint64_t identity) const {
+  for_node_and_nested(model_, id, [&](NodeId inner) {
+    const Figure& figure = (*series_)[inner];
+    if (figure.is_empty() ||
+        (series_->fold == Fold::sum && figure.number == 0 && !figure.is_partial))
+      return;
+    hash = mix(mix(hash, identity), std::bit_cast<std::uint64_t>(figure.number.value_or(0)));
+    hash = mix(hash, figure.is_partial ? 1 : 0);
+  });
+  return hash;
+}
 
 // Blocks are alike if their main operators, with their modules and weight shapes, are. Exporters
 // share shape arithmetic between layers and leave it in the first, so that cannot be compared.
 std::uint64_t RepeatFinder::fingerprint(const Outline& outline, const Part& block) {
   std::uint64_t main = 0;
   std::uint64_t all = 0;
+  std::uint64_t figures = 0;
   for (const NodeId id : outline.nodes_of(block)) {
     const Node& node = model_[id];
     std::uint64_t hash = std::hash<std::string_view>()(node.op);
-    // One block cannot stand for the times of all.
-    if (node_time(node)) hash = mix(hash, row(id));
     if (node.scope != ScopeId::none) {
       const std::string_view path = model_[node.scope].path;
       hash = mix(hash, std::hash<std::string_view>()(path.substr(model_[block.scope].path.size())));
@@ -61,10 +77,11 @@ std::uint64_t RepeatFinder::fingerprint(const Outline& outline, const Part& bloc
         hash = mix(hash, static_cast<std::uint64_t>(dim.size));
       }
     }
+    if (series_ != nullptr) figures = mix_figures(figures, id, hash);
     all += hash;
     if (does_the_work(operators_.likely_kind(node))) main += hash;
   }
-  return main != 0 ? main : all;
+  return mix(main != 0 ? main : all, figures);
 }
 
 bool RepeatFinder::gather(Outline& outline, Part& part) {
@@ -103,8 +120,8 @@ bool RepeatFinder::gather(Outline& outline, Part& part) {
   return found;
 }
 
-// Nodes are paired by inner module and operator, counting from the end, since what the first block
-// has in excess comes early.
+// Nodes are paired by inner module and operator, counting from the end, since the first block's
+// extra nodes come early.
 std::vector<NodeId> counterparts(const Model& model, const std::vector<ScopeId>& scopes,
                                  const Outline& outline, const Part& first, const Part& later) {
   const auto key = [&](const Part& block, NodeId id) {

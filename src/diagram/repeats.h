@@ -7,6 +7,7 @@
 
 #include "diagram/outline.h"
 #include "dialects/operators.h"
+#include "model/series.h"
 
 namespace irlens::diagram {
 
@@ -23,7 +24,8 @@ std::string range_label(std::string_view first, std::string_view last, std::size
 
 class RepeatFinder {
  public:
-  explicit RepeatFinder(const Model& model);
+  /// With a series, modules are alike only if their numbers are equal too.
+  RepeatFinder(const Model& model, const Series* series);
 
   /// Replaces each row of alike, consecutively numbered modules among a part's children by one
   /// repeat. Returns whether there was any.
@@ -31,8 +33,10 @@ class RepeatFinder {
 
  private:
   std::uint64_t fingerprint(const Outline& outline, const Part& block);
+  std::uint64_t mix_figures(std::uint64_t hash, NodeId id, std::uint64_t identity) const;
 
   const Model& model_;
+  const Series* series_;
   Operators operators_;
 };
 

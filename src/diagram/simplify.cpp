@@ -1,3 +1,5 @@
+// Makes crowded pictures readable: bundles parallel edges, and cuts very long edges into two stubs.
+
 #include "diagram/simplify.h"
 
 #include <algorithm>
@@ -40,7 +42,7 @@ std::vector<bool> choose_stubs(const Diagram& diagram, const Buckets<Index>& lin
   std::uint64_t total = std::accumulate(spans.begin(), spans.end(), std::uint64_t{0});
   const std::uint64_t budget =
       std::min<std::uint64_t>(kSpanPerBox * diagram.boxes.size(), kMostSpan);
-  // Where long lines are everywhere, the short ones are what holds the graph together.
+  // If very many nets are cut, their short links stay, or the picture would fall into pieces.
   const bool keeps_short = total > budget;
   std::vector<bool> is_cut(diagram.links.size());
   for (const Index net : long_nets) {
@@ -94,7 +96,8 @@ bool has_crowded_frame(const Diagram& diagram) {
 
 void chain_if_unconnected(Diagram& diagram) {
   if (!diagram.links.empty()) return;
-  const auto height = static_cast<Index>(std::sqrt(4 * diagram.boxes.size()) + 1);
+  constexpr std::size_t kRowsPerColumn = 4;  // The shape of the grid.
+  const auto height = static_cast<Index>(std::sqrt(kRowsPerColumn * diagram.boxes.size()) + 1);
   for (Index box = 1; box < diagram.boxes.size(); ++box) {
     if (box % height != 0 && !diagram.boxes[box - 1].is_frame() && !diagram.boxes[box].is_frame())
       diagram.links.push_back({diagram.add(Net{.source = box - 1}), box, Link::Style::unseen});

@@ -7,7 +7,7 @@ namespace irlens::diagram {
 /// Draws as one line the many values that go from a folded box to the very same boxes.
 void bundle_parallel_nets(Diagram& diagram);
 
-/// Replaces the far reaches of widely shared values, such as masks, by labelled stubs.
+/// Replaces the long lines of widely shared values, such as masks, by labelled stubs.
 void stub_long_nets(Diagram& diagram);
 
 /// Whether any frame, or the top, holds so many boxes directly that its lines may need stubs.

@@ -2,12 +2,12 @@
 
 #include <span>
 
-#include "diagram/canvas.h"
+#include "diagram/build_state.h"
 
 namespace irlens::diagram {
 
-/// Joins the seated nodes of one graph, and adds boxes for what they read from and yield to:
+/// Adds the lines between the boxes of one graph, and boxes for the other ends of lines:
 /// inputs, outputs, outer values and omitted neighbours.
-void wire_graph(Canvas& canvas, const Job& job, std::span<const NodeId> nodes);
+void wire_graph(BuildState& state, const GraphJob& job, std::span<const NodeId> nodes);
 
 }  // namespace irlens::diagram

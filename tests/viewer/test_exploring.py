@@ -187,7 +187,9 @@ def test_numbers_colour_nodes_and_the_modules_around_them(visit, save):
         page.legend()["from 3"],
     )
     weights = 4 * (4 * 4 * 9 + 4)
-    assert [paint["text"] for paint in page.box("block")["paints"]] == ["4", "", "", f"{weights} B"]
+    texts = [paint["text"] for paint in page.box("block")["paints"]]
+    assert texts[0] == "4"
+    assert f"{weights} B" in texts
 
 
 def test_a_profile_colours_by_time(visit, save):

@@ -38,12 +38,6 @@ constexpr SeriesRow kSeriesRows[] = {
     {"activation_bytes", "Activation bytes", units::kBytes, Fold::sum, fill_activation_bytes},
 };
 
-std::string normal_series_name(std::string_view name) {
-  std::string normal = lowercase(name);
-  std::ranges::replace_if(normal, [](char c) { return c == '-' || c == ' '; }, '_');
-  return normal;
-}
-
 const SeriesRow* find_series_row(std::string_view name) {
   const auto* found = std::ranges::find(kSeriesRows, normal_series_name(name), &SeriesRow::name);
   return found == std::end(kSeriesRows) ? nullptr : found;
@@ -69,6 +63,12 @@ Series compute_series(const SeriesRow& entry, const Model& model, const Selectio
 }
 
 }  // namespace
+
+std::string normal_series_name(std::string_view name) {
+  std::string normal = lowercase(name);
+  std::ranges::replace_if(normal, [](char c) { return c == '-' || c == ' '; }, '_');
+  return normal;
+}
 
 SeriesTable::SeriesTable(const Model& model, const std::optional<std::filesystem::path>& data)
     : model_(model) {

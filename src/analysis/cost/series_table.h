@@ -14,6 +14,9 @@
 
 namespace irlens {
 
+/// In lower case, and with `_` for `-` and for a space.
+std::string normal_series_name(std::string_view name);
+
 /// The series that one model can give, and those of the user's data file. Each is computed when it
 /// is first asked for, and lives as long as the table.
 class SeriesTable {

@@ -14,21 +14,21 @@
 namespace irlens::render {
 namespace {
 
-void put(std::string& out, std::uint64_t value) {
+void append_varint(std::string& out, std::uint64_t value) {
   for (; value >= 0x80; value >>= 7U) out += static_cast<char>(value | 0x80U);
   out += static_cast<char>(value);
 }
 
 }  // namespace
 
-void Chunk::number(std::uint64_t value) { put(numbers_, value); }
+void Chunk::number(std::uint64_t value) { append_varint(numbers_, value); }
 
 void Chunk::delta(std::uint32_t& previous, std::uint32_t value) {
   number(protozero::encode_zigzag32(
       static_cast<std::int32_t>(value - std::exchange(previous, value))));
 }
 
-// 0 stands for the next string that is new.
+// Strings are interned. 0 stands for the next new string, and any other number for an earlier one.
 void Chunk::text(std::string_view value) {
   checkpoint();
   if (const auto found = known_.find(value); found != known_.end()) {
@@ -41,7 +41,7 @@ void Chunk::text(std::string_view value) {
 }
 
 std::string Chunk::finish() const {
-  constexpr int kEffort = 3;
+  constexpr int kCompressionLevel = 3;
   std::string texts;
   for (const std::string& string : strings_) {
     // A separator inside one text would shift all that follow.
@@ -49,12 +49,12 @@ std::string Chunk::finish() const {
     texts += '\0';
   }
   std::string plain;
-  put(plain, texts.size());
+  append_varint(plain, texts.size());
   plain += texts;
-  put(plain, records_.size());
+  append_varint(plain, records_.size());
   for (Start previous; const Start& start : records_) {
-    put(plain, start.byte - previous.byte);
-    put(plain, start.string - previous.string);
+    append_varint(plain, start.byte - previous.byte);
+    append_varint(plain, start.string - previous.string);
     previous = start;
   }
   plain += numbers_;
@@ -62,7 +62,8 @@ std::string Chunk::finish() const {
   uLongf size = compressBound(plain.size());
   std::string packed(size, 0);
   if (compress2(reinterpret_cast<Bytef*>(packed.data()), &size,
-                reinterpret_cast<const Bytef*>(plain.data()), plain.size(), kEffort) != Z_OK)
+                reinterpret_cast<const Bytef*>(plain.data()), plain.size(),
+                kCompressionLevel) != Z_OK)
     throw std::bad_alloc();
   return to_base64(std::string_view(packed).substr(0, size));
 }

@@ -15,9 +15,9 @@ class Chunk {
  public:
   void begin_record() { records_.push_back({numbers_.size(), strings_.size()}); }
   void number(std::uint64_t value);
-  /// For what may be `none`, which reads as -1.
+  /// For an id that may be `none`, which the viewer reads as -1.
   void index(std::uint32_t value) { number(static_cast<std::uint32_t>(value + 1)); }
-  /// Stores the step from `previous`, which it updates, so that ids in a row compress.
+  /// Delta encoding, so that consecutive ids compress well. Updates `previous`.
   void delta(std::uint32_t& previous, std::uint32_t value);
   void text(std::string_view value);
 

@@ -1,7 +1,10 @@
-#include <algorithm>
+// Packs the text of the page's details panel, and the model's edges.
 
+#include <algorithm>
+#include <list>
+
+#include "analysis/cost/ranking.h"
 #include "analysis/cost/statistics.h"
-#include "analysis/cost/timing.h"
 #include "analysis/structure/value_text.h"
 #include "analysis/weights/weight_summary.h"
 #include "base/format.h"
@@ -23,6 +26,9 @@
 namespace irlens::render {
 namespace {
 
+constexpr std::size_t kMostRankedRows = 12;
+constexpr std::size_t kMostShownValues = 16;
+
 // viewer/details.js has the same names.
 enum class Form : std::uint8_t { text, table, code };
 
@@ -31,6 +37,7 @@ struct Details {
   std::string subtitle;
   std::vector<Fact> facts;
   bool is_searched = true;
+  std::list<std::string> labels;  // Owns those labels of facts that are no literals.
 };
 
 Fact pairs(std::string_view label,
@@ -50,7 +57,7 @@ Fact weight_fact(const Model& model, TensorId id, bool reads_values) {
       rows.emplace_back("values", kLeftOutMark);
     } else if (reads_values) {
       append_elements(rows.emplace_back("values", "").second, model, id,
-                      {.max_items = 16, .read_weights = true});
+                      {.max_items = kMostShownValues, .read_weights = true});
       const WeightSummary summary = summarize(model, {&id, 1})[0];
       if (!summary.unread.empty()) throw Error(summary.unread);
       for (const auto& [name, number] :
@@ -67,7 +74,7 @@ Fact weight_fact(const Model& model, TensorId id, bool reads_values) {
   return pairs("Weight", rows);
 }
 
-// The heading says these.
+// The facts of `explain`, without those that the panel's heading shows.
 std::vector<Fact> other_facts(const Model& model, Subject subject) {
   std::vector<Fact> facts = facts_about(model, subject);
   std::erase_if(facts, [](const Fact& fact) {
@@ -139,8 +146,19 @@ void add_figures(std::vector<Fact>& facts, const Model& model, const Statistics&
   facts.push_back(std::move(gaps));
 }
 
-Details model_details(const Model& model, const Model& original, const DrawOptions& options) {
-  constexpr std::size_t kMostRows = 12;
+void add_ranking(Details& details, const Model& model, const Series& series,
+                 const Selection& selection) {
+  constexpr std::string_view kSuperlatives[] = {"Most ", "Highest ", "Lowest "};
+  const std::string& label = details.labels.emplace_back(
+      concat(kSuperlatives[row(series.fold)], diagram::name_in_sentence(series)));
+  Fact& fact = details.facts.emplace_back(Fact{label, {}, {{Ink::dim}, {}}});
+  const std::vector<NodeId> ranked = ranked_nodes(model, series, selection);
+  for (const NodeId id : std::span(ranked).first(std::min(ranked.size(), kMostRankedRows)))
+    fact.lines.push_back({{series.text(series[id]), describe(model, id)}, id});
+}
+
+Details model_details(const Model& model, const Model& original, const DrawOptions& options,
+                      std::span<const Series* const> measured) {
   const ModelInfo& info = model.info();
   const Statistics statistics(original, options.selection);
   Details details{printable(options.title.empty() ? model[model.main_graph()].name : options.title),
@@ -159,15 +177,10 @@ Details model_details(const Model& model, const Model& original, const DrawOptio
   if (const auto* changes = find<std::string_view>(info.metadata, keys::kChange))
     details.facts.push_back(text_fact("Changes", *changes));
   add_figures(details.facts, model, statistics);
-  const Timing timing(model, options.selection);
-  details.facts.push_back({"Slowest", {}, {{Ink::dim}, {}}});
-  for (const NodeId id :
-       std::span(timing.slowest).first(std::min(timing.slowest.size(), kMostRows)))
-    details.facts.back().lines.push_back(
-        {{time_text(node_time(model[id]).value_or(0)), describe(model, id)}, id});
+  for (const Series* series : measured) add_ranking(details, model, *series, options.selection);
   details.facts.push_back({"Operators", {}, {{Ink::dim}, {}}});
   for (const TallyRow& row :
-       std::span(statistics.ops).first(std::min(statistics.ops.size(), kMostRows)))
+       std::span(statistics.ops).first(std::min(statistics.ops.size(), kMostRankedRows)))
     details.facts.back().lines.push_back({{with_commas(row.tally.nodes), printable(row.name)}});
   details.facts.push_back(port_fact(model, "Inputs", model[model.main_graph()].inputs));
   details.facts.push_back(port_fact(model, "Outputs", model[model.main_graph()].outputs));
@@ -205,7 +218,7 @@ std::uint32_t subject_number(const Model& model, Subject subject) {
 }
 
 Chunk pack_details(const Model& model, const Model& original, const DrawOptions& options,
-                   std::uint32_t first) {
+                   std::span<const Series* const> measured, std::uint32_t first) {
   const std::vector<bool> in_view = graphs_in_view(model);
   const auto is_shown = [&](NodeId id) {
     return id != NodeId::none && in_view[row(model[id].graph)] && options.selection.shows(id);
@@ -216,7 +229,7 @@ Chunk pack_details(const Model& model, const Model& original, const DrawOptions&
        ++number) {
     Details details{"Not in this page", {}, {}, false};
     if (number == last) {
-      details = model_details(model, original, options);
+      details = model_details(model, original, options, measured);
     } else if (number < model.nodes().size()) {
       if (is_shown(NodeId{number})) details = node_details(model, NodeId{number});
     } else {

@@ -7,6 +7,7 @@
 
 #include "analysis/structure/shape_arithmetic.h"
 #include "base/base64.h"
+#include "base/json_writer.h"
 #include "base/markup.h"
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -18,7 +19,8 @@
 namespace irlens::render {
 namespace {
 
-std::string allowance(std::string_view hexadecimal) {
+// A SHA-256 digest as a source in a content security policy.
+std::string csp_hash(std::string_view hexadecimal) {
   std::string digest(hexadecimal.size() / 2, 0);
   for (std::size_t i = 0; i < digest.size(); ++i) {
     unsigned byte = 0;
@@ -38,7 +40,7 @@ struct SceneEntry {
 };
 
 std::vector<SceneEntry> add_scenes(std::string& out, const Model& model, const DrawOptions& options,
-                                   Colourings& colourings) {
+                                   PageColours& colours) {
   const std::vector<bool> shapes = shape_arithmetic(model);
   // One picture holds all of a selection.
   const std::vector<GraphId> graphs =
@@ -49,7 +51,7 @@ std::vector<SceneEntry> add_scenes(std::string& out, const Model& model, const D
   for (const GraphId graph : graphs) {
     const auto add_scene = [&](std::string_view variant, const std::vector<bool>& hidden) {
       const diagram::Diagram diagram = diagram::build_explorable(model, options, graph, hidden);
-      add_chunk(out, concat(variant, '-', scenes.size()), pack_scene(model, diagram, colourings));
+      add_chunk(out, concat(variant, '-', scenes.size()), pack_scene(model, diagram, colours));
       return !shapes.empty() && std::ranges::any_of(diagram.boxes, [&](const diagram::Box& box) {
         return box.node != NodeId::none && shapes[row(box.node)];
       });
@@ -61,8 +63,29 @@ std::vector<SceneEntry> add_scenes(std::string& out, const Model& model, const D
   return scenes;
 }
 
+void write_colours(JsonWriter& json, const PageColours& colours) {
+  const auto write_fields = [&](const diagram::Colours& entry) {
+    json.field("header", entry.header);
+    json.field("border", entry.border);
+    json.field("title", entry.title);
+    json.field("isDashed", entry.is_dashed);
+  };
+  json.key("palette").records(colours.palette, write_fields);
+  json.field("firstColouring", colours.menu.chosen);
+  json.key("colourings").records(colours.menu.colourings, [&](const auto& colouring) {
+    const diagram::Legend legend = colouring->legend();
+    json.field("name", colouring->name());
+    json.field("title", legend.title);
+    json.key("legend").records(legend.entries, [&](const diagram::Legend::Entry& entry) {
+      json.field("label", entry.label);
+      write_fields(entry.colours);
+    });
+    json.key("notes").array(legend.notes, [&](const std::string& note) { json.value(note); });
+  });
+}
+
 Chunk pack_manifest(const Model& model, const DrawOptions& options,
-                    const std::vector<SceneEntry>& scenes, const Colourings& colourings) {
+                    const std::vector<SceneEntry>& scenes, const PageColours& colours) {
   const std::optional<Subject> site = find_failure_site(model);
   const auto entries = model.entry_graphs();
   JsonWriter json;
@@ -83,7 +106,7 @@ Chunk pack_manifest(const Model& model, const DrawOptions& options,
       json.field("message", printable(diagnostic.message));
       json.field("subject", static_cast<std::int32_t>(subject_number(model, diagnostic.node)));
     });
-    colourings.write(json);
+    write_colours(json, colours);
   });
   std::string text = json.finish();
   std::erase(text, '\n');
@@ -100,22 +123,23 @@ std::string to_page(const Model& original, const DrawOptions& asked) {
   const Model model = filter.model(original);
   DrawOptions options = asked;
   options.title = filter.with_short_paths(asked.title);
-  std::vector<NodeData> data;
-  if (options.data) data = read_node_data(original, *options.data);
-  for (NodeData& series : data) series.name = filter.with_short_paths(series.name);
-  Colourings colourings(model, data);
-  // The words take longer than the layout, so a second thread starts on them and this one joins in.
-  std::vector<std::string> words(model_number(model) / kDetailsPerChunk + 1);
+  PageColours colours{diagram::ColouringTable(original, model, options, filter).for_page()};
+  std::vector<const Series*> measured;
+  for (const auto& colouring : std::span(colours.menu.colourings).first(colours.menu.measured))
+    measured.push_back(colouring->series());
+  // The details take longer than the layout, so a second thread starts on them, and this one helps
+  // when the layout is done.
+  std::vector<std::string> details(model_number(model) / kDetailsPerChunk + 1);
   std::atomic<std::uint32_t> next = 0;
-  const auto write_words = [&] {
-    for (std::uint32_t i = next++; i < words.size(); i = next++)
-      add_chunk(words[i], concat("details-", i),
-                pack_details(model, original, options, i * kDetailsPerChunk));
+  const auto write_details = [&] {
+    for (std::uint32_t i = next++; i < details.size(); i = next++)
+      add_chunk(details[i], concat("details-", i),
+                pack_details(model, original, options, measured, i * kDetailsPerChunk));
   };
-  std::future<void> helper = std::async(std::launch::async, write_words);
-  // If this thread throws, the other is not to finish alone.
+  std::future<void> helper = std::async(std::launch::async, write_details);
+  // If this thread throws, this stops the other one early.
   const std::shared_ptr<void> stopper(
-      nullptr, [&](void*) { next = static_cast<std::uint32_t>(words.size()); });
+      nullptr, [&](void*) { next = static_cast<std::uint32_t>(details.size()); });
 
   const std::string_view title =
       options.title.empty() ? model[model.main_graph()].name : options.title;
@@ -123,16 +147,16 @@ std::string to_page(const Model& original, const DrawOptions& asked) {
       "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; base-uri 'none'; "
       "form-action 'none'; script-src ",
-      allowance(kViewerScriptDigest), "; style-src ", allowance(kViewerStyleDigest),
+      csp_hash(kViewerScriptDigest), "; style-src ", csp_hash(kViewerStyleDigest),
       "\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
       escaped_markup(printable(title.empty() ? "irlens" : title)), "</title>\n<style>",
       kViewerStyle, "</style>\n", kViewerBody);
-  const std::vector<SceneEntry> scenes = add_scenes(out, model, options, colourings);
-  add_chunk(out, "manifest", pack_manifest(model, options, scenes, colourings));
+  const std::vector<SceneEntry> scenes = add_scenes(out, model, options, colours);
+  add_chunk(out, "manifest", pack_manifest(model, options, scenes, colours));
   add_chunk(out, "flow", pack_flow(model));
-  write_words();
+  write_details();
   helper.get();
-  append(out, join(words, ""), "<script type=\"module\">", kViewerScript, "</script>\n</html>\n");
+  append(out, join(details, ""), "<script type=\"module\">", kViewerScript, "</script>\n</html>\n");
   return out;
 }
 

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "diagram/colouring_table.h"
 #include "diagram/diagram.h"
 #include "irlens/explain.h"
 #include "render/page/chunk.h"
-#include "render/page/colourings.h"
 
-// What a page is made of. It numbers its subjects: nodes, then values, then the whole model.
+// The chunks of data in a page. A subject is what a reader can select, and subjects are numbered in
+// one sequence: nodes, then values, then the whole model.
 namespace irlens::render {
 
 constexpr std::uint32_t kDetailsPerChunk = 1024;
@@ -26,13 +28,19 @@ inline std::uint32_t model_number(const Model& model) {
 /// A graph stands for the whole model.
 std::uint32_t subject_number(const Model& model, Subject subject);
 
+struct PageColours {
+  diagram::ColouringTable::Menu menu;
+  std::vector<diagram::Colours> palette;  ///< Grows as scenes are packed.
+};
+
 /// Boxes and the plan of each frame. viewer/scene.js and viewer/cluster.js read it.
-Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, Colourings& colourings);
+Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, PageColours& colours);
 
 /// The facts about kDetailsPerChunk subjects, from `first` on. viewer/details.js reads them.
 /// Totals come from the original, since counting may need values that the page leaves out.
+/// The model's own facts rank its nodes by each `measured` series.
 Chunk pack_details(const Model& model, const Model& original, const DrawOptions& options,
-                   std::uint32_t first);
+                   std::span<const Series* const> measured, std::uint32_t first);
 
 /// Each node's entry graph, operands and results. viewer/flow.js reads it.
 Chunk pack_flow(const Model& model);

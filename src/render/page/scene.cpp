@@ -1,6 +1,9 @@
+// Packs one diagram for the page: an index, and then a record for each cluster's layout plan.
+
 #include <algorithm>
 
 #include "diagram/measure.h"
+#include "diagram/palette.h"
 #include "layout/plan.h"
 #include "render/page/parts.h"
 
@@ -22,14 +25,16 @@ Stroke stroke_of(const Link& link) {
 
 class ScenePacker {
  public:
-  ScenePacker(const Model& model, const diagram::Diagram& diagram, Colourings& colourings)
+  ScenePacker(const Model& model, const diagram::Diagram& diagram, PageColours& colours)
       : model_(model),
         diagram_(diagram),
         problem_(diagram::measure(diagram)),
         plans_(layout::plan_clusters(problem_)),
-        paints_(colourings.paint(diagram)),
+        palette_(colours.palette),
         clusters_(diagram.boxes.size(), kNone),
         strokes_(diagram.nets.size(), Stroke::unseen) {
+    for (const auto& colouring : colours.menu.colourings)
+      paints_.push_back(colouring->paint(diagram));
     for (Index cluster = 1; cluster < plans_.size(); ++cluster)
       clusters_[plans_[cluster].frame] = cluster;
     for (const Link& link : diagram.links)
@@ -49,13 +54,14 @@ class ScenePacker {
   const diagram::Diagram& diagram_;
   layout::Problem problem_;
   std::vector<ClusterPlan> plans_;
-  Colourings::Paints paints_;
-  std::vector<Index> clusters_;  // By frame.
-  std::vector<Stroke> strokes_;  // By net: that of its trunk.
+  std::vector<diagram::Colours>& palette_;
+  std::vector<std::vector<diagram::Paint>> paints_;  // By colouring, and then by box.
+  std::vector<Index> clusters_;                      // By frame.
+  std::vector<Stroke> strokes_;                      // By net: that of its trunk.
   Chunk chunk_;
 };
 
-// What it takes to find a box without reading the clusters.
+// An index of the boxes, so that the viewer can find one without reading every cluster.
 void ScenePacker::pack_index() {
   chunk_.begin_record();
   chunk_.number(diagram_.boxes.size());
@@ -69,13 +75,13 @@ void ScenePacker::pack_index() {
   chunk_.number(plans_.size());
   for (std::uint32_t frame = 0; const ClusterPlan& plan : std::span(plans_).subspan(1)) {
     chunk_.delta(frame, plan.frame);
-    chunk_.number(diagram_.folds.at(plan.frame).starts_open ? 1 : 0);
+    chunk_.number(diagram_.folded_frames.at(plan.frame).starts_open ? 1 : 0);
   }
 }
 
 void ScenePacker::pack_box(Index index) {
   const bool is_frame = diagram_.boxes[index].is_frame();
-  const Box& box = is_frame ? diagram_.folds.at(index).box : diagram_.boxes[index];
+  const Box& box = is_frame ? diagram_.folded_frames.at(index).box : diagram_.boxes[index];
   const layout::Box size = is_frame ? diagram::size_of(box) : problem_.boxes[index];
   chunk_.number(row(diagram_.boxes[index].shape));
   chunk_.number((box.is_repeated ? 1 : 0) + (diagram_.boxes[index].is_focus ? 2 : 0));
@@ -90,7 +96,7 @@ void ScenePacker::pack_box(Index index) {
     chunk_.number(line.is_operand ? 1 : 0);
   }
   for (const auto& paints : paints_) {
-    chunk_.number(paints[index].colours);
+    chunk_.number(diagram::add_to_palette(palette_, paints[index].colours));
     chunk_.text(paints[index].text);
   }
   if (!is_frame) return;
@@ -145,8 +151,8 @@ Chunk ScenePacker::pack() && {
 
 }  // namespace
 
-Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, Colourings& colourings) {
-  return ScenePacker(model, diagram, colourings).pack();
+Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, PageColours& colours) {
+  return ScenePacker(model, diagram, colours).pack();
 }
 
 }  // namespace irlens::render

@@ -1,4 +1,7 @@
+// Writes a diagram in Graphviz's DOT language.
+
 #include "base/buckets.h"
+#include "base/markup.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/graphviz.h"
@@ -21,7 +24,7 @@ void write_boxes(std::string& out, const Diagram& diagram, const Buckets<Index>&
                  Index frame, const std::string& indent) {
   for (const Index index : contents[frame == kNone ? diagram.boxes.size() : frame]) {
     const Box& box = diagram.boxes[index];
-    const diagram::Colours colours = diagram::colours_of(box);
+    const diagram::Colours colours = diagram::colours_of(diagram, box);
     append(out, indent, box.is_frame() ? "subgraph " : "", graphviz_name(diagram, index));
     if (box.is_frame()) append(out, " {\n", indent, "  graph");
     append(out, " [label=", dot_string(label_lines(box)), ", tooltip=", tooltip(box.tooltip),
@@ -30,6 +33,7 @@ void write_boxes(std::string& out, const Diagram& diagram, const Buckets<Index>&
     if (box.is_focus) out += ", penwidth=3";
     if (box.is_repeated && !box.is_frame()) out += ", peripheries=2";
     if (box.shape == Shape::omitted) out += ", style=\"rounded,dashed\"";
+    if (colours.is_dashed) out += ", style=\"rounded,filled,dashed\"";
     if (box.is_frame()) out += ", style=\"rounded,filled\", labeljust=l";
     out += "];\n";
     if (box.is_frame()) {
@@ -37,6 +41,29 @@ void write_boxes(std::string& out, const Diagram& diagram, const Buckets<Index>&
       append(out, indent, "}\n");
     }
   }
+}
+
+// Graphviz expands backslash escapes such as \G in HTML-like labels too.
+std::string html_label_text(std::string_view text) {
+  std::string doubled;
+  for (const char c : text) doubled.append(c == '\\' ? 2 : 1, c);
+  return escaped_markup(doubled);
+}
+
+// The legend is the graph's label, so that it adds no node.
+void write_legend(std::string& out, const diagram::Legend& legend) {
+  const auto write_line = [&](std::string_view text) {
+    append(out, R"(    <tr><td colspan="2" align="left">)", html_label_text(text), "</td></tr>\n");
+  };
+  out += "  graph [labelloc=t, labeljust=l, label=<<table border=\"0\">\n";
+  if (!legend.title.empty()) write_line(legend.title);
+  for (const auto& [label, colours] : legend.entries) {
+    append(out, R"(    <tr><td width="20" border="1" bgcolor=")", colours.header, "\" color=\"",
+           colours.border, colours.is_dashed ? "\" style=\"dashed" : "",
+           R"("></td><td align="left">)", html_label_text(label), "</td></tr>\n");
+  }
+  for (const std::string& note : legend.notes) write_line(note);
+  out += "  </table>>];\n";
 }
 
 }  // namespace
@@ -69,6 +96,7 @@ std::string to_dot(const Diagram& diagram) {
     if (net.is_bundle) out += ", penwidth=2";
     out += "];\n";
   }
+  if (!diagram.legend.entries.empty()) write_legend(out, diagram.legend);
   return out += "}\n";
 }
 

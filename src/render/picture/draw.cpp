@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/strings.h"
 #include "compat/lazy/notation.h"
+#include "diagram/colouring_table.h"
 #include "diagram/measure.h"
 #include "os/output_file.h"
 #include "render/page/page.h"
@@ -24,13 +25,6 @@ DrawFormat format_of(const std::filesystem::path& path) {
        path.string());
 }
 
-diagram::Diagram diagram_of(const Model& model, const DrawOptions& options) {
-  if (options.weights || options.data)
-    fail("--weights and --data are for a page; end the name in .html");
-  announce("drawing");
-  return diagram::build(model, options);
-}
-
 layout::Layout layout_of(const diagram::Diagram& diagram) {
   announce("laying out");
   layout::Layout layout = layout::arrange(diagram::measure(diagram));
@@ -38,10 +32,21 @@ layout::Layout layout_of(const diagram::Diagram& diagram) {
   return layout;
 }
 
-Model shareable(const Model& model, const DrawOptions& options) {
-  share::Filter filter(share::keep_for(options.weights, options.redact, share::Keep::few_numbers));
-  if (!options.lazy_style) filter.drop_long_notes();
-  return filter.model(model);
+share::Filter picture_filter(const DrawOptions& options) {
+  return share::Filter(share::keep_for(options.weights, options.redact, share::Keep::few_numbers));
+}
+
+diagram::Diagram diagram_of(const Model& original, const DrawOptions& options) {
+  share::Filter filter = picture_filter(options);
+  if (options.weights) fail("--weights is for a page; end the name in .html");
+  filter.drop_long_notes();
+  const Model shown = filter.model(original);
+  announce("drawing");
+  const auto colouring = diagram::ColouringTable(original, shown, options, filter).for_picture();
+  diagram::Diagram diagram =
+      diagram::build(shown, options, colouring ? colouring->series() : nullptr);
+  if (colouring) diagram::apply_colouring(*colouring, diagram);
+  return diagram;
 }
 
 }  // namespace
@@ -50,22 +55,24 @@ std::string draw(const Model& model, DrawFormat format, const DrawOptions& optio
   if (options.lazy_style) {
     if (format != DrawFormat::dot)
       fail("the lazy style is drawn only as DOT; end the name in .dot");
-    // It is to be what PyTorch writes, so it is filtered only on request.
-    return options.redact ? render::lazy_dot(shareable(model, options), options.selection)
-                          : render::lazy_dot(model, options.selection);
+    if (options.data || !options.colour.empty())
+      fail("the lazy style has no colours; leave out --colour and --data");
+    // The output must equal what PyTorch writes, so it is filtered only on request.
+    return options.redact
+               ? render::lazy_dot(picture_filter(options).model(model), options.selection)
+               : render::lazy_dot(model, options.selection);
   }
   if (format == DrawFormat::html) {
     announce("making the page");
     return render::to_page(model, options);
   }
-  const Model shown = shareable(model, options);
-  const diagram::Diagram diagram = diagram_of(shown, options);
+  const diagram::Diagram diagram = diagram_of(model, options);
   if (format == DrawFormat::dot) return render::to_dot(diagram);
   const layout::Layout layout = layout_of(diagram);
   if (format == DrawFormat::json) return render::to_json0(diagram, layout);
   std::string svg;
   render::write_svg(diagram, layout, [&](std::string_view piece) { svg += piece; });
-  if (format == DrawFormat::png) return render::svg_to_png(svg, layout.width, layout.height);
+  if (format == DrawFormat::png) return render::svg_to_png(svg, render::svg_size(diagram, layout));
   return svg;
 }
 
@@ -74,8 +81,7 @@ void draw_to_file(const Model& model, const std::filesystem::path& path,
   const DrawFormat format = format_of(path);
   if (format != DrawFormat::svg || options.lazy_style)
     return write_file(path, draw(model, format, options));
-  const Model shown = shareable(model, options);
-  const diagram::Diagram diagram = diagram_of(shown, options);
+  const diagram::Diagram diagram = diagram_of(model, options);
   const layout::Layout layout = layout_of(diagram);
   write_file_in_pieces(path, [&](const Sink& sink) { render::write_svg(diagram, layout, sink); });
 }

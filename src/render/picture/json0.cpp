@@ -1,3 +1,4 @@
+// Writes a diagram and its layout in Graphviz's json0 format.
 
 #include "base/buckets.h"
 #include "base/format.h"
@@ -29,6 +30,8 @@ class Json0Writer {
                   layout_.height - r.y);
   }
   std::string spline(const std::vector<Position>& corners) const;
+  void write_colours(const diagram::Colours& colours);
+  void write_legend();
   void write_object(Index index);
   void write_edge(const Link& link);
 
@@ -77,6 +80,21 @@ std::string Json0Writer::spline(const std::vector<Position>& corners) const {
   return out;
 }
 
+void Json0Writer::write_colours(const diagram::Colours& colours) {
+  json_.field("fillcolor", colours.header);
+  json_.field("style", colours.is_dashed ? "filled,dashed" : "filled");
+}
+
+void Json0Writer::write_legend() {
+  const diagram::Legend& legend = diagram_.legend;
+  json_.field("title", legend.title);
+  json_.key("entries").records(legend.entries, [&](const diagram::Legend::Entry& entry) {
+    json_.field("label", entry.label);
+    write_colours(entry.colours);
+  });
+  json_.key("notes").array(legend.notes, [&](const std::string& note) { json_.value(note); });
+}
+
 void Json0Writer::write_object(Index index) {
   const diagram::Box& box = diagram_.boxes[index];
   const Rect& rect = layout_.boxes[index];
@@ -101,6 +119,7 @@ void Json0Writer::write_object(Index index) {
     return;
   }
   json_.field("shape", "box");
+  if (box.paint != kNone) write_colours(diagram_.palette[box.paint]);
   json_.field("pos", formatted("{},{}", rect.x + rect.width / 2.0,
                                layout_.height - rect.y - rect.height / 2.0));
   json_.field("width", formatted("{:.5f}", rect.width / kPointsPerInch));
@@ -128,6 +147,7 @@ std::string Json0Writer::write() && {
     json_.field("strict", false);
     json_.field("bb", bounds({0, 0, layout_.width, layout_.height}));
     json_.field("_subgraph_cnt", frame_count_);
+    if (!diagram_.legend.entries.empty()) json_.key("legend").object([&] { write_legend(); });
     json_.key("objects").records(objects_, [&](Index box) { write_object(box); });
     json_.key("edges").records(diagram_.links, [&](const Link& link) { write_edge(link); });
   });

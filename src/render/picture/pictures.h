@@ -10,6 +10,14 @@ namespace irlens::render {
 
 constexpr std::size_t kTooltipLimit = 400;
 
+struct PictureSize {
+  int width = 0;
+  int height = 0;
+};
+
+/// The layout's size, with room for the legend on its right.
+PictureSize svg_size(const diagram::Diagram& diagram, const layout::Layout& layout);
+
 void write_svg(const diagram::Diagram& diagram, const layout::Layout& layout, const Sink& sink);
 
 /// Graphviz source, for Graphviz to lay out.
@@ -19,6 +27,6 @@ std::string to_dot(const diagram::Diagram& diagram);
 std::string to_json0(const diagram::Diagram& diagram, const layout::Layout& layout);
 
 /// Runs rsvg-convert.
-std::string svg_to_png(const std::string& svg, int width, int height);
+std::string svg_to_png(const std::string& svg, PictureSize size);
 
 }  // namespace irlens::render

@@ -17,7 +17,8 @@ constexpr double kLeastLegibleZoom = 0.5;
 
 }  // namespace
 
-std::string svg_to_png(const std::string& svg, int width, int height) {
+std::string svg_to_png(const std::string& svg, PictureSize size) {
+  const auto [width, height] = size;
   const double zoom = std::min({kSharpZoom, kLongestSide / std::max(width, height),
                                 std::sqrt(kMostPixels / width / height)});
   if (zoom < kLeastLegibleZoom) {

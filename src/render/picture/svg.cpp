@@ -1,3 +1,5 @@
+// Writes a diagram and its layout as SVG, in pieces, so that a large picture is never whole in
+// memory.
 
 #include <algorithm>
 #include <set>
@@ -29,6 +31,13 @@ constexpr int kRadius = 5;
 constexpr int kTitleBaseline = 15;
 constexpr int kRowBaseline = 10;
 constexpr int kLabelBaseline = 11;
+constexpr int kFocusGap = 3;
+constexpr int kLegendMargin = 16;
+constexpr int kLegendLineHeight = 16;
+constexpr int kLegendBaseline = 12;
+constexpr int kSwatchWidth = 20;
+constexpr int kSwatchHeight = 12;
+constexpr int kSwatchRadius = 2;
 
 // Pixel centres lie at halves, so the drawing is shifted to keep one-pixel lines sharp.
 constexpr std::string_view kPreamble = R"svg(<?xml version="1.0" encoding="UTF-8"?>
@@ -64,6 +73,7 @@ class SvgWriter {
   void write_frame(const Box& box, const Rect& rect);
   void write_body(const Box& box, const Rect& rect);
   void write_box(const Box& box, const Rect& rect);
+  void write_legend();
   void write_route(Index end);
   void write_arrow(const layout::Route& route);
   void write_net(Index net, std::span<const Index> links);
@@ -75,9 +85,26 @@ class SvgWriter {
   std::string out_;
 };
 
+// Boxes with the same number share a CSS class. Its decimal digits are the tint, shape and kind.
 int style_number(const Box& box) {
-  return static_cast<int>(row(box.tint) * 100000 + box.heat * 10000 + row(box.shape) * 100 +
-                          row(box.kind));
+  constexpr Index kPerShape = 100;
+  constexpr Index kPerTint = 100'000;
+  constexpr Index kFirstPaint = 100 * kPerTint;
+  return static_cast<int>(box.paint != kNone ? kFirstPaint + box.paint
+                                             : row(box.tint) * kPerTint +
+                                                   row(box.shape) * kPerShape + row(box.kind));
+}
+
+PictureSize legend_size(const diagram::Legend& legend) {
+  int width = diagram::bold_width(legend.title, diagram::kTitleSize);
+  for (const diagram::Legend::Entry& entry : legend.entries)
+    width = std::max(
+        width, kSwatchWidth + kPadding + diagram::text_width(entry.label, diagram::kTextSize));
+  for (const std::string& note : legend.notes)
+    width = std::max(width, diagram::text_width(note, diagram::kTextSize));
+  const std::size_t lines =
+      (legend.title.empty() ? 0 : 1) + legend.entries.size() + legend.notes.size();
+  return {width + 2 * kPadding, static_cast<int>(lines) * kLegendLineHeight + 2 * kPadding};
 }
 
 void SvgWriter::end_group() {
@@ -114,18 +141,20 @@ void SvgWriter::write_tooltip(std::string_view text) {
 }
 
 void SvgWriter::write_styles() {
-  out_ +=
-      formatted(kPreamble, layout_.width, layout_.height, diagram::kTextSize, diagram::kTitleSize,
-                diagram::kSmallSize, diagram::kLineColour, diagram::kFocusColour);
+  const PictureSize size = svg_size(diagram_, layout_);
+  out_ += formatted(kPreamble, size.width, size.height, diagram::kTextSize, diagram::kTitleSize,
+                    diagram::kSmallSize, diagram::kLineColour, diagram::kFocusColour);
   std::set<int> written;
   for (const Box& box : diagram_.boxes) {
     if (!written.insert(style_number(box)).second) continue;
-    const diagram::Colours colours = diagram::colours_of(box);
+    const diagram::Colours colours = diagram::colours_of(diagram_, box);
     out_ += formatted(
         ".s{0} .head{{fill:{1};stroke:{2}}}.s{0} .body{{fill:#fff;stroke:{2}}}"
         ".s{0} .title,.s{0} .plain,.s{0} .badge{{fill:{3}}}\n",
         style_number(box), colours.header, colours.border, colours.title);
-    if (box.tint == diagram::Tint::disabled) {
+    if (colours.is_dashed)
+      out_ += formatted(".s{0} .head,.s{0} .body{{stroke-dasharray:4 3}}\n", style_number(box));
+    if (box.tint == diagram::Tint::disabled && box.paint == kNone) {
       out_ += formatted(".s{0} text,.s{0} .dim{{fill:{1}}}\n", style_number(box), colours.title);
     }
   }
@@ -135,8 +164,8 @@ void SvgWriter::write_styles() {
 void SvgWriter::write_frame(const Box& box, const Rect& rect) {
   append(out_, "<g class=\"frame s", style_number(box), "\">");
   write_tooltip(box.tooltip);
-  for (int sheet = box.is_repeated ? 2 : 0; sheet >= 0; --sheet) {
-    const int shift = sheet * diagram::kStackOffset;
+  for (int copy = box.is_repeated ? 2 : 0; copy >= 0; --copy) {
+    const int shift = copy * diagram::kStackOffset;
     write_rect("head", {rect.x + shift, rect.y + shift, rect.width, rect.height}, kRadius + 3);
   }
   const int x = rect.x + kPadding + 2;
@@ -173,13 +202,16 @@ void SvgWriter::write_box(const Box& box, const Rect& rect) {
   const bool has_body = !box.subtitle.empty() || !box.rows.empty();
   const bool is_pill = box.shape != Shape::operation && box.shape != Shape::module;
   const int radius = is_pill ? kHeaderHeight / 2 : kRadius;
-  for (int sheet = box.is_repeated ? 2 : 0; sheet > 0; --sheet) {
-    const int shift = sheet * diagram::kStackOffset;
+  for (int copy = box.is_repeated ? 2 : 0; copy > 0; --copy) {
+    const int shift = copy * diagram::kStackOffset;
     const int rise = box.shape == Shape::output ? -shift : shift;
     write_rect("head", {rect.x + shift, rect.y - rise, rect.width, rect.height}, radius);
   }
   if (box.is_focus) {
-    write_rect("focus", {rect.x - 3, rect.y - 3, rect.width + 6, rect.height + 6}, radius + 3);
+    write_rect("focus",
+               {rect.x - kFocusGap, rect.y - kFocusGap, rect.width + 2 * kFocusGap,
+                rect.height + 2 * kFocusGap},
+               radius + kFocusGap);
   }
   if (has_body) {
     write_body(box, rect);
@@ -197,7 +229,33 @@ void SvgWriter::write_box(const Box& box, const Rect& rect) {
   end_group();
 }
 
-// From the end back to the source, or to where an earlier route of the net has drawn the trunk.
+void SvgWriter::write_legend() {
+  const diagram::Legend& legend = diagram_.legend;
+  const PictureSize size = legend_size(legend);
+  append(out_, R"(<g class="legend"><g fill="#fff" stroke=")", diagram::kGreyedColour, "\">");
+  write_rect("border", {layout_.width, kLegendMargin, size.width, size.height}, kRadius);
+  out_ += "</g>";
+  const int x = layout_.width + kPadding;
+  int y = kLegendMargin + kPadding;
+  const auto write_line = [&](std::string_view css_class, int indent, std::string_view text) {
+    write_text_element(css_class, x + indent, y + kLegendBaseline, text);
+    y += kLegendLineHeight;
+  };
+  if (!legend.title.empty()) write_line("title", 0, legend.title);
+  for (const auto& [label, colours] : legend.entries) {
+    append(out_, "<g fill=\"", colours.header, "\" stroke=\"", colours.border, "\">");
+    write_rect(colours.is_dashed ? "swatch dashed" : "swatch",
+               {x, y + (kLegendLineHeight - kSwatchHeight) / 2, kSwatchWidth, kSwatchHeight},
+               kSwatchRadius);
+    out_ += "</g>";
+    write_line("entry", kSwatchWidth + kPadding, label);
+  }
+  for (const std::string& note : legend.notes) write_line("dim", 0, note);
+  end_group();
+}
+
+// Draws a route from its end back to the source, or to where an earlier route of the net has drawn
+// the trunk.
 void SvgWriter::write_route(Index end) {
   append(out_, 'M', layout_.points[end].at.x, ' ', layout_.points[end].at.y);
   for (Index p = end; !drawn_[p] && layout_.points[p].previous != kNone;
@@ -274,10 +332,18 @@ void SvgWriter::write() {
   }
   const Buckets<Index> links = diagram_.links_by_net();
   for (Index net = 0; net < diagram_.nets.size(); ++net) write_net(net, links[net]);
+  if (!diagram_.legend.entries.empty()) write_legend();
   sink_(out_ += "</svg>\n");
 }
 
 }  // namespace
+
+PictureSize svg_size(const diagram::Diagram& diagram, const layout::Layout& layout) {
+  if (diagram.legend.entries.empty()) return {layout.width, layout.height};
+  const PictureSize legend = legend_size(diagram.legend);
+  return {layout.width + legend.width + kLegendMargin,
+          std::max(layout.height, legend.height + 2 * kLegendMargin)};
+}
 
 void write_svg(const diagram::Diagram& diagram, const layout::Layout& layout, const Sink& sink) {
   SvgWriter(diagram, layout, sink).write();

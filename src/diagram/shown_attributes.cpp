@@ -1,4 +1,4 @@
-#include "diagram/remarkable.h"
+#include "diagram/shown_attributes.h"
 
 #include <algorithm>
 
@@ -7,12 +7,12 @@
 namespace irlens::diagram {
 namespace {
 
-struct Usual {
+struct UsualValue {
   std::string_view value;  // Or every item of a list.
   std::string_view names;  // Each with a space on both sides.
 };
 
-constexpr Usual kUsual[] = {
+constexpr UsualValue kUsualValues[] = {
     {"0",
      " allowzero batch_dims ceil_mode pads noop_with_empty_axes storage_order transA transB "
      "training_mode padding output_padding transposed implicit pad out_pad input_zp weight_zp "
@@ -33,14 +33,14 @@ constexpr Usual kUsual[] = {
     {"FLOAT32", " quantized_bias_type "},
 };
 
-// Bookkeeping, and what the box or its edges show already.
+// Bookkeeping attributes, and those that the box or its edges show already.
 constexpr std::string_view kNeverShown =
     " momentum NodeType ROOT num_outputs xla_shape tensor_ids group_channels ParameterType "
     "PaddingMode HasBias HasReLU OutMaps TacticValue AverageCountExcludesPadding pot_scale_int16 ";
 
 bool is_usual(std::string_view word, std::string_view text) {
   if (text.starts_with('[')) text = text.substr(1, text.size() - 2);
-  return std::ranges::any_of(kUsual, [&](const Usual& usual) {
+  return std::ranges::any_of(kUsualValues, [&](const UsualValue& usual) {
     if (usual.names.find(word) == std::string_view::npos) return false;
     for (std::string_view rest = text; !rest.empty();) {
       if (take_until(rest, rest.find(',') == std::string_view::npos ? " " : ",") != usual.value)
@@ -52,8 +52,8 @@ bool is_usual(std::string_view word, std::string_view text) {
 
 }  // namespace
 
-bool is_remarkable(const Operators& operators, const Node& node, const Attribute& attribute,
-                   std::string_view text) {
+bool is_worth_showing(const Operators& operators, const Node& node, const Attribute& attribute,
+                      std::string_view text) {
   const std::string word = concat(' ', attribute.name, ' ');
   if (text == "none" || text == "null" || kNeverShown.find(word) != std::string_view::npos)
     return false;

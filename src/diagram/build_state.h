@@ -10,7 +10,7 @@
 namespace irlens::diagram {
 
 /// One graph to draw, and where.
-struct Job {
+struct GraphJob {
   GraphId graph = GraphId::none;
   Index frame = kNone;
   unsigned nesting = 0;
@@ -18,8 +18,8 @@ struct Job {
   std::optional<unsigned> depth;  ///< The levels still to open, if the user chose.
 };
 
-/// Where a node ended up.
-struct Seat {
+/// Where a node is in the diagram.
+struct NodeLocation {
   Index box = kNone;
   /// The outermost repeat or folded box that it is in, by a number that is the same for all nodes
   /// in it. In a diagram that can be explored, the frame of the outermost repeated block.
@@ -30,19 +30,19 @@ struct Seat {
   Index place = kNone;  ///< In the graph's outline.
 };
 
-/// The places of an open repeat's nodes.
-struct Stretch {
+/// The places of an open repeat's nodes in the outline.
+struct PlaceRange {
   Index begin = 0;
   Index end = 0;
 };
 
 /// What the graphs of one diagram share while they are drawn, one after another.
-struct Canvas {
-  Canvas(const Model& drawn, const DrawOptions& chosen)
+struct BuildState {
+  BuildState(const Model& drawn, const DrawOptions& chosen)
       : model(drawn),
         options(chosen),
         labeller(drawn),
-        seats(drawn.nodes().size()),
+        locations(drawn.nodes().size()),
         nets(drawn.values().size(), kNone) {}
 
   bool hides(NodeId id) const { return !hidden.empty() && id != NodeId::none && hidden[row(id)]; }
@@ -53,10 +53,10 @@ struct Canvas {
   std::vector<bool> hidden;  ///< By node, or empty.
   Labeller labeller;
   Diagram diagram;
-  // These hold only the graph at hand, as a function may be drawn several times.
-  std::vector<Seat> seats;  ///< By node.
-  std::vector<Index> nets;  ///< By value.
-  std::vector<Stretch> repeats;
+  // These describe only the graph that is being drawn, as a function may be drawn several times.
+  std::vector<NodeLocation> locations;  ///< By node.
+  std::vector<Index> nets;              ///< By value.
+  std::vector<PlaceRange> repeats;
 };
 
 }  // namespace irlens::diagram
