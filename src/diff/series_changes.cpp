@@ -29,17 +29,18 @@ std::vector<std::shared_ptr<const Diff::SeriesPair>> series_to_compare(const Mod
       auto pair = std::ranges::find_if(
           pairs, [&](const auto& known) { return known->either().name == series->name; });
       if (pair == pairs.end()) pair = pairs.insert(pair, std::make_shared<Diff::SeriesPair>());
-      (*pair)->sides[side] = *series;
+      (*pair)->sides[side] = std::make_unique<const Series>(*series);
     }
   }
   return {pairs.begin(), pairs.end()};
 }
 
 SeriesChange series_change(const Diff& diff, const Diff::SeriesPair& series) {
-  const auto& [first, second] = series.sides;
-  SeriesChange change{{total(*diff.a, first.value()), total(*diff.b, second.value())}};
+  const Series& first = *series.sides[0];
+  const Series& second = *series.sides[1];
+  SeriesChange change{{total(*diff.a, first), total(*diff.b, second)}};
   const auto add = [&](const std::vector<NodeId>& a, const std::vector<NodeId>& b) {
-    NodeFigures entry{{}, {series.sides[0]->fold_over(a), series.sides[1]->fold_over(b)}};
+    NodeFigures entry{{}, {first.fold_over(a), second.fold_over(b)}};
     if (size_of_change(entry) == 0) return;
     entry.nodes = {a, b};
     change.nodes.push_back(std::move(entry));

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "irlens/diff.h"
@@ -12,7 +11,7 @@ namespace irlens {
 
 /// One series in the two models. A measured one, such as time, may be missing from one of them.
 struct Diff::SeriesPair {
-  std::array<std::optional<Series>, 2> sides;
+  std::array<std::unique_ptr<const Series>, 2> sides;
 
   bool is_in_both() const { return sides[0] && sides[1]; }
   const Series& either() const { return sides[0] ? *sides[0] : *sides[1]; }

@@ -6,7 +6,7 @@
 
 #include "irlens/diff.h"
 
-// The text of a diff. Only the files in wording/ make text, and none of them reads it back.
+// The text of a diff. The files in wording/ make it from typed facts, and nothing parses it.
 namespace irlens {
 
 std::string_view to_string(Pair::Change change);
@@ -17,17 +17,17 @@ std::string to_string(const Difference& difference);
 /// `Conv + Relu`, or for many `12 operators`. Constants are left out.
 std::string operators_text(const Model& model, const std::vector<NodeId>& nodes);
 
-/// What became of a pair, a line for each difference.
+/// One line for each difference of a pair.
 std::vector<std::string> change_lines(const Diff& diff, const Pair& pair);
 
-/// Each kind of change once, the commonest first.
+/// One line for each kind of change, the most frequent first, and then the changes of series.
 std::vector<std::string> summary_lines(const Diff& diff, bool nodes);
 
-/// What `diff_text` says of the changes, and nothing of what could not be compared.
+/// `diff_text` without its closing note that more may differ.
 std::vector<std::string> changes_lines(const Diff& diff, bool nodes);
 std::string changes_text(const Diff& diff, bool nodes);
 
-/// One sentence, for a diff that has no changes and is not the same.
+/// One sentence, for a diff that found no change but could not compare everything.
 std::string unknown_verdict(const Diff& diff);
 
 }  // namespace irlens

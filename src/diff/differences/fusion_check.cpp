@@ -135,7 +135,8 @@ void FusionCheck::check_activation() {
       if (!expected->name.empty()) later_sum = part;
       next = fused_activation_of(unfused_.model, node).value_or(Activation());
     }
-    // Any other node may be a piece of an activation, or hide one in a quantized range.
+    // Any other node may be part of an activation, or clamp through its quantized range. The
+    // expected activation is then unknown.
     expected = next ? expected->then(*next) : std::nullopt;
   }
   if (!expected || (expected->agrees_with(*found) && later_sum == NodeId::none)) return;
@@ -285,7 +286,7 @@ void FusionCheck::check_product() {
   const bool is_negated = subtractions.size() == 1 && takes_core_second(subtractions[0]);
   if (!keeps_matrix && (!scalings.empty() || is_transposed || is_negated)) return;
 
-  // A factor that is not known makes it NaN.
+  // An unknown factor makes alpha NaN, and then it is not checked.
   double alpha = is_negated ? -of_core->alpha : of_core->alpha;
   for (const NodeId part : scalings) {
     const double factor = scalar_of(part).value_or(NAN);
@@ -359,7 +360,7 @@ void FusionCheck::check_operands() {
     }
   }
   const std::size_t before = differences.size();
-  // The factors of a product must also keep their places.
+  // The two operands of a matrix product must also stay in order.
   const Node& core = unfused_.model[core_];
   if (canonical_ == "matmul" && !core.inputs.empty() && !fusion_.inputs.empty()) {
     const std::array first{core.inputs[0].value, fusion_.inputs[0].value};
@@ -388,7 +389,8 @@ void FusionCheck::check_operands() {
   }
 }
 
-// The fused operator needs a bias exactly if the core has one or another part adds something.
+// The fused operator must have a bias if the core has one or another part adds a value, and must
+// have none otherwise.
 void FusionCheck::check_bias() {
   const auto of_core = bias_operands(unfused_.model, unfused_.model[core_]);
   const auto found = bias_operands(fused_.model, fusion_);

@@ -85,7 +85,7 @@ void Differ::list_unmatched(GraphDiff& graph, bool implied) const {
   }
 }
 
-// Implied nodes take part only where they alone show a change.
+// Implied nodes are left out of a pair, unless the group has no others and they changed.
 void Differ::add_group(GraphDiff& graph, const matching::Group& group) {
   matching::Group listed{{}, group.found_by};
   for (const int side : {0, 1}) {
@@ -168,7 +168,7 @@ std::vector<GraphDiff> Differ::compare_matched() {
     std::ranges::sort(graph.added);
   }
   ignore_constant_nodes(graphs);
-  // Formats differ in what they imply.
+  // Formats imply different nodes, so unmatched implied nodes count only within one format.
   if (context_.is_one_format() && are_all_same(graphs)) {
     for (GraphDiff& graph : graphs) list_unmatched(graph, true);
   }

@@ -111,13 +111,13 @@ RunOrder::Behaviour RunOrder::behaviour_of(int side, const Node& node, unsigned 
     }
     add(all, known->second);
   }
-  // It may reach a variable by its name, and not through an operand.
+  // A subgraph may write a variable that it finds by name, which no operand shows.
   if (all.writes_inside && traits_of(model).keeps_state_in_resources) all.has_effect = true;
   return all;
 }
 
-// For each node, the last write to what it reads, the last change of mode, and for an effect or a
-// draw the one before it.
+// The nodes that each node must run after: the last write to each storage that it reads, the last
+// change of a global mode, and, for an effect or a random draw, the previous one of its kind.
 RunOrder::Predecessors RunOrder::predecessors(int side, GraphId graph) {
   const Side& own = matching_.sides[side];
   const Model& model = own.model;

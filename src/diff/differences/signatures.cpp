@@ -83,7 +83,7 @@ void PortComparison::compare() {
       compare_pair(i, places[i]);
     }
   }
-  // Strides may hold a symbol that only a later input has among its sizes.
+  // Metadata is compared last, since strides may use a symbol that only a later input introduces.
   for (std::size_t i = 0; list_ == PortList::inputs && i < places.size(); ++i) {
     if (places[i] == kUnmatched ||
         types_differ(context_, ports_[0][i].type, ports_[1][places[i]].type))

@@ -109,7 +109,7 @@ void FormFinder::scale_by_name(Form& form, GraphId graph, const Node& user) cons
 }
 
 // MatMulNBits keeps the transposed matrix in blocks of bytes, and takes the scales and zero points
-// next. Rows that were padded to whole blocks, or reordered by a further operand, do not fit.
+// next. Rows that were padded to whole blocks, or reordered by `g_idx`, are not supported.
 std::optional<Form> FormFinder::unpacked(Form form, const Node& user) const {
   const auto tensor = [&](std::size_t place) {
     return own_.tensor_behind(place < user.inputs.size() ? user.inputs[place].value
