@@ -25,8 +25,7 @@ if(NOT irlens_missing_archives AND NOT TARGET irlens::archives)
   target_link_libraries(irlens::archives INTERFACE ${irlens_archives} pthread)
   # A shared library can link these archives only if it hides their symbols. Hiding also keeps
   # them apart from the copies that ML frameworks bring into the same process.
-  list(TRANSFORM irlens_archives REPLACE ".*/" "")
-  list(JOIN irlens_archives ":" irlens_archive_names)
-  target_link_options(irlens::archives INTERFACE
-    "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs=${irlens_archive_names}>")
+  # Each gets an option of its own, since mold 1.10 never finishes parsing a list of names.
+  list(TRANSFORM irlens_archives REPLACE ".*/" "LINKER:--exclude-libs=")
+  target_link_options(irlens::archives INTERFACE "$<$<PLATFORM_ID:Linux>:${irlens_archives}>")
 endif()
