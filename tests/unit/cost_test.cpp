@@ -41,7 +41,7 @@ Model unequal_branches() {
   cheap.node("MatMul", {"x", "small"}, {"p"}).type("float32[2,4]");
   cheap.output("p");
   TestGraph& costly = m.subgraph(choice, "else_branch", Graph::Role::branch);
-  costly.node("MatMul", {"x", "large"}, {"q"}).type("float32[2,8]").name("costly");
+  costly.node("MatMul", {"x", "large"}, {"q"}).type("float32[2,8]");
   costly.output("q");
   m.output("y");
   return m.finish();
@@ -106,13 +106,12 @@ TEST(Cost, AnUnknownSizeMakesTotalsPartialAndSaysWhy) {
   }
 }
 
-TEST(Cost, TheCheapestBranchCountsUnlessAnotherIsSelected) {
+TEST(Cost, TheCheapestBranchCountsAndTheOtherIsNotFree) {
   const Model model = unequal_branches();
   SeriesTable table(model);
   const Series& macs = table.get("macs");
   EXPECT_EQ(macs.text(total(model, macs)), "32 + ?");
-  const Series part = table.selected_part(macs, Selection(model, {.nodes = {"costly"}}));
-  EXPECT_EQ(total(model, part).number, 64);
+  EXPECT_EQ(macs.text(macs[NodeId{2}]), "?");
 }
 
 TEST(Cost, ANodeHasTheFoldOfItsResults) {

@@ -43,7 +43,7 @@ TEST(Series, NoFoldHidesANaN) {
 
 TEST(Series, WritesNumbersInItsUnit) {
   EXPECT_EQ(Series{.unit = "ms"}.text(0.06142), "0.0614 ms");
-  EXPECT_EQ(Series{.unit = "bytes"}.text(1536.0), "1.5 KiB");
+  EXPECT_EQ(Series{.unit = "bytes"}.text(1536.0), "1.50 KiB");
   EXPECT_EQ(Series{.unit = "bytes"}.text(-8.0), "-8 bytes");
   EXPECT_EQ(Series{.unit = "MACs"}.text(4.09e9), "4.09 G");
   EXPECT_EQ(Series{.unit = "cycles"}.text(1234567.0), "1,234,567 cycles");

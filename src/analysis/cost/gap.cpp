@@ -31,7 +31,7 @@ std::string_view gap_text(const Model& model, const Gap& gap) {
       return "the work depends on data, or irlens has no formula; count it in a profiler";
     case Cause::contents:
       return "the file does not show what is inside; count an earlier stage of the model";
-    case Cause::meaning:
+    case Cause::unknown_operator:
       return "irlens does not know the operator; count a stage that has standard operators";
     case Cause::payload:
       if (traits.accepts_etrecord)
@@ -43,8 +43,8 @@ std::string_view gap_text(const Model& model, const Gap& gap) {
     case Cause::trips:
       return "the number of trips is not known, so one is counted; export with a fixed number";
     case Cause::branches:
-      return "the branches may differ in cost, and the cheapest is counted; select the nodes of "
-             "one to see its cost";
+      return "the branches may differ in cost, and the cheapest is counted; export the model "
+             "for one branch to see its cost";
     case Cause::flat_control:
       return "each layer of its loop or branches is counted once; count the ONNX model instead";
     case Cause::recursion:

@@ -9,14 +9,15 @@
 
 namespace irlens {
 
-/// One reason why a total is only a part of the truth, with the nodes that it is true of.
+/// One reason why a total is incomplete, and the nodes that it applies to. docs/inspect.md
+/// describes each cause.
 struct Gap {
   enum class Cause : std::uint8_t {
     none,
     shapes,
     formula,
     contents,
-    meaning,
+    unknown_operator,
     payload,
     dynamic_payload,
     trips,
@@ -31,10 +32,11 @@ struct Gap {
   Cause cause = Cause::none;
   std::uint64_t nodes = 0;
   NodeId first = NodeId::none;
-  std::map<std::string, std::uint64_t> ops;
+  std::map<std::string, std::uint64_t> ops;  ///< How many of the nodes have each operator.
 };
 
-/// Notes one more node, or `none`, under its cause. The list stays in the order of the causes.
+/// Adds a node to the gap with this cause, or with `none` only the cause. Keeps `gaps` sorted by
+/// cause.
 void add_gap(std::vector<Gap>& gaps, const Model& model, Gap::Cause cause, NodeId node);
 
 /// One word, for JSON.

@@ -81,8 +81,8 @@ class Counter {
     TensorTally* kind;  // Null for a delegate's code.
   };
 
-  void find_hosts();
-  void credit(NodeId id, Tally tally);
+  void find_delegate_calls();
+  void add_to_tables(NodeId id, Tally tally);
   void add(NodeId id, std::string_view row_apart, const Tally& tally, const std::string& element);
   void count_node(NodeId id);
   void count_attributes(NodeId id, std::vector<Weight>& weights);
@@ -96,8 +96,8 @@ class Counter {
   Operators operators_;
   std::vector<GraphId> entries_;
   Workload workload_;
-  std::vector<NodeId> hosts_;      // By graph: the delegate call of the program that holds it.
-  std::vector<bool> is_repeated_;  // By node: an earlier call has the same payload.
+  std::vector<NodeId> delegate_calls_;  // By graph: the outermost delegate call around it.
+  std::vector<bool> is_repeated_;       // By node: an earlier call has the same payload.
   std::vector<NodeId> included_;
   std::vector<ScopeId> scopes_;
   std::unordered_map<std::string_view, Tally> by_operator_;
@@ -117,54 +117,55 @@ Counter::Counter(const Model& model, const Selection& selection, Statistics::Dep
       operators_(model),
       entries_(counted_entries(model, selection)),
       workload_(model, operators_, selection, entries_),
-      hosts_(model.graphs().size(), NodeId::none),
+      delegate_calls_(model.graphs().size(), NodeId::none),
       is_repeated_(model.nodes().size()) {
   if (entries_.size() < model.entry_graphs().size()) found.variant = variant_of(model, entries_[0]);
   found.work_gaps = workload_.gaps();
-  find_hosts();
+  find_delegate_calls();
   if (depth == Statistics::Depth::nodes) found.nodes.resize(model.nodes().size());
   if (!has_tables_) return;
   scopes_ = effective_scopes(model);
   found.modules.resize(model.scopes().size());
 }
 
-void Counter::find_hosts() {
+void Counter::find_delegate_calls() {
   for (const GraphId id : graph_ids(model_)) {
     for (GraphId graph = id;
          workload_.layer(graph) == Layer::payload && model_[graph].parent != NodeId::none;) {
-      hosts_[row(id)] = model_[graph].parent;
+      delegate_calls_[row(id)] = model_[graph].parent;
       graph = model_[model_[graph].parent].graph;
     }
   }
 }
 
-// To the rows of a node's operator and modules.
-void Counter::credit(NodeId id, Tally tally) {
+// Adds to the rows of a node's operator and modules.
+void Counter::add_to_tables(NodeId id, Tally tally) {
   const Node& node = model_[id];
-  const NodeId host = hosts_[row(node.graph)];
-  if (host != NodeId::none) {
+  const NodeId call = delegate_calls_[row(node.graph)];
+  if (call != NodeId::none) {
     by_payload_operator_[node.op].add(tally);
     tally.nodes = 0;
   }
-  const Node& shown = host != NodeId::none ? model_[host] : node;
+  const Node& shown = call != NodeId::none ? model_[call] : node;
   (shown.is_implied ? by_implied_[shown_op(shown)] : by_operator_[shown.op]).add(tally);
   if (scopes_[row(id)] == ScopeId::root) found_.no_module.add(tally);
   for (ScopeId s = scopes_[row(id)]; s != ScopeId::none; s = model_[s].parent)
     found_.modules[row(s)].tally.add(tally);
 }
 
-// For a node, or else for the row of that name.
+// Adds to the total and to the rows of a node. Without a node, adds to the row named `row_apart`.
 void Counter::add(NodeId id, std::string_view row_apart, const Tally& tally,
                   const std::string& element) {
   Tally outside = tally;
-  if (id != NodeId::none && hosts_[row(model_[id].graph)] != NodeId::none) outside.nodes = 0;
+  if (id != NodeId::none && delegate_calls_[row(model_[id].graph)] != NodeId::none)
+    outside.nodes = 0;
   found_.total.add(outside);
   if (!needs_owners_) return;
   if (has_tables_ && (!outside.is_empty() || id == NodeId::none)) by_element_[element].add(outside);
   if (id == NodeId::none) {
     apart_[row_apart].add(tally);
   } else if (has_tables_) {
-    credit(id, tally);
+    add_to_tables(id, tally);
   } else {
     found_.nodes[row(id)].add(tally);
   }
@@ -172,8 +173,8 @@ void Counter::add(NodeId id, std::string_view row_apart, const Tally& tally,
 
 void Counter::count_node(NodeId id) {
   const Node& node = model_[id];
-  const bool is_defining = workload_.layer(node.graph) == Layer::function;
-  Amount work = is_defining ? Amount() : workload_.cost(id);
+  const bool is_in_function = workload_.layer(node.graph) == Layer::function;
+  Amount work = is_in_function ? Amount() : workload_.cost(id);
   if (work.known > 0 && work.known >= UINT64_MAX - found_.total.macs) {
     work.is_exact = false;
     add_gap(found_.work_gaps, model_, Gap::Cause::overflow, id);
@@ -185,14 +186,14 @@ void Counter::count_node(NodeId id) {
     add_gap(found_.weight_gaps, model_, is_delegate ? Gap::Cause::payload : Gap::Cause::weights,
             id);
   }
-  const Tally tally{.nodes = is_included && !node.is_implied && !is_defining ? 1U : 0U,
+  const Tally tally{.nodes = is_included && !node.is_implied && !is_in_function ? 1U : 0U,
                     .macs = work.known,
                     .nodes_without_macs = work.is_exact ? 0U : 1U,
                     .unknown_weights = hides ? 1U : 0U};
   if (tally.is_empty()) return;
-  if (hosts_[row(node.graph)] != NodeId::none) found_.in_delegates.add(tally);
+  if (delegate_calls_[row(node.graph)] != NodeId::none) found_.in_delegates.add(tally);
   add(workload_.outside_functions(id), {}, tally, has_tables_ ? result_element(model_, node) : "");
-  if (!has_tables_ || is_defining || !is_guessed(model_, scopes_, id)) return;
+  if (!has_tables_ || is_in_function || !is_guessed(model_, scopes_, id)) return;
   for (ScopeId s = scopes_[row(id)]; s != ScopeId::none; s = model_[s].parent)
     ++found_.modules[row(s)].guessed_nodes;
 }
@@ -224,7 +225,8 @@ void Counter::count_nodes() {
   found_.ops = commonest_first(rows_from(ops));
 }
 
-// Each tensor once: methods share weights, and modules tie them.
+// The weights and constants of the selection. A tensor may come up several times, because methods
+// share weights and modules tie them.
 std::vector<Counter::Weight> Counter::stored_values() {
   const bool is_whole = selection_.is_everything();
   std::vector<NodeId> owners(model_.tensors().size(), NodeId::none);
@@ -236,15 +238,15 @@ std::vector<Counter::Weight> Counter::stored_values() {
     const Value& value = model_[id];
     if (value.tensor == TensorId::none) continue;
     if (workload_.layer(value.graph) == Layer::none && !is_function[row(value.graph)]) continue;
-    const NodeId host = hosts_[row(value.graph)];
-    if (host != NodeId::none && is_repeated_[row(host)]) continue;
+    const NodeId call = delegate_calls_[row(value.graph)];
+    if (call != NodeId::none && is_repeated_[row(call)]) continue;
     NodeId owner = owners[row(value.tensor)];
     if (owner == NodeId::none && !is_whole) {
       if (value.producer == NodeId::none || !workload_.includes(value.producer)) continue;
       owner = value.producer;
     }
     const auto* role = find<std::string_view>(value.metadata, keys::kRole);
-    TensorTally* kind = value.kind == Value::Kind::weight || host != NodeId::none
+    TensorTally* kind = value.kind == Value::Kind::weight || call != NodeId::none
                             ? &found_.parameters
                             : &found_.constants;
     if (role != nullptr && *role == keys::kPayloadRole) kind = nullptr;
@@ -315,7 +317,7 @@ void Counter::count_weights() {
       add_gap(found_.weight_gaps, model_, Gap::Cause::weights, NodeId::none);
     }
     if (kind != nullptr) kind->add(elements.value_or(0), tally.weight_bytes);
-    if (hosts_[row(graph)] != NodeId::none) found_.in_delegates.add(tally);
+    if (delegate_calls_[row(graph)] != NodeId::none) found_.in_delegates.add(tally);
     const std::string element = has_tables_ ? element_name(type) : "";
     if (is_copy[row(tensor)]) {
       add(NodeId::none, "(stored twice)", tally, element);

@@ -10,12 +10,13 @@
 
 namespace irlens {
 
+/// The counts in one row of a table.
 struct Tally {
   std::uint64_t nodes = 0;
   std::uint64_t weight_bytes = 0;
   std::uint64_t macs = 0;
-  std::uint64_t nodes_without_macs = 0;  ///< Those whose work `macs` lacks, wholly or in part.
-  std::uint64_t unknown_weights = 0;     ///< Tensors of unknown size, and nodes that hide some.
+  std::uint64_t nodes_without_macs = 0;  ///< Nodes whose work is wholly or partly missing.
+  std::uint64_t unknown_weights = 0;     ///< Tensors of unknown size, and nodes with hidden ones.
 
   void add(const Tally& other);
   bool is_empty() const;
@@ -54,7 +55,7 @@ struct Statistics {
   Statistics(const Model& model, const Selection& selection, Depth depth = Depth::totals);
 
   Tally total;
-  /// Why `total` is only a part. Each is empty if the figure is exact.
+  /// Why the MACs or the weights of `total` are incomplete. Empty if the figure is exact.
   std::vector<Gap> work_gaps;
   std::vector<Gap> weight_gaps;
   std::uint64_t delegate_calls = 0;
@@ -63,7 +64,7 @@ struct Statistics {
   TensorTally constants;        ///< The tensors of constant nodes and attributes.
   Tally in_delegates;           ///< Its weights and work are in `total` too; its nodes are not.
   std::string_view variant;     ///< The stage or profile that is counted, if there are several.
-  std::vector<TallyRow> ops;    ///< Only nodes, of all variants; commonest first.
+  std::vector<TallyRow> ops;    ///< Node counts over all variants, commonest first.
 
   std::vector<Tally> nodes;  ///< By NodeId. A function's work and weights belong to its calls.
 

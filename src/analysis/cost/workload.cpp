@@ -1,3 +1,6 @@
+// Counts work in three passes over the call graph: callers first to find what is selected, callees
+// first to add up one run of each graph, and callers first again to count how often each one runs.
+
 #include "analysis/cost/workload.h"
 
 #include <algorithm>
@@ -12,7 +15,8 @@
 namespace irlens {
 namespace {
 
-// The graphs that the entries reach, each after what it calls as far as recursion allows.
+// The graphs that the entries reach, in depth-first post-order. Each comes after the graphs that it
+// calls, unless the calls are recursive.
 std::vector<GraphId> callees_first(const Model& model, const std::vector<GraphId>& entries) {
   std::vector<GraphId> order;
   std::vector<bool> is_entered(model.graphs().size());
@@ -39,13 +43,13 @@ Gap::Cause cause_of(Work::Missing missing) {
     case Work::Missing::contents:
       return Gap::Cause::contents;
     case Work::Missing::meaning:
-      return Gap::Cause::meaning;
+      return Gap::Cause::unknown_operator;
     default:
       return Gap::Cause::formula;
   }
 }
 
-// A payload states one size for each axis, also where the call's operands vary.
+// A payload stores fixed shapes, even if the call's operands have dynamic ones.
 bool has_dynamic_payload(const Model& model, const Node& node) {
   if (node.kind != Node::Kind::delegate_call || node.subgraphs[0].name == keys::kAbsorbed)
     return false;
@@ -101,13 +105,13 @@ void Workload::reach(GraphId graph, const Selection& selection) {
   }
 }
 
-// Of the callers of one graph, the selected ones count; if none is selected, all do.
+// If any caller of a graph is selected, only the selected callers count. Otherwise all of them do.
 Amount Workload::inner_cost(NodeId id, GraphId graph) const {
   const Reached& inner = graphs_[row(graph)];
   return inner.has_included_caller && !includes(id) ? Amount() : inner.one_run;
 }
 
-Gap::Cause Workload::weigh_branches(std::span<Edge> edges) const {
+Gap::Cause Workload::choose_cheapest_branch(std::span<Edge> edges) const {
   const auto cost_of = [&](const Edge& edge) { return inner_cost(edge.node, edge.graph); };
   const Edge& cheapest =
       *std::ranges::min_element(edges, {}, [&](const Edge& edge) { return cost_of(edge).known; });
@@ -140,7 +144,7 @@ Amount Workload::add_subgraphs(NodeId id) {
     }
   }
   const std::span<Edge> edges = std::span(edges_).subspan(first);
-  if (is_branch && !edges.empty()) cause = weigh_branches(edges);
+  if (is_branch && !edges.empty()) cause = choose_cheapest_branch(edges);
   if (cause != Gap::Cause::none) unknown_.emplace_back(id, cause);
 
   Amount inside;

@@ -12,7 +12,7 @@
 
 namespace irlens {
 
-/// A number of multiply-accumulates or of runs, as far as it is known. It stops at UINT64_MAX.
+/// A number of multiply-accumulates or of runs, as far as it is known. It saturates at UINT64_MAX.
 struct Amount {
   std::uint64_t known = 0;
   bool is_exact = true;
@@ -22,8 +22,8 @@ struct Amount {
   Amount times(const Amount& other) const;
 };
 
-/// What some entry graphs run, through calls, loops, branches and payloads. The time is linear in
-/// the size of the model, however the calls nest.
+/// The MACs of some entry graphs, including their calls, loops, branches and payloads. Counting
+/// takes time linear in the size of the model, however deeply the calls nest.
 class Workload {
  public:
   enum class Layer : std::uint8_t {
@@ -37,11 +37,12 @@ class Workload {
            const std::vector<GraphId>& entries);
 
   Layer layer(GraphId graph) const { return graphs_[row(graph)].layer; }
-  /// Selected, or inside a function or payload whose call is.
+  /// Whether the node is selected, or is inside a function or payload whose call is selected.
   bool includes(NodeId id) const { return is_included_[row(id)]; }
   /// The node itself, or for one inside a function the first call from outside all functions.
   NodeId outside_functions(NodeId id) const;
-  /// All runs of a node of the program or of a payload. A function's work belongs to its calls.
+  /// The MACs of all runs of a node in the program or a payload. A function's MACs are charged to
+  /// its calls.
   Amount cost(NodeId id) const;
   /// Why some costs are not exact.
   const std::vector<Gap>& gaps() const { return gaps_; }
@@ -64,7 +65,7 @@ class Workload {
 
   void reach(GraphId graph, const Selection& selection);
   Amount inner_cost(NodeId id, GraphId graph) const;
-  Gap::Cause weigh_branches(std::span<Edge> edges) const;
+  Gap::Cause choose_cheapest_branch(std::span<Edge> edges) const;
   Amount add_subgraphs(NodeId id);
   void add_up(GraphId graph, const Operators& operators);
   void count_runs();
@@ -73,7 +74,7 @@ class Workload {
   std::vector<Reached> graphs_;
   std::vector<bool> is_included_;
   std::vector<Amount> one_run_;  ///< By node.
-  std::vector<Edge> edges_;      ///< Those of callees first.
+  std::vector<Edge> edges_;      ///< Callees come before their callers.
   std::vector<std::pair<NodeId, Gap::Cause>> unknown_;
   std::vector<Gap> gaps_;
 };

@@ -10,11 +10,11 @@
 
 namespace irlens::render {
 
-/// One heading of an explanation, in words, for a terminal or the page. All its text is printable.
+/// One labelled part of an explanation, for a terminal or the page. All its text is printable.
 struct Fact {
   struct Line {
     std::vector<std::string> cells;
-    std::optional<Subject> link;  ///< What it speaks of, if that is not the subject itself.
+    std::optional<Subject> link;  ///< The other node or value that the line is about.
     bool is_stressed = false;
   };
 
@@ -26,10 +26,10 @@ struct Fact {
 
 std::vector<Fact> facts_about(const Model& model, Subject subject);
 
-/// A line for each line of the text.
+/// A fact with one line for each line of the text.
 Fact text_fact(std::string_view label, std::string_view text);
 
-/// Takes a traceback as well as a line.
+/// Makes each line of the text printable, and indents it.
 std::string printable_lines(std::string_view text, std::string_view indent = {});
 
 }  // namespace irlens::render

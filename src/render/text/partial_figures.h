@@ -8,7 +8,8 @@
 // How all reports write a figure of which a part may be unknown.
 namespace irlens::render {
 
-/// `17.5 k`, `17.5 k + ?` or `?`. `known` is empty for zero, and then so is an exact figure.
+/// `17.5 k`, `17.5 k + ?` or `?`. Pass an empty `known` for zero; an exact zero gives an empty
+/// string.
 std::string partial_figure(const std::string& known, bool is_exact);
 
 std::string macs_figure(const Tally& tally);

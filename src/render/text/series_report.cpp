@@ -41,7 +41,7 @@ SeriesReport::SeriesReport(const Model& model, const SeriesTable& table, const S
   Series refolded = whole;
   refolded.fold = series_.fold;
   whole_ = total(model, refolded);
-  // A selected branch can cost more than the whole model, which counts the cheapest branch.
+  // A selection in another stage or optimization profile can exceed the one that the whole counts.
   has_shares_ = has_shares(refolded) && whole_.number && total_.number <= whole_.number;
 }
 

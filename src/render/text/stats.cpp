@@ -48,7 +48,7 @@ Table operator_table(std::string subject, const std::vector<TallyRow>& rows) {
   return table;
 }
 
-// What the outermost modules lack of the total.
+// The rows that the outermost modules need beside them to add up to the total.
 std::vector<TallyRow> outside_modules(const Statistics& statistics) {
   if (statistics.no_module.is_empty()) return statistics.apart;
   return followed_by({{"(no module)", statistics.no_module}}, statistics.apart);

@@ -26,7 +26,7 @@ constexpr std::size_t kMostOperators = 12;
 constexpr std::size_t kMostRankedNodes = 5;
 constexpr std::size_t kLineWidth = 66;
 
-std::string brief(std::string_view text) { return printable(shortened(text, kLineWidth)); }
+std::string one_line(std::string_view text) { return printable(shortened(text, kLineWidth)); }
 
 std::string sizes(const TensorTally& tally) {
   if (tally.tensors == 0) return {};
@@ -44,7 +44,7 @@ void add_figures(Table& table, const Model& model, const Statistics& statistics)
   if (!statistics.weight_gaps.empty() || !statistics.work_gaps.empty())
     table.add({"", "?: not known; `irlens stats` says why, and what to do"});
   if (!statistics.variant.empty()) {
-    table.add({"", concat("These figures are of ", brief(statistics.variant), " alone")});
+    table.add({"", concat("These figures are of ", one_line(statistics.variant), " alone")});
   } else if (model.entry_graphs().size() > 1) {
     table.add({"", "These figures are of all graphs together"});
   }
@@ -74,10 +74,10 @@ void add_ports(Table& table, const Model& model, std::string label, std::vector<
   const std::size_t total = ports.size();
   if (total > kMostPorts + 1) ports.resize(kMostPorts);
   render::Column names{.most_width = kLineWidth};
-  for (const Port& port : ports) names.fit(brief(model[port.value].name));
+  for (const Port& port : ports) names.fit(one_line(model[port.value].name));
   for (const Port& port : ports) {
     std::string line;
-    names.write(line, brief(model[port.value].name), colour);
+    names.write(line, one_line(model[port.value].name), colour);
     const Type& type = type_of(model, port);
     render::paint(line, shortened(to_string(type), 2 * kLineWidth), Ink::type, colour);
     if (are_inputs && model[port.value].kind == Value::Kind::weight) line += "  has a default";
@@ -106,7 +106,7 @@ void add_operators(Table& table, const Statistics& statistics, bool colour) {
   };
   const std::size_t shown = std::min(statistics.ops.size(), kMostOperators);
   for (const TallyRow& row : std::span(statistics.ops).first(shown)) {
-    add_item(brief(row.name), Ink::op, concat(' ', with_commas(row.tally.nodes)));
+    add_item(one_line(row.name), Ink::op, concat(' ', with_commas(row.tally.nodes)));
   }
   if (const std::size_t rest = statistics.ops.size() - shown; rest > 0) {
     add_item("and ", Ink::plain, counted(rest, "other"));
@@ -123,7 +123,7 @@ void add_rows(Table& table, std::string label, const std::vector<std::string>& r
         {"", concat("and ", with_commas(rows.size() - kMostRows), " more; --json lists all")});
 }
 
-std::vector<std::string> dump_rows(const Model& model, const Graph& graph) {
+std::vector<std::string> dumped_by_rows(const Model& model, const Graph& graph) {
   std::vector<std::string> rows;
   if (const auto* description = find<std::string_view>(graph.metadata, keys::kDescription))
     rows.push_back(printable(*description));
@@ -138,7 +138,7 @@ std::vector<std::string> size_ranges(const Model& model, const Graph& graph) {
   const Map* symbols = find<Map>(graph.metadata, keys::kSymbols);
   for (const Attribute& symbol : symbols == nullptr ? Attributes() : symbols->entries) {
     const auto bounds = list_items({&symbol, 1}, symbol.name);
-    std::string& text = rows.emplace_back(brief(symbol.name));
+    std::string& text = rows.emplace_back(one_line(symbol.name));
     for (std::size_t i = 0; i < bounds.size(); ++i) {
       if (bounds[i].index() != 0)
         append(text, i == 0 ? " from " : " up to ", value_text(model, bounds[i], kCompactValue));
@@ -150,7 +150,7 @@ std::vector<std::string> size_ranges(const Model& model, const Graph& graph) {
          profile.as<Map>() == nullptr ? Attributes() : profile.as<Map>()->entries) {
       const auto shapes = list_items({&input, 1}, input.name);
       if (shapes.size() != 3) continue;
-      rows.push_back(concat("profile ", number, ": ", brief(input.name), " min ",
+      rows.push_back(concat("profile ", number, ": ", one_line(input.name), " min ",
                             value_text(model, shapes[0], kCompactValue), " opt ",
                             value_text(model, shapes[1], kCompactValue), " max ",
                             value_text(model, shapes[2], kCompactValue)));
@@ -164,7 +164,7 @@ std::vector<std::string> delegate_rows(const Model& model, const Tally& inside) 
   std::vector<std::string> rows;
   for (const auto& [name, backend] : Deployment(model).backends) {
     rows.push_back(
-        concat(counted(backend.calls, "call"), " to ", brief(name),
+        concat(counted(backend.calls, "call"), " to ", one_line(name),
                backend.payload_bytes == 0
                    ? ""
                    : concat(", with ", human_bytes(backend.payload_bytes), " of payload")));
@@ -197,7 +197,7 @@ void write_graph_list(std::string& out, const Model& model, bool colour) {
   table.add_heading({"", "Graph", "Nodes"});
   for (std::size_t place = 0; const GraphId id : model.entry_graphs()) {
     const auto* description = find<std::string_view>(model[id].metadata, keys::kDescription);
-    table.add({concat(place++), brief(model[id].name),
+    table.add({concat(place++), one_line(model[id].name),
                with_commas(std::ranges::count_if(
                    model[id].nodes, [&](NodeId node) { return !model[node].is_implied; })),
                description == nullptr ? "" : printable(shortened(*description, 2 * kLineWidth))});
@@ -215,17 +215,17 @@ std::string summary(const Model& model, const PrintOptions& options) {
   const Graph& graph = model[model.main_graph()];
 
   Table table({{Ink::heading}, {}});
-  table.add(
-      {"Format",
-       concat(brief(info.format),
-              info.format_version.empty() ? "" : concat(" (", brief(info.format_version), ')'))});
+  table.add({"Format", concat(one_line(info.format),
+                              info.format_version.empty()
+                                  ? ""
+                                  : concat(" (", one_line(info.format_version), ')'))});
   add_failure(table, model);
-  table.add({"Producer", info.producer.empty() ? "not stated" : brief(info.producer)});
+  table.add({"Producer", info.producer.empty() ? "not stated" : one_line(info.producer)});
   const std::size_t others = model.entry_graphs().size() - 1;
   if (!graph.name.empty())
-    table.add({"Graph", concat(brief(graph.name),
+    table.add({"Graph", concat(one_line(graph.name),
                                others == 0 ? "" : concat(", and ", with_commas(others), " more"))});
-  if (others == 0) add_rows(table, "Dumped by", dump_rows(model, graph));
+  if (others == 0) add_rows(table, "Dumped by", dumped_by_rows(model, graph));
   if (info.file_size > 0) table.add({"File size", human_bytes(info.file_size)});
 
   std::vector<Port> inputs(graph.inputs.begin(), graph.inputs.end());

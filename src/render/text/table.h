@@ -21,7 +21,7 @@ std::string name_cell(std::string_view name);
 struct Column {
   Ink ink = Ink::plain;
   bool align_right = false;
-  /// A wider cell pushes the rest of its own row aside, and not every row's.
+  /// A wider cell does not widen the column. It shifts the rest of its own row only.
   std::size_t most_width = 100;
   std::size_t width = 0;
 
