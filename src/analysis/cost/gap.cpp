@@ -16,8 +16,8 @@ std::string_view gap_text(const Model& model, const Gap& gap) {
   const FormatTraits& traits = traits_of(model);
   switch (gap.cause) {
     case Cause::shapes:
-      // onnx infers no types for the inside of a function.
-      if (traits.supports_shape_inference &&
+      // onnx infers no types for the inside of a function. A graph's input is at no node.
+      if (traits.supports_shape_inference && gap.first != NodeId::none &&
           model[model[gap.first].graph].role == Graph::Role::function)
         return "the function states no sizes; inline it with onnx.inliner, then try "
                "--shape-inference";
