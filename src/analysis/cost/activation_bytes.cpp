@@ -23,7 +23,10 @@ void fill_activation_bytes(Series& series, const Model& model, const Selection& 
             ? value.kind == Value::Kind::input && model[value.graph].role == Graph::Role::entry &&
                   selection.is_everything()
             : model[value.producer].kind != Node::Kind::alias && selection.contains(value.producer);
-    if (!is_counted || value.type.kind == Type::Kind::opaque) continue;
+    // A tuple or a sequence only holds tensors, which count where they are computed or taken out.
+    const bool may_be_tensor = !value.type.known() || value.type.kind == Type::Kind::tensor ||
+                               value.type.kind == Type::Kind::sparse;
+    if (!is_counted || !may_be_tensor) continue;
     if (const auto bytes = value.type.byte_size()) {
       series.values[row(id)].number = static_cast<double>(*bytes);
     } else {

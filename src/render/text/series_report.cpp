@@ -67,11 +67,12 @@ std::string SeriesReport::total_label() const {
 
 std::vector<std::string> SeriesReport::summary_cells() const {
   if (total_.is_empty()) return {name_cell(series_.title), "none"};
+  const bool is_all_on_ranked_nodes = !total_.is_partial && series_.unassigned.empty();
   const char* noun = series_.unit == units::kMilliseconds ? "layer" : "node";
   return {
       name_cell(series_.title),
       concat(series_.fold == Fold::sum ? "" : lowercase(total_label()) + ' ', series_.text(total_),
-             ranked_.empty() ? "" : " in " + counted(ranked_.size(), noun))};
+             is_all_on_ranked_nodes ? " in " + counted(ranked_.size(), noun) : "")};
 }
 
 void SeriesReport::write_footnotes(std::string& out, bool colour) const {
