@@ -19,7 +19,7 @@ from ._model import Model
 
 Content: TypeAlias = bytes | bytearray | memoryview | str
 
-LONGEST_SUMMARY = 300
+MAX_SUMMARY_LENGTH = 300
 
 log = logging.getLogger("irlens")
 
@@ -28,9 +28,10 @@ class Capture:
     """What `irlens.capture` gives. After a failure, `bundle` is the folder that was written."""
 
     def __init__(
-        self, program: object, folder: str | os.PathLike[str], weights: bool, redact: bool
+        self, program: object, folder: str | os.PathLike[str], *, weights: bool, redact: bool
     ) -> None:
-        refuse_both(weights, redact)
+        # At once, since an error while writing would only be logged.
+        _native.validate_show(json=True, weights=weights, redact=redact)
         self.bundle: Path | None = None
         self._program = program
         self._folder = Path(folder).absolute()
@@ -86,21 +87,24 @@ class Capture:
         model, site, notes = self._locate(_node_in_traceback(error) if node is None else node)
         if site is not None:
             with contextlib.suppress(Exception):
-                log.error("%s\n%s", _summary(error), model.explain(site, False).rstrip())
-        self.bundle, problems = model.write_bundle(
+                log.error("%s\n%s", _summary(error), _native.explain(model._input, site).rstrip())
+        self.bundle, problems = model._native.write_bundle(
             self._folder,
-            site,
-            _summary(error),
-            encodable("".join(traceback.format_exception(error))),
-            [(encodable(str(k)), partial(_bytes, v)) for k, v in self._attachments.items()],
-            self._weights,
-            self._redact,
+            site=site,
+            error=_summary(error),
+            traceback=encodable("".join(traceback.format_exception(error))),
+            attachments=[
+                (encodable(str(name)), partial(_bytes, content))
+                for name, content in self._attachments.items()
+            ],
+            weights=self._weights,
+            redact=self._redact,
         )
         lacking = "".join(f"\n  without {problem}" for problem in (*notes, *problems))
         log.error("wrote a failure bundle; read it with: irlens explain %s%s", self.bundle, lacking)
 
-    def _locate(self, node: object) -> tuple[_native.Model, _native.Ref | None, list[str]]:
-        """Passes copy graphs, so a node that the program lacks is looked for in its own."""
+    def _locate(self, node: object) -> tuple[Model, _native.Ref | None, list[str]]:
+        """Passes copy graphs, so if the program lacks the node, the node's own graph is used."""
         first: Model | None = None
         notes = []
         own_graph = _adapters.graph_of(node)
@@ -108,11 +112,11 @@ class Capture:
             model = None
             try:
                 model = load(source)
-                return model._native, None if node is None else model._find(node), []
+                return model, None if node is None else model._find(node), []
             except Exception as error:
                 notes.append(f"the {'graph' if model is None else 'node'}: {_summary(error)}")
                 first = first or model
-        return first._native if first else _adapters.empty_model(notes[0]), None, notes[:1]
+        return first or Model(_native.load(_adapters.empty_model(notes[0]))), None, notes[:1]
 
 
 class _NodeScope:
@@ -139,13 +143,7 @@ def capture(
     unchanged. If the folder holds anything already, the bundle goes beside it, as `failure-2`.
     With `redact`, it holds no source code, no trained values and no attachments.
     """
-    return Capture(program, folder, weights, redact)
-
-
-def refuse_both(weights: bool, redact: bool) -> None:
-    """At once, since an error while writing would only be logged."""
-    if weights and redact:
-        raise _native.Error("weights and redact contradict each other; give one")
+    return Capture(program, folder, weights=weights, redact=redact)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -159,8 +157,9 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
 def _node_in_traceback(error: BaseException) -> object:
     """The FX node that the failing functions were called with, as `node` or `n`.
 
-    Helpers are called with its operands too, so of the innermost graph's nodes the outermost wins.
-    Other variables do not count, since a loop leaves its last node behind.
+    Helper functions get that node's operands too, so among the nodes of the innermost graph, the
+    one from the outermost call is taken. Only parameters count, since a loop variable still holds
+    its last node after the loop.
     """
     found = []
     for cause in _causes(error):
@@ -177,7 +176,7 @@ def _summary(error: BaseException) -> str:
     lines = []
     for cause in _causes(error):
         line = "".join(traceback.format_exception_only(cause)).strip().partition("\n")[0]
-        lines.append(line if len(line) <= LONGEST_SUMMARY else f"{line[:LONGEST_SUMMARY]}...")
+        lines.append(line if len(line) <= MAX_SUMMARY_LENGTH else f"{line[:MAX_SUMMARY_LENGTH]}...")
         if cause.__cause__ is None:
             break
     return encodable("\ncaused by ".join(lines))

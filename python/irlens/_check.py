@@ -4,6 +4,8 @@ from typing import Any
 
 from . import _native
 
+# The command's exit codes.
+PASSED = 0
 UNANSWERED = 2
 
 
@@ -23,8 +25,8 @@ class CheckResult:
         return self.text
 
 
-def run_check(model: _native.Model, options: _native.CheckOptions) -> CheckResult:
-    code, text, json, junit = _native.check(model, options)
+def run_check(model: _native.Input, expect_text: str | None, **options: object) -> CheckResult:
+    code, text, json, junit = _native.check(model, expect_text, **options)
     if code == UNANSWERED:
         raise _native.Error(text.rstrip())
-    return CheckResult(code == 0, text, loads(json), junit)
+    return CheckResult(code == PASSED, text, loads(json), junit)

@@ -1,4 +1,4 @@
-"""`irlens-convert`, which the native command runs for what takes a framework. Not for users."""
+"""`irlens-convert`, which the command runs for work that needs a framework. Not for users."""
 
 import argparse
 import os
@@ -10,16 +10,16 @@ from . import _frameworks, _native
 
 def convert(request: argparse.Namespace) -> bytes:
     """ONNX with inferred shapes, or else a snapshot."""
-    content: bytes = request.file.read_bytes()
-    if request.shape_inference:
-        content = _frameworks.infer_shapes(content, ranks=request.ranks)
-        if not request.display_as:
-            return content
-    if request.display_as:
-        model = _frameworks.parse_network(content, request.external_data_dir or request.file.parent)
-    else:
-        model = _frameworks.open_plan(content)
-    return model.snapshot(_native.Query(), request.weights, False).encode()
+    result = _frameworks.convert(
+        request.file,
+        shape_inference=request.shape_inference,
+        ranks=request.ranks,
+        as_network=request.display_as is not None,
+        external_data_dir=request.external_data_dir,
+    )
+    if isinstance(result, bytes):
+        return result
+    return _native.show(_native.load(result), json=True, weights=request.weights).encode()
 
 
 def main() -> None:

@@ -1,23 +1,25 @@
 """What changed between two models, or from pass to pass."""
 
-import os
+from __future__ import annotations
+
 from json import loads
-from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _native
 from ._display import Text
+from ._keywords import DiffOptions, PassOptions, PathLike, with_keywords
 from ._load import load
-from ._model import Model
+from ._model import Model, flush_before_writing
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 
 class Diff:
     """What `irlens.diff` gives. It prints as the command's summary."""
 
-    def __init__(self, a: Model, b: Model, weights: bool, ignore_weights: bool) -> None:
-        self._native = _native.Diff(a._native, b._native, weights, ignore_weights)
-        self._files = [*a._files, *b._files]
-        self._name = f"{a._name or 'before'} → {b._name or 'after'}"
+    def __init__(self, native: _native.Diff) -> None:
+        self._native = native
 
     @property
     def same(self) -> bool | None:
@@ -34,11 +36,12 @@ class Diff:
         return dict(loads(self._native.json()))
 
     def text(self, *, nodes: bool = False) -> str:
-        return Text(self._native.text(nodes))
+        return Text(self._native.text(nodes=nodes))
 
-    def draw(self, output: str | os.PathLike[str], *, redact: bool = False) -> None:
+    def draw(self, output: PathLike, *, redact: bool = False) -> None:
         """Writes both models as one graph, to a .html, .svg, .png or .dot file."""
-        self._merged(redact).draw(output, redact=redact)
+        flush_before_writing(output)
+        self._native.draw(output=output, redact=redact)
 
     def __bool__(self) -> bool:
         raise TypeError("a diff is neither true nor false; ask for its `same`")
@@ -49,43 +52,27 @@ class Diff:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return self._merged()._repr_html_()
-
-    def _merged(self, redact: bool = False) -> Model:
-        return Model(self._native.merged(redact), files=self._files, name=self._name)
+        return Model(self._native.merged())._repr_html_()
 
 
-def diff(a: object, b: object, *, weights: bool = False, ignore_weights: bool = False) -> Diff:
+@with_keywords
+def diff(a: object, b: object, **options: Unpack[DiffOptions]) -> Diff:
     """Compares any two things that `load` takes. `weights` lists each weight that differs."""
-    return Diff(load(a), load(b), weights, ignore_weights)
+    return Diff(_native.diff(load(a)._input, load(b)._input, **options))
 
 
 @overload
 def diff_passes(
-    folder: str | os.PathLike[str],
-    *,
-    op: str = ...,
-    weights: bool = ...,
-    ignore_weights: bool = ...,
-    json: Literal[False] = ...,
+    folder: PathLike, *, json: Literal[False] = ..., **options: Unpack[PassOptions]
 ) -> str: ...
 @overload
 def diff_passes(
-    folder: str | os.PathLike[str],
-    *,
-    op: str = ...,
-    weights: bool = ...,
-    ignore_weights: bool = ...,
-    json: Literal[True],
+    folder: PathLike, *, json: Literal[True], **options: Unpack[PassOptions]
 ) -> dict[str, Any]: ...
+@with_keywords
 def diff_passes(
-    folder: str | os.PathLike[str],
-    *,
-    op: str = "",
-    weights: bool = False,
-    ignore_weights: bool = False,
-    json: bool = False,
+    folder: PathLike, *, json: bool = False, **options: Unpack[PassOptions]
 ) -> str | dict[str, Any]:
     """What each recorded pass did, or with `op` which ones introduced or removed that operator."""
-    text = _native.diff_passes(Path(folder), op, weights, ignore_weights, json)
+    text = _native.diff_passes(folder, json=json, **options)
     return dict(loads(text)) if json else Text(text)

@@ -1,4 +1,4 @@
-"""Strings that a notebook shows as what they are."""
+"""Strings that a notebook displays as plain text, a page or a drawing."""
 
 import html
 from typing import Any
@@ -7,7 +7,7 @@ SVG = "image/svg+xml"
 
 
 def svg_bundle(svg: str) -> tuple[dict[str, str], dict[str, Any]]:
-    # Without isolation, some notebooks let the drawing's styles loose on the whole page.
+    # Without isolation, some notebooks apply the drawing's styles to the whole page.
     return {SVG: svg}, {SVG: {"isolated": True}}
 
 
@@ -18,7 +18,7 @@ class Text(str):
 
 class Page(str):
     def _repr_html_(self) -> str:
-        # The sandbox keeps it from the notebook, and the notebook's styles from it.
+        # The frame keeps its scripts out of the notebook, and the notebook's styles out of it.
         return (
             '<iframe sandbox="allow-scripts allow-downloads" allow="fullscreen" '
             f'style="width:100%;height:640px;border:1px solid #8884" srcdoc="{html.escape(self)}">'

@@ -1,4 +1,4 @@
-"""What only a framework can do to a file. Each is imported when it is asked for."""
+"""Conversions that take onnx or TensorRT, which are imported only when they are needed."""
 
 import functools
 import importlib
@@ -10,7 +10,26 @@ from typing import Any
 from . import _adapters, _native
 from ._native import Error
 
-_MOST_AXES = 64
+_MAX_RANK = 64
+
+
+def convert(
+    source: Path | bytes,
+    *,
+    shape_inference: bool,
+    ranks: bool,
+    as_network: bool,
+    external_data_dir: Path | None,
+    profile: Path | None = None,
+) -> bytes | _native.Model:
+    """Does a `Conversion` of src/requests/caller.h. It gives ONNX for shape inference alone."""
+    content = source.read_bytes() if isinstance(source, Path) else source
+    if shape_inference:
+        content = infer_shapes(content, ranks=ranks)
+    if as_network:
+        beside = source.parent if isinstance(source, Path) else None
+        return parse_network(content, external_data_dir or beside, profile)
+    return content if shape_inference else open_plan(content, profile)
 
 
 def infer_shapes(model: bytes, *, ranks: bool = False) -> bytes:
@@ -27,8 +46,8 @@ def infer_shapes(model: bytes, *, ranks: bool = False) -> bytes:
 
 
 def _infer_past_reshapes(model: Any, infer: Callable[[Any], Any]) -> None:
-    """onnx gives up at a Reshape to computed sizes, though their number is its result's rank."""
-    # Each round copies the model, so it goes without the values of its weights.
+    """onnx gives up at a Reshape to a computed shape, although that shape's length is the rank."""
+    # Each round copies the model, so work on one without the values of its weights.
     light = type(model)()
     light.CopyFrom(model)
     for weight in light.graph.initializer:
@@ -50,14 +69,14 @@ def _rank_reshapes(graph: Any) -> bool:
         if sizes is None or result is None or result.HasField("shape"):
             continue
         rank = sizes.shape.dim[0].dim_value if len(sizes.shape.dim) == 1 else 0
-        if 0 < rank <= _MOST_AXES:
+        if 0 < rank <= _MAX_RANK:
             has_changed = True
             for _ in range(rank):
                 result.shape.dim.add()
     return has_changed
 
 
-def parse_network(model: bytes, data_folder: Path | None) -> _native.Model:
+def parse_network(model: bytes, data_folder: Path | None, profile: Path | None) -> _native.Model:
     def parse(trt: Any, log: Any) -> _native.Model:
         builder = trt.Builder(log)
         network = builder.create_network(0)
@@ -65,12 +84,12 @@ def parse_network(model: bytes, data_folder: Path | None) -> _native.Model:
         # The parser looks for external weights beside the path that it is given.
         if not parser.parse(model, str((data_folder or Path()) / "model.onnx")):
             raise Error(parser.get_error(0).desc() if parser.num_errors else "")
-        return _adapters.translate(network).model
+        return _adapters.translate(network, profile).model
 
     return _with_tensorrt("parse", parse)
 
 
-def open_plan(plan: bytes, profile: Path | None = None) -> _native.Model:
+def open_plan(plan: bytes, profile: Path | None) -> _native.Model:
     def deserialize(trt: Any, log: Any) -> _native.Model:
         # The runtime refuses plans with host code unless it is told otherwise.
         runtime = trt.Runtime(log)

@@ -1,11 +1,8 @@
 from __future__ import annotations
 
-import os
 import sys
-import tempfile
 import warnings
-import webbrowser
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from json import loads
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args, overload
@@ -13,14 +10,28 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 from . import _native
 from ._check import CheckResult, run_check
 from ._display import Drawing, Page, Text, svg_bundle
-from ._drawing import DrawOptions, Format, split_draw_options
+from ._keywords import (
+    CheckOptions,
+    DrawOptions,
+    ExplainOptions,
+    ExtractOptions,
+    InspectOptions,
+    Names,
+    PathLike,
+    SaveOptions,
+    ShowOptions,
+    StatsOptions,
+    ViewOptions,
+    name_of,
+    with_keywords,
+)
 from ._native import Error, Graph, Node, Value
-from ._selection import NodeName, Selection, make_query, name_of, names_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Json = dict[str, Any]
+Format = Literal["svg", "html", "dot", "json"]
 
 
 class Model:
@@ -30,16 +41,11 @@ class Model:
     """
 
     def __init__(
-        self,
-        native: _native.Model,
-        subjects: Mapping[Any, _native.Ref] | None = None,
-        files: Sequence[Path] = (),
-        name: str = "",
+        self, loaded: _native.Input, subjects: Mapping[Any, _native.Ref] | None = None
     ) -> None:
-        self._native = native
-        self._subjects = subjects or {}
-        self._files = files
-        self._name = name
+        self._input = loaded
+        self._native = loaded.model
+        self._subjects = subjects or {}  # What each node of a live object has become.
 
     @property
     def format(self) -> str:
@@ -69,7 +75,7 @@ class Model:
 
     @property
     def nodes(self) -> list[Node]:
-        """Those of the main graph."""
+        """The nodes of the main graph."""
         return self.main_graph.nodes
 
     @property
@@ -86,211 +92,124 @@ class Model:
 
     def graph(self, name: str | int) -> Model:
         """One method or nested graph as a model of its own."""
-        return Model(self._native.with_graph(str(name)), self._subjects, self._files, self._name)
+        return Model(_native.load(self._input, graph=name), self._subjects)
 
     def node(self, name: str | int) -> Node:
         """By its name, the name of a result, or its index."""
         return self._native.find_node(name_of(name))
 
     @overload
-    def show(
-        self,
-        *,
-        nodes: bool = ...,
-        attrs: bool = ...,
-        weights: bool = ...,
-        source: bool = ...,
-        style: Literal["lazy", "backend"] | None = ...,
-        json: Literal[False] = ...,
-        **selection: Unpack[Selection],
-    ) -> str: ...
+    def show(self, *, json: Literal[False] = ..., **options: Unpack[ShowOptions]) -> str: ...
     @overload
-    def show(
-        self,
-        *,
-        json: Literal[True],
-        weights: bool = ...,
-        redact: bool = ...,
-        **selection: Unpack[Selection],
-    ) -> Json: ...
-    def show(
-        self,
-        *,
-        nodes: bool = False,
-        attrs: bool = False,
-        weights: bool = False,
-        source: bool = False,
-        style: Literal["lazy", "backend"] | None = None,
-        json: bool = False,
-        redact: bool = False,
-        **selection: Unpack[Selection],
-    ) -> str | Json:
+    def show(self, *, json: Literal[True], **options: Unpack[ShowOptions]) -> Json: ...
+    @with_keywords
+    def show(self, *, json: bool = False, **options: Unpack[ShowOptions]) -> str | Json:
         """A summary, a line for each node, or with `json` the snapshot."""
-        model, query = self._select(selection)
-        request = (query, attrs, weights, source)
-        if style not in (None, "lazy", "backend") or (style and json):
-            raise Error("style is 'lazy' or 'backend', and does not go with json")
-        if redact and not json:
-            raise Error("redact is for a snapshot; add json=True")
-        if style:
-            return Text(model.lazy_listing(*request) if style == "lazy" else model.backend_text())
-        if json:
-            return _answer(model.snapshot(query, weights, redact), json)
-        is_listing = nodes or attrs or weights or source or selection.keys() - {"graph"}
-        return Text(model.listing(*request) if is_listing else model.summary(*request))
+        return _answer(_native.show(self._input, json=json, **options), json=json)
 
-    def save(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        weights: bool = False,
-        redact: bool = False,
-        **selection: Unpack[Selection],
-    ) -> None:
+    @with_keywords
+    def save(self, path: PathLike, **options: Unpack[SaveOptions]) -> None:
         """Writes the snapshot, which `load` and every command open."""
-        model, query = self._select(selection)
-        model.save(self._output(path), query, weights, redact)
+        flush_before_writing(path)
+        _native.save(self._input, Path(path), **options)
 
     @overload
-    def stats(
-        self, *, weights: bool = ..., json: Literal[False] = ..., **selection: Unpack[Selection]
-    ) -> str: ...
+    def stats(self, *, json: Literal[False] = ..., **options: Unpack[StatsOptions]) -> str: ...
     @overload
-    def stats(
-        self, *, weights: bool = ..., json: Literal[True], **selection: Unpack[Selection]
-    ) -> Json: ...
-    def stats(
-        self, *, weights: bool = False, json: bool = False, **selection: Unpack[Selection]
-    ) -> str | Json:
+    def stats(self, *, json: Literal[True], **options: Unpack[StatsOptions]) -> Json: ...
+    @with_keywords
+    def stats(self, *, json: bool = False, **options: Unpack[StatsOptions]) -> str | Json:
         """Nodes, weights and work by operator, type and module."""
-        model, query = self._select(selection)
-        write = model.stats_json if json else model.stats
-        return _answer(write(query, False, weights, False), json)
+        return _answer(_native.stats(self._input, json=json, **options), json=json)
 
     @overload
     def draw(
         self, output: None = ..., *, format: Format = ..., **options: Unpack[DrawOptions]
     ) -> str: ...
     @overload
-    def draw(self, output: str | os.PathLike[str], **options: Unpack[DrawOptions]) -> None: ...
+    def draw(self, output: PathLike, **options: Unpack[DrawOptions]) -> None: ...
+    @with_keywords
     def draw(
         self,
-        output: str | os.PathLike[str] | None = None,
+        output: PathLike | None = None,
         *,
         format: Format | None = None,
         **options: Unpack[DrawOptions],
     ) -> str | None:
         """Writes a .html, .svg, .png, .dot or .json file, or without one returns the text."""
-        settings, selection = split_draw_options(options)
-        settings.title = self._name
-        model, query = self._select(selection)
         if format not in (None, *get_args(Format)) or (format and output is not None):
             raise Error(
                 "format is 'html', 'svg', 'dot' or 'json'; for a file, its extension decides"
             )
         if output is not None:
-            model.draw_to_file(self._output(output), query, settings)
+            flush_before_writing(output)
+            _native.draw(self._input, output=output, **options)
             return None
-        format = format or ("dot" if settings.lazy_style else "svg")
-        text = model.draw(_native.DrawFormat[format], query, settings).decode()
+        format = format or ("dot" if options.get("style") == "lazy" else "svg")
+        text = _native.picture(self._input, _native.DrawFormat[format], **options).decode()
         shown: dict[str, type[str]] = {"svg": Drawing, "html": Page}
         return shown.get(format, Text)(text)
 
-    def view(self, **options: Unpack[DrawOptions]) -> Path:
-        """Opens the page in a browser, if there is one, and gives its temporary file."""
-        page = Path(tempfile.mkdtemp(prefix="irlens-"), "model.html")
-        self.draw(page, **options)
-        if not _native.open_in_chosen_browser(page):
-            webbrowser.open(page.as_uri())
+    @with_keywords
+    def view(self, output: PathLike | None = None, **options: Unpack[ViewOptions]) -> Path:
+        """Writes the page, by default to a temporary file, and opens it in a browser if any."""
+        page = _native.view(self._input, output=output, **options)
+        _native.open_in_browser(page)
         return page
 
-    def inspect(
-        self,
-        show: str | Iterable[str] = (),
-        *,
-        list_unbounded_dds: bool = False,
-        **selection: Unpack[Selection],
-    ) -> str:
+    @with_keywords
+    def inspect(self, show: Names = (), **options: Unpack[InspectOptions]) -> str:
         """Polygraphy's layout. `show` takes any of `layers`, `attrs` and `weights`."""
-        model, query = self._select(selection)
-        aspects = set(show.split() if isinstance(show, str) else show)
-        if unknown := aspects - {"layers", "attrs", "weights"}:
-            raise Error(f"cannot show {min(unknown)!r}; there are layers, attrs and weights")
-        text = model.inspect(query, "layers" in aspects, "attrs" in aspects, "weights" in aspects)
-        return Text(f"{text}\n{model.unbounded_shapes()}" if list_unbounded_dds else text)
+        aspects = show.split() if isinstance(show, str) else show
+        return Text(_native.inspect(self._input, show=aspects, **options))
 
     @overload
     def explain(
-        self, node: object = ..., *, line: str | None = ..., json: Literal[False] = ...
+        self, node: object = ..., *, json: Literal[False] = ..., **options: Unpack[ExplainOptions]
     ) -> str: ...
     @overload
     def explain(
-        self, node: object = ..., *, line: str | None = ..., json: Literal[True]
+        self, node: object = ..., *, json: Literal[True], **options: Unpack[ExplainOptions]
     ) -> Json: ...
+    @with_keywords
     def explain(
-        self, node: NodeName | object = None, *, line: str | None = None, json: bool = False
+        self, node: object = None, *, json: bool = False, **options: Unpack[ExplainOptions]
     ) -> str | Json:
-        """All about a node, be it named, irlens's or the framework's own.
+        """All about a node, given by name, as irlens's object or as the framework's own.
 
         With `line="resnet.py:102"`, the nodes that come from there. With neither, a bundle's
         failure.
         """
-        if node is not None and line is not None:
-            raise Error("give a node or a line, not both")
-        if node is not None:
-            return _answer(self._native.explain(self._find(node), json), json)
-        if line is not None:
-            return _answer(self._native.explain_line(line, json), json)
-        return _answer(self._native.explain_failure(json), json)
+        subject = None if node is None else self._find_object(node)
+        name = None if node is None or subject else name_of(node)
+        text = _native.explain(self._input, subject, node=name, json=json, **options)
+        return _answer(text, json=json)
 
-    def check(
-        self,
-        expect: str | os.PathLike[str] | None = None,
-        *,
-        update: bool = False,
-        delegates: int | None = None,
-        no_fallback: bool = False,
-        ignore_quantize: bool = False,
-        forbid: str | Iterable[str] = (),
-        require: str | Iterable[str] = (),
-    ) -> CheckResult:
+    @with_keywords
+    def check(self, expect: PathLike | None = None, **options: Unpack[CheckOptions]) -> CheckResult:
         """Compares the model with expectations, or without any checks its structure.
 
         Raises `irlens.Error` for an expectation that the model cannot answer.
         """
-        options = _native.CheckOptions()
-        if expect is not None:
-            options.expect = self._output(expect) if update else Path(expect)
-        if delegates is not None:
-            options.delegates = delegates
-        options.no_fallback, options.ignore_quantize = no_fallback, ignore_quantize
-        options.forbidden, options.required = names_of(forbid), names_of(require)
-        if update:
-            _native.update_expectations(self._native, options)
-        return run_check(self._native, options)
+        return run_check(self._input, None, expect=expect, **options)
 
-    def extract(
-        self,
-        output: str | os.PathLike[str],
-        *,
-        weights: bool = False,
-        redact: bool = False,
-        **selection: Unpack[Selection],
-    ) -> list[Path]:
+    @with_keywords
+    def extract(self, output: PathLike, **options: Unpack[ExtractOptions]) -> list[Path]:
         """Writes a .onnx or .json file, or payloads or .npy files into a folder, and lists them."""
-        model, query = self._select(selection)
-        files, notes = _native.extract(model, self._output(output), query, weights, redact)
+        flush_before_writing(output)
+        files, notes = _native.extract(self._input, output=output, **options)
         for note in notes:
-            warnings.warn(note, stacklevel=2)
+            warnings.warn(note, stacklevel=3)  # The caller, past `with_keywords`.
         return files
 
     def traced(self, *earlier: Model) -> Model:
-        """This model with what its earlier stages lend it, the nearest first, as `--from` gives."""
+        """This model with the modules and source lines of its earlier stages, as with `--from`.
+
+        The nearest stage comes first.
+        """
         if not earlier:
             return self
-        stage = earlier[0].traced(*earlier[1:])
-        native = _native.traced(self._native, stage._native, stage._name or stage.format)
-        return Model(native, self._subjects, [*self._files, *stage._files], self._name)
+        return Model(self._input.traced_to([stage._input for stage in earlier]), self._subjects)
 
     def __str__(self) -> str:
         return self.show()
@@ -309,30 +228,25 @@ class Model:
         return formats | {"text/html": self._repr_html_()}, settings
 
     def _find(self, node: object) -> _native.Ref:
+        return self._find_object(node) or self._native.find_subject(name_of(node))
+
+    def _find_object(self, node: object) -> _native.Ref | None:
+        """None if the node has to be looked up by its name."""
         if (own := self._native.ref_of(node)) is not None:
             return own
-        # A namesake in a live graph would be another node.
-        if type(node) in {type(known) for known in self._subjects}:
-            if node not in self._subjects:
-                raise Error(f"{name_of(node)!r} was not in the graph when it was loaded")
-            return self._subjects[node]
-        return self._native.find_subject(name_of(node))
-
-    def _select(self, selection: Selection) -> tuple[_native.Model, _native.Query]:
-        model = self.graph(selection["graph"]) if "graph" in selection else self
-        return model._native, make_query(selection)
-
-    def _output(self, path: str | os.PathLike[str]) -> Path:
-        path = Path(path)
-        if path.exists() and (
-            any(file.exists() and path.samefile(file) for file in self._files)
-            or _native.is_read_with(self._native, path)
-        ):
-            raise Error(f"{path} is read with the model; choose another output path")
-        if sys.stdout is not None and _native.is_stream(path):
-            sys.stdout.flush()  # What was printed before comes first.
-        return path
+        if type(node) not in {type(known) for known in self._subjects}:
+            return None
+        # A node of a live graph is never found by name, since another node may have that name.
+        if node not in self._subjects:
+            raise Error(f"{name_of(node)!r} was not in the graph when it was loaded")
+        return self._subjects[node]
 
 
-def _answer(text: str, json: bool) -> str | Json:
+def flush_before_writing(output: PathLike) -> None:
+    """What Python has printed comes before a file that goes to `/dev/stdout`."""
+    if sys.stdout is not None and _native.is_stream(Path(output)):
+        sys.stdout.flush()
+
+
+def _answer(text: str, *, json: bool) -> str | Json:
     return loads(text) if json else Text(text)

@@ -59,7 +59,7 @@ class _Hooks:
 
     def fx_manager(self, call: Call, manager: Any, *arguments: Any, **keywords: Any) -> Any:
         program = next(iter((*arguments, *keywords.values())), None)
-        # Constraints compare the passes themselves, so they are settled first.
+        # Constraints compare the passes themselves, so solve them before the passes are wrapped.
         if not manager._validated:
             (getattr(manager, "solve_constraints", None) or manager.validate)()
         is_outermost = not getattr(self.running, "manager", False)

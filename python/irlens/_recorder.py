@@ -10,7 +10,6 @@ import re
 from pathlib import Path
 
 from . import _native, _pass_hooks
-from ._capture import refuse_both
 from ._load import load
 
 log = logging.getLogger("irlens")
@@ -19,8 +18,9 @@ log = logging.getLogger("irlens")
 class Recorder:
     """What `irlens.record` gives. `paths` lists the snapshots that it has saved."""
 
-    def __init__(self, folder: str | os.PathLike[str], weights: bool, redact: bool) -> None:
-        refuse_both(weights, redact)
+    def __init__(self, folder: str | os.PathLike[str], *, weights: bool, redact: bool) -> None:
+        # At once, since an error in a pass hook would only be logged.
+        _native.validate_show(json=True, weights=weights, redact=redact)
         self.paths: list[Path] = []
         self._folder = Path(folder).absolute()
         self._weights = weights
@@ -77,4 +77,4 @@ def record(
     CUTLASS do that themselves, if they were imported before it. With `redact`, the snapshots hold
     no source code and no trained values.
     """
-    return Recorder(folder, weights, redact)
+    return Recorder(folder, weights=weights, redact=redact)

@@ -1,4 +1,4 @@
-"""Keeps what ExecuTorch's partitioners only log: why they leave a node."""
+"""Records why ExecuTorch's partitioners reject a node, which they only write to a log."""
 
 import contextlib
 import importlib
@@ -25,13 +25,13 @@ _reasons: ContextVar[dict[Any, str] | None] = ContextVar("reasons", default=None
 
 
 def _report(call: Call, reporter: Any, node: Any, reason: str) -> Any:
-    # Checks also run before and after partitioning, on nodes that do not last.
+    # Checks also run before and after partitioning, on temporary nodes.
     if (reasons := _reasons.get()) is not None:
         reasons.setdefault(node, " ".join(str(reason).split()).rstrip("."))
     return call(reporter, node, reason)
 
 
-def _unspoken_reason(partitioner: Any, node: Any) -> str:
+def _default_reason(partitioner: Any, node: Any) -> str:
     name = type(partitioner).__name__
     if (configs := getattr(partitioner, "target_partitioner_configs", None)) is not None:
         module = sys.modules["executorch.exir.backend.canonical_partitioners.config_partitioner"]
@@ -53,7 +53,7 @@ def _partition(call: Call, partitioner: Any, exported_program: Any) -> Any:
             if node.meta.get("delegation_tag") in result.partition_tags:
                 node.meta.pop(KEY, None)
             elif node.op == "call_function" and name not in ("getitem", "executorch_call_delegate"):
-                reason = reasons.get(node) or _unspoken_reason(partitioner, node)
+                reason = reasons.get(node) or _default_reason(partitioner, node)
                 # Copies of a node share this dictionary.
                 node.meta[KEY] = node.meta.get(KEY, {}) | {type(partitioner).__name__: reason}
     return result

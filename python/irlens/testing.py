@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from types import EllipsisType
 from typing import Any, TypeAlias
 
-from . import _native
 from ._check import run_check
 from ._load import load
 
@@ -38,9 +37,7 @@ def assert_delegation(
     for table, counts in (("fallback", fallback), ("delegated", delegated), ("backends", backends)):
         if counts is not None:
             lines += [f"[{table}]", *_entries(counts)]
-    options = _native.CheckOptions()
-    options.expect_text = "\n".join(lines)
-    if not (result := run_check(load(program)._native, options)):
+    if not (result := run_check(load(program)._input, "\n".join(lines))):
         raise AssertionError(f"the delegation is not as expected\n{result}".rstrip())
 
 
@@ -51,9 +48,9 @@ def _entries(counts: Counts) -> list[str]:
 
 
 def _name(operator: object) -> str:
-    """An edge operator's name has its namespace, and that of one of ATen's lacks it."""
-    is_atens = type(operator).__module__.startswith("torch")
-    return str(operator if is_atens else getattr(operator, "__name__", operator))
+    """An edge operator's `__name__` includes its namespace, but an ATen operator's does not."""
+    is_aten = type(operator).__module__.startswith("torch")
+    return str(operator if is_aten else getattr(operator, "__name__", operator))
 
 
 def _count(count: Count) -> str:
@@ -65,7 +62,7 @@ def _count(count: Count) -> str:
 
 
 def _toml(value: object) -> str:
-    """TOML's numbers, strings and lists are JSON's."""
+    """TOML writes numbers, strings and lists as JSON does."""
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -78,7 +75,7 @@ class NonDelegatedNode:
 
 
 class BaseGraphVerifier:
-    """In place of the class of this name in ExecuTorch's NXP tests."""
+    """A replacement for the class of this name in ExecuTorch's NXP tests."""
 
     def __init__(
         self,

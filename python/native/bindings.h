@@ -66,8 +66,7 @@ nb::object to_numpy(const Model& model, TensorId id);
 
 void bind_rows(nb::module_& module);
 void bind_model(nb::module_& module);
-void bind_diff(nb::module_& module);
-void bind_check(nb::module_& module);
+void bind_requests(nb::module_& module);
 void bind_builder(nb::module_& module);
 
 }  // namespace irlens::python

@@ -15,13 +15,13 @@
 #include "model/element_type.h"
 #include "model/tensor_values.h"
 
-// What the adapters fill. python/irlens/_native.pyi describes it.
+// The builder that the adapters of live objects fill in. python/irlens/_native.pyi describes it.
 namespace irlens::python {
 namespace {
 
 using namespace nb::literals;
 
-struct Words {
+struct VerbatimText {
   std::string text;
 };
 
@@ -85,8 +85,8 @@ AttributeValue ModelDraft::literal(nb::handle object, unsigned depth) {
   if (nb::isinstance<nb::int_>(object)) return nb::cast<std::int64_t>(object);
   if (nb::isinstance<nb::float_>(object)) return nb::cast<double>(object);
   if (nb::isinstance<nb::dict>(object)) return Map{entries(object, depth + 1)};
-  if (nb::isinstance<Words>(object))
-    return Verbatim{builder.copy(nb::cast<const Words&>(object).text)};
+  if (nb::isinstance<VerbatimText>(object))
+    return Verbatim{builder.copy(nb::cast<const VerbatimText&>(object).text)};
   if (nb::isinstance<Type>(object)) return builder.copy_one(nb::cast<const Type&>(object)).data();
   if (nb::isinstance<TensorRef>(object)) return nb::cast<TensorRef>(object).id;
   return list_of(builder, nb::cast<nb::list>(object),
@@ -244,7 +244,7 @@ void bind_graph_draft(nb::module_& module) {
           },
           "name"_a, "literal"_a.none())
       .def("node", add_node, "op"_a, "name"_a, "inputs"_a, "outputs"_a, "attributes"_a,
-           "metadata"_a, "kind"_a = "operation", "is_implied"_a = false)
+           "metadata"_a, nb::kw_only(), "kind"_a = "operation", "is_implied"_a = false)
       .def("output", [](Self self, Ref value) { self.draft.add_output(value_id(value)); })
       .def("finish", [](Self self, const nb::dict& metadata) {
         const Attributes entries = self.model.entries(metadata);
@@ -260,9 +260,10 @@ void bind_builder(nb::module_& module) {
   using Self = ModelDraft&;
   const nb::class_<Type> type(module, "Type");
   const nb::class_<TensorRef> tensor(module, "TensorRef");
-  nb::class_<Words>(module, "Verbatim").def("__init__", [](Words* self, const nb::str& text) {
-    new (self) Words{from_str(text)};
-  });
+  nb::class_<VerbatimText>(module, "Verbatim")
+      .def("__init__", [](VerbatimText* self, const nb::str& text) {
+        new (self) VerbatimText{from_str(text)};
+      });
   bind_graph_draft(module);
   nb::class_<ModelDraft>(module, "Builder")
       .def(nb::init<>())

@@ -1,95 +1,73 @@
-#include <algorithm>
+#include "requests/inspect.h"
+
 #include <filesystem>
 
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
-#include "cli/commands.h"
-#include "cli/model_arguments.h"
+#include "cli/model_command.h"
 #include "cli/polygraphy_log.h"
 #include "compat/polygraphy/report.h"
-#include "model/metadata_keys.h"
 
 namespace irlens::cli {
 namespace {
 
 using Severity = PolygraphyLog::Severity;
 
+// The files of Polygraphy that log these messages.
 constexpr std::string_view kLoader = "backend/onnx/loader.py";
 constexpr std::string_view kInspector = "tools/inspect/subtool/model/model.py";
 
-struct Inspect {
-  ModelArguments source;
-  PolygraphyLog log;
-  std::vector<std::string> show;
-  bool list_unbounded = false;
-  std::string model_type;
-  std::string tensor_info;
-  bool to_half = false;
-  bool visual = false;
-  bool without_effect = false;
+class InspectCommand : public CommandFor<requests::InspectRequest> {
+ public:
+  requests::Options options() override {
+    // Polygraphy has these too. They are accepted so that scripts get an answer or a reason.
+    const requests::Options hidden = {
+        {"--model-type", &model_type_, ""},
+        {"--combine-tensor-info", &ignored_value_, ""},
+        {"--no-onnxruntime-shape-inference", &ignored_switch_, ""},
+        {"--fp-to-fp16", &fp_to_fp16_, ""},
+        {"--visual", &visual_, ""},
+    };
+    return under_heading("Logging", log_.options()) + under_heading("", hidden);
+  }
 
-  bool shows(std::string_view aspect) const { return std::ranges::count(show, aspect) != 0; }
-  void refuse_what_is_unsupported() const;
-  void run(const Model& model, const Selection& selection);
+ private:
+  void validate_further() override {
+    if (fp_to_fp16_)
+      fail("--fp-to-fp16 is not supported, as irlens never changes a model; convert it first");
+    if (visual_) fail("--visual is not supported; use `irlens view FILE`");
+  }
+
+  void use(const requests::Input& input) override {
+    const Model& model = *input.model;
+    if (!model_type_.empty() && model_type_ != polygraphy::model_type(model)) {
+      fail("--model-type {} does not fit this file, which is {}; leave it out", model_type_,
+           printable(model.info().format));
+    }
+    input.refuse_to_overwrite(log_.file());
+    const auto path = std::filesystem::absolute(load.file).lexically_normal();
+    log_.add(Severity::info, kLoader,
+             concat("Loading model: ", load.file == "-" ? "-" : path.string()));
+    if (const auto& folder = load.settings.external_data_dir; !folder.empty())
+      log_.add(Severity::verbose, kLoader, concat("Loading external data from: ", folder.string()));
+    for (const std::string& message : request.run(input))
+      log_.add(Severity::info, kInspector, message);
+    log_.flush();
+    hides_warnings = !log_.is_enabled(Severity::warning, kLoader);
+    if (!polygraphy::is_engine(model)) note_other_graphs(model);
+  }
+
+  PolygraphyLog log_;
+  std::string model_type_;
+  bool fp_to_fp16_ = false;
+  bool visual_ = false;
+  std::string ignored_value_;
+  bool ignored_switch_ = false;
 };
-
-void Inspect::refuse_what_is_unsupported() const {
-  if (to_half)
-    fail("--fp-to-fp16 is not supported, as irlens never changes a model; convert it first");
-  if (visual) fail("--visual is not supported; use `irlens view FILE`");
-}
-
-void Inspect::run(const Model& model, const Selection& selection) {
-  refuse_what_is_unsupported();
-  const bool is_engine = polygraphy::is_engine(model);
-  const std::string_view format =
-      model.info().format == keys::kNetworkFormat ? "onnx" : model.info().format;
-  if (!model_type.empty() && model_type != (is_engine ? "engine" : format)) {
-    fail("--model-type {} does not fit this file, which is {}; leave it out", model_type,
-         printable(model.info().format));
-  }
-  source.refuse_to_overwrite(model, log.file());
-  const auto path = std::filesystem::absolute(source.file).lexically_normal();
-  log.add(Severity::info, kLoader,
-          concat("Loading model: ", source.file == "-" ? "-" : path.string()));
-  if (!source.external_data_dir.empty()) {
-    log.add(Severity::verbose, kLoader,
-            concat("Loading external data from: ", source.external_data_dir));
-  }
-  log.add(
-      Severity::info, kInspector,
-      polygraphy::report(model, {selection, shows("layers"), shows("attrs"), shows("weights")}));
-  if (list_unbounded)
-    log.add(Severity::info, kInspector, polygraphy::unbounded_shapes_report(model));
-  log.flush();
-  source.hide_warnings = !log.is_enabled(Severity::warning, kLoader);
-  if (!is_engine) source.note_other_graphs(model);
-}
 
 }  // namespace
 
-void declare_inspect(Command program) {
-  const std::string example = "irlens inspect model model.onnx --show layers attrs weights";
-  Command command = program.subcommand("inspect", "Print a model as Polygraphy does", example)
-                        .subcommand("model", "Replaces `polygraphy inspect model`", example);
-  const auto inspect = std::make_shared<Inspect>();
-  command.list("--show", {"layers", "attrs", "weights"}, inspect->show, "What to print");
-  command.flag("--list-unbounded-dds", inspect->list_unbounded,
-               "List the tensors that cause unbounded data-dependent shapes");
-  inspect->source.declare(command);
-  inspect->log.declare(command.group("Logging"));
-
-  Command hidden = command.group("");
-  hidden.option("--model-type", "", inspect->model_type, "");
-  hidden.option("--combine-tensor-info", "", inspect->tensor_info, "");
-  hidden.flag("--no-onnxruntime-shape-inference", inspect->without_effect, "");
-  hidden.flag("--fp-to-fp16", inspect->to_half, "");
-  hidden.flag("--visual", inspect->visual, "");
-  command.on_run([inspect] {
-    inspect->source.reads_weights = inspect->shows("weights");
-    inspect->source.with_model(std::bind_front(&Inspect::run, inspect));
-  });
-}
+std::unique_ptr<Command> make_inspect() { return std::make_unique<InspectCommand>(); }
 
 }  // namespace irlens::cli

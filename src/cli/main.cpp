@@ -1,7 +1,7 @@
 #include <exception>
 #include <new>
 
-#include "cli/commands.h"
+#include "cli/command_line.h"
 #include "cli/terminal.h"
 #include "os/heap.h"
 #include "os/progress_line.h"
@@ -13,17 +13,7 @@ int main(int argc, char** argv) {
   irlens::ignore_write_signals();
   irlens::prepare_heap();
   try {
-    cli::run_command_line({argv + 1, argv + argc}, [](const cli::Command& program) {
-      cli::declare_show(program);
-      cli::declare_stats(program);
-      cli::declare_draw(program);
-      cli::declare_view(program);
-      cli::declare_explain(program);
-      cli::declare_check(program);
-      cli::declare_diff(program);
-      cli::declare_extract(program);
-      cli::declare_inspect(program);
-    });
+    cli::run_command_line({argv + 1, argv + argc});
     irlens::hide_progress();
     return cli::exit_code();
   } catch (const std::bad_alloc&) {

@@ -25,6 +25,7 @@ constexpr Level kLevels[] = {
     {"info", 20},           {"start", 22},          {"finish", 28},       {"warning", 30},
     {"error", 40},          {"critical", 50},
 };
+// Positions in kLevels.
 constexpr int kInfo = 4;
 constexpr int kCritical = 9;
 
@@ -45,16 +46,23 @@ std::string timestamp() {
 
 }  // namespace
 
-void PolygraphyLog::declare(Command command) {
-  command.counter("-v,--verbose", verbose_, "Log more; may be repeated");
-  command.counter("-q,--quiet", quiet_, "Log less; may be repeated");
-  command.list("--verbosity", {}, verbosity_, "A level, or PATH:LEVEL, as in Polygraphy");
-  command.flag("--silent", silent_, "Print nothing");
-  command.list("--log-format", {"timestamp", "line-info", "no-colors"}, format_,
-               "Of these, only timestamp changes the output");
-  command.option("--log-file", "FILE", file_, "Write the output here as well");
+requests::Options PolygraphyLog::options() {
+  using requests::Option;
+  return {
+      {"-v,--verbose", &verbose_, "Log more; may be repeated"},
+      {"-q,--quiet", &quiet_, "Log less; may be repeated"},
+      Option("--verbosity", &verbosity_, "A level, or PATH:LEVEL, as in Polygraphy")
+          .takes_several(),
+      {"--silent", &silent_, "Print nothing"},
+      Option("--log-format", &format_, "Of these, only timestamp changes the output")
+          .one_of({"timestamp", "line-info", "no-colors"})
+          .takes_several(),
+      {"--log-file FILE", &file_, "Write the output here as well"},
+  };
 }
 
+// The longest path in --verbosity that contains `origin` decides; otherwise -v and -q do, or a
+// level without a path.
 int PolygraphyLog::threshold(std::string_view origin) const {
   int general = kLevels[kInfo].number;
   int particular = 0;

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/arguments.h"
+#include "requests/option.h"
 
 namespace irlens::cli {
 
@@ -13,9 +13,9 @@ class PolygraphyLog {
  public:
   enum class Severity { verbose = 10, info = 20, warning = 30 };
 
-  void declare(Command command);
+  requests::Options options();
 
-  /// `origin` is the file of Polygraphy's that logs the message, which `--verbosity` can name.
+  /// `origin` is the source file of Polygraphy that logs the message, which `--verbosity` can name.
   bool is_enabled(Severity severity, std::string_view origin) const;
   void add(Severity severity, std::string_view origin, std::string_view message);
 

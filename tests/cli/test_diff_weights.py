@@ -157,7 +157,7 @@ def test_missing_weights_are_unknown_unless_waived(save, tmp_path):
     done = run("diff", gone, save(other), code=1)
     assert done.stdout == "Op replaced by Other (#0)\n"
     assert "more may differ" in done.stderr
-    assert "give --weights or" in error("diff", gone, gone, "--weights", "--ignore-weights")
+    assert "contradict" in error("diff", gone, gone, "--weights", "--ignore-weights")
 
 
 def test_files_that_hold_no_values_by_nature(save):

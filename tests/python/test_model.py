@@ -139,11 +139,11 @@ def test_errors_are_the_commands(tmp_path):
     [
         (lambda m: m.show(scoop="block"), TypeError, "no keyword 'scoop'"),
         (lambda m: m.show(node=[]), irlens.Error, "empty list"),
-        (lambda m: m.show(radius=2), irlens.Error, "goes with around"),
+        (lambda m: m.show(radius=2), irlens.Error, "add around="),
         (lambda m: m.node("rleu"), irlens.Error, "relu"),
-        (lambda m: m.inspect("layer"), irlens.Error, "cannot show 'layer'"),
+        (lambda m: m.inspect("layer"), irlens.Error, 'not "layer"'),
         (lambda m: m.inputs[0].numpy(), irlens.Error, "x"),
-        (lambda m: m.save(CLASSIFIER), irlens.Error, "is read with the model"),
+        (lambda m: m.save(CLASSIFIER), irlens.Error, "is the model itself"),
         (lambda _: irlens.load({}), TypeError, "cannot load 'dict'"),
     ],
 )

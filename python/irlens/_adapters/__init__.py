@@ -1,6 +1,6 @@
 """Translates live objects for the C++ builder.
 
-An object is told by the names of its classes, so that no framework is imported to ask.
+An object is recognised by the names of its classes, so that no framework has to be imported.
 """
 
 import importlib
@@ -40,7 +40,7 @@ ADAPTERS = [
 
 
 def serialize(source: Any) -> bytes | None:
-    """The file that an object would be saved as, for those whose files say all."""
+    """The file that an object would be saved as, if that file loses nothing. Otherwise None."""
     if class_named(source, "onnx", "ModelProto"):
         try:
             return bytes(source.SerializeToString())

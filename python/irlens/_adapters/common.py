@@ -9,15 +9,15 @@ from typing import Any
 
 from .. import _native
 
-DEEPEST_VALUE = 16
-LONGEST_TEXT = 4000
+MAX_DEPTH = 16
+MAX_TEXT_LENGTH = 4000
 
 
 @dataclasses.dataclass(frozen=True)
 class Translation:
     model: _native.Model
     subjects: Mapping[Any, _native.Ref] = dataclasses.field(default_factory=dict)
-    """What stands for each of the framework's own nodes."""
+    """The node or value that each of the framework's own nodes has become."""
 
 
 def class_named(source: object, package: str, name: str) -> type | None:
@@ -35,9 +35,11 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def words(text: str) -> _native.Verbatim:
-    """Addresses are dropped, so that two runs give the same snapshot."""
-    text = re.sub(r" at 0x[0-9a-f]+", "", text[:LONGEST_TEXT]) + "..." * (len(text) > LONGEST_TEXT)
+def verbatim(text: str) -> _native.Verbatim:
+    """Text that prints without quotes. Memory addresses are dropped, so that two runs agree."""
+    text = re.sub(r" at 0x[0-9a-f]+", "", text[:MAX_TEXT_LENGTH]) + "..." * (
+        len(text) > MAX_TEXT_LENGTH
+    )
     return _native.Verbatim(encodable(text))
 
 
@@ -48,22 +50,22 @@ def literal(value: Any, special: Callable[[Any], Any] = lambda _: None, depth: i
     if type(value) is str:
         return encodable(value)
     if type(value) is int:
-        return value if -(2**63) <= value < 2**63 else words(hex(value))
+        return value if -(2**63) <= value < 2**63 else verbatim(hex(value))
     if (translated := special(value)) is not None:
         return translated
     if isinstance(value, enum.Enum):
-        return words(str(value.name))
+        return verbatim(str(value.name))
     if class_named(value, "numpy", "generic"):
-        return literal(value.item()) if value.dtype.kind in "biu" else words(str(value))
+        return literal(value.item()) if value.dtype.kind in "biu" else verbatim(str(value))
     if class_named(value, "numpy", "ndarray"):
-        return words(f"{value.dtype}{list(value.shape)}")
+        return verbatim(f"{value.dtype}{list(value.shape)}")
     if isinstance(value, bytes | bytearray):
-        return words(f"<{len(value)} bytes>")
+        return verbatim(f"<{len(value)} bytes>")
     parts = _parts(value)
     if parts is None:
         return _description(value)
-    if depth >= DEEPEST_VALUE:
-        return words("...")
+    if depth >= MAX_DEPTH:
+        return verbatim("...")
     if isinstance(parts, list):
         return [literal(item, special, depth + 1) for item in parts]
     return {encodable(str(key)): literal(item, special, depth + 1) for key, item in parts.items()}
@@ -85,6 +87,6 @@ def _parts(value: Any) -> Mapping[Any, Any] | list[Any] | None:
 
 def _description(value: object) -> _native.Verbatim:
     try:
-        return words(repr(value))
-    except Exception:  # Objects in the middle of a pass are often half made.
-        return words(f"<{type(value).__name__}>")
+        return verbatim(repr(value))
+    except Exception:  # Objects in the middle of a pass are often incomplete.
+        return verbatim(f"<{type(value).__name__}>")

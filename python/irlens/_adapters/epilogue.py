@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from .. import _native
-from .common import Translation, literal, producer, words
+from .common import Translation, literal, producer, verbatim
 
 ELEMENTS = {
     "b1": "bool",
@@ -25,11 +25,11 @@ ELEMENTS = {
 
 def function_name(function: Any) -> _native.Verbatim:
     parts = function if isinstance(function, tuple) else (function,)
-    return words(", ".join(getattr(f, "name", getattr(f, "__name__", str(f))) for f in parts))
+    return verbatim(", ".join(getattr(f, "name", getattr(f, "__name__", str(f))) for f in parts))
 
 
 def element_types(node: Any) -> dict[str, Any]:
-    """Passes settle them on the implementation. Before there is one, the node has some."""
+    """From the node's implementation, or from the node itself before passes have chosen one."""
     holder = node if node.op == "layout" else node.underlying_impl or node
     names = {
         "load": {"element_output": "element"},
@@ -48,9 +48,9 @@ def attributes(node: Any) -> dict[str, Any]:
             found[name] = function_name(getattr(node, name))
     found |= literal(getattr(node, "kwargs", {}))
     if node.underlying_impl is not None:
-        found["impl"] = words(type(node.underlying_impl).__name__)
+        found["impl"] = verbatim(type(node.underlying_impl).__name__)
     for key, element in element_types(node).items():
-        found[key] = words(spellings.get(element, str(element)))
+        found[key] = verbatim(spellings.get(element, str(element)))
     for prefix, tensor in (("", node.tensor), ("store_", getattr(node, "store_tensor", None))):
         if tensor is not None:
             found[f"{prefix}shape"] = literal(tensor.shape)
@@ -112,7 +112,7 @@ class Reader:
         nodes = dag.node_metas_topological_order()
         values = {node.name: self.results(draft, dag, node) for node in nodes}
         for node in nodes:
-            # An edge's weight is its operand's position, and those into a dag have gaps.
+            # An edge's weight is its operand's position, though those into a dag skip numbers.
             inputs: list[tuple[_native.Ref | None, str]] = []
             weights = []
             for source in dag.get_all_inputs(node.name):

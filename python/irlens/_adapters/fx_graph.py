@@ -72,7 +72,7 @@ class GraphReader:
         self.module_weights: dict[str, _native.Ref] = {}
 
     def read(self) -> None:
-        # In the middle of a pass a node may come before its operands, so results go first.
+        # In the middle of a pass a node may precede its operands, so declare all results first.
         for node in self.nodes:
             self.define(node)
         metadata: dict[str, Any] = {}
@@ -161,7 +161,7 @@ class GraphReader:
         read: list[Any] = []
         torch.fx.map_arg(argument, read.append)
         items = list(argument) if isinstance(argument, list | tuple) else [argument]
-        # Operands say all about a value or a list of tensors. Anything else is an attribute too.
+        # A value or a list of tensors is just operands. Anything else becomes an attribute too.
         is_plain = isinstance(argument, torch.fx.Node) or (
             bool(read) and all(item is None or is_tensor_node(item) for item in items)
         )
@@ -248,7 +248,7 @@ class GraphReader:
             self.results[node],
             call.attributes,
             self.metadata(node, positional=call.positional),
-            kind,
+            kind=kind,
             is_implied=kind == "alias" or is_bookkeeping(op, node),
         )
         self.reader.subjects[node] = added
@@ -292,7 +292,7 @@ def is_nested(held: object) -> bool:
 
 
 def is_bookkeeping(op: str, node: Any) -> bool:
-    """ExecuTorch's emitter makes no instruction of these."""
+    """Whether ExecuTorch's emitter writes no instruction for the node."""
     if node.target is operator.getitem and node.args and isinstance(node.args[0], torch.fx.Node):
         whole = node.args[0]
         is_operator = isinstance(whole.target, torch._ops.OperatorBase) or hasattr(

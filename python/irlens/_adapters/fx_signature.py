@@ -2,7 +2,7 @@
 
 from typing import Any
 
-# As a saved program names them.
+# The names that a saved program gives to these kinds of input.
 STORED_KINDS = {"PARAMETER": "parameter", "BUFFER": "buffer", "CONSTANT_TENSOR": "tensor_constant"}
 
 
@@ -22,7 +22,7 @@ class Signature:
                 self.output_roles[spec.arg.name] = role.rstrip()
 
     def stored(self, placeholder: str, example: Any) -> tuple[str, Any]:
-        """Its role and tensor. An input has no role, and keeps its example."""
+        """A placeholder's role and tensor. An input has no role, and keeps its example."""
         spec = self.specs.get(placeholder)
         if spec is None:
             return "", example

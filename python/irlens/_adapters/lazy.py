@@ -13,7 +13,7 @@ def from_tensors(roots: Any) -> Translation:
     if not all(isinstance(root, torch.Tensor) and root.device.type == "lazy" for root in tensors):
         raise TypeError("only tensors on the 'lazy' device have a graph")
     lazy = torch._C._lazy
-    model = _native.load_bytes(lazy._get_tensors_text(tensors).encode(), _native.LoadOptions())
+    model = _native.load(lazy._get_tensors_text(tensors).encode()).model
     builder = _native.Builder(model)
     metadata = {}
     try:

@@ -8,7 +8,7 @@ import torch
 from torch.utils._python_dispatch import _disable_current_modes
 
 from .. import _native
-from .common import class_named, literal, words
+from .common import class_named, literal, verbatim
 
 SCALARS = (
     (torch.SymBool, "bool", "SymBool"),
@@ -43,7 +43,7 @@ def layout_of(value: Any) -> dict[str, Any]:
     if not isinstance(value, torch.Tensor) or value.layout != torch.strided or value.is_nested:
         return {}
     strides = ", ".join(map(str, value.stride()))
-    return {"strides": words(f"[{strides}]"), "device": words(str(value.device))}
+    return {"strides": verbatim(f"[{strides}]"), "device": verbatim(str(value.device))}
 
 
 def is_scalar(value: object) -> bool:
@@ -147,15 +147,15 @@ class TorchValues:
         if isinstance(value, torch.Tensor):  # Never its elements, which may be weights.
             return self.type_of(value)
         if isinstance(value, torch.dtype):
-            return words(element_name(value))
+            return verbatim(element_name(value))
         if isinstance(value, ENUMS):
-            return words(str(value).removeprefix("torch."))
-        if class_named(value, "executorch", "TensorSpec"):  # Its text lacks the memory plan.
+            return verbatim(str(value).removeprefix("torch."))
+        if class_named(value, "executorch", "TensorSpec"):  # Its repr lacks the memory plan.
             return self.literal({k: v for k, v in vars(value).items() if k != "storage"})
         if isinstance(value, torch.nn.Module):
-            return words(f"<{type(value).__name__}>")
+            return verbatim(f"<{type(value).__name__}>")
         if isinstance(value, type) or (callable(value) and hasattr(value, "__name__")):
-            return words(qualified_name(value))
+            return verbatim(qualified_name(value))
         return None
 
 

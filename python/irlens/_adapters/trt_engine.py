@@ -10,7 +10,7 @@ from .trt_common import bindings_of, producer_of, sizes_of
 
 
 def describe_tensor(engine: Any, name: str) -> dict[str, Any]:
-    """As TensorRT 11 writes it. Earlier inspectors give only the name."""
+    """An input or output as TensorRT 11's inspector writes it. Earlier ones give a name."""
     mode = engine.get_tensor_mode(name).name
     profiles: list[dict[str, Any]] = [{} for _ in range(engine.num_optimization_profiles)]
     if mode == "INPUT":
@@ -38,11 +38,8 @@ def from_engine(engine: Any, profile: Path | None) -> Translation:
     layers = [inspector.get_layer_information(n, as_json) for n in range(engine.num_layers)]
     names = [engine.get_tensor_name(place) for place in range(engine.num_io_tensors)]
     tensors = json.dumps([describe_tensor(engine, name) for name in names])
-    options = _native.LoadOptions()
-    if profile is not None:
-        options.profile = profile
     document = f'{{"Layers": [{",".join(layers)}], "I/O Tensors": {tensors}}}'
-    builder = _native.Builder(_native.load_bytes(document.encode(), options))
+    builder = _native.Builder(_native.load(document.encode(), profile=profile).model)
     memory = getattr(engine, "device_memory_size_v2", None)
     facts = {
         "name": engine.name,

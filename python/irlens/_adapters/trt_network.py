@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import _native
-from .common import Translation, class_named, literal, words
+from .common import Translation, class_named, literal, verbatim
 from .trt_common import bindings_of, element_name, producer_of, sizes_of
 
-# Where a layer's class is not named after its type.
+# The layers whose class is not named after their type.
 CLASS_STEMS = {
     "CONDITIONAL_INPUT": "ifconditionalinput",
     "CONDITIONAL_OUTPUT": "ifconditionaloutput",
 }
-# A layer with more than one input takes these from the others, and reading them logs an error.
+# A layer with more than one input gets these attributes from its inputs, and logs an error if
+# they are read.
 OVERRIDDEN = {"SLICE": {"start", "shape", "stride"}, "RESIZE": {"scales"}}
 
 
@@ -30,7 +31,7 @@ def downcast(layer: Any, layer_class: type | None) -> Iterator[None]:
 
 
 def weight_shape(layer: Any, op: str, name: str, count: int) -> list[int]:
-    """TensorRT keeps weights flat. Where the layer tells their shape, they get it back."""
+    """TensorRT keeps weights flat. This gives their shape, where the layer implies it."""
     shape = None
     if op == "CONSTANT":
         shape = sizes_of(layer.shape)
@@ -77,7 +78,7 @@ class Reader:
             described = self.builder.tensor_type(value.dtype.name, shape)
             return self.builder.tensor(described, lambda: elements)
         described = self.builder.tensor_type(element_name(value.dtype), shape)
-        return self.builder.tensor(described, "TensorRT does not hand out weights of this type")
+        return self.builder.tensor(described, "TensorRT's API does not return weights of this type")
 
     def attribute(self, layer: Any, name: str, value: Any) -> Any:
         if class_named(value, "numpy", "ndarray") or isinstance(value, self.trt.Weights):
@@ -86,7 +87,7 @@ class Reader:
             return sizes
         if value is None or type(value) in (bool, int, float, str):
             return literal(value)
-        return words(str(value))
+        return verbatim(str(value))
 
     def attributes(self, layer: Any) -> Iterator[tuple[str, Any]]:
         skipped = OVERRIDDEN.get(self.op_of(layer), set()) if layer.num_inputs > 1 else set()
@@ -120,7 +121,7 @@ class Reader:
             kind = "constant"
         notes = getattr(layer, "metadata", "")
         metadata = {"metadata": notes} if notes else {}
-        added = self.draft.node(op, layer.name, inputs, outputs, attributes, metadata, kind)
+        added = self.draft.node(op, layer.name, inputs, outputs, attributes, metadata, kind=kind)
         self.builder.locate_in_onnx(added, notes)
 
 
@@ -129,7 +130,7 @@ def from_network(network: Any) -> Translation:
     for place in range(network.num_inputs):
         tensor = network.get_input(place)
         reader.values[tensor.name] = reader.draft.input(tensor.name, reader.type_of(tensor))
-    # A layer may read one that was added after it, so results go first.
+    # A layer may read one that was added after it, so declare all results first.
     layers = [network.get_layer(place) for place in range(network.num_layers)]
     results = [[reader.define(x.get_output(i)) for i in range(x.num_outputs)] for x in layers]
     for layer, outputs in zip(layers, results, strict=True):

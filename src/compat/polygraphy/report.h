@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "irlens/model.h"
 #include "irlens/selection.h"
@@ -16,6 +17,9 @@ struct ReportOptions {
 };
 
 bool is_engine(const Model& model);
+
+/// The value of Polygraphy's `--model-type` that fits the model.
+std::string_view model_type(const Model& model);
 
 /// Whichever of the next three fits the model.
 std::string report(const Model& model, const ReportOptions& options);
