@@ -128,6 +128,18 @@ TEST(Cost, ANodeHasTheFoldOfItsResults) {
   EXPECT_EQ(total(model, bytes).number, 48);
 }
 
+TEST(Cost, AnInputOfUnknownSizeIsAGapAtNoNode) {
+  TestModel m;
+  m.input("x", "float32[N]");
+  m.node("Shape", {"x"}, {"y"}).type("int64[1]");
+  const Model model = m.finish();
+  SeriesTable table(model);
+  const Series& bytes = table.get("activation_bytes");
+  EXPECT_EQ(bytes.text(total(model, bytes)), "8 B + ?");
+  ASSERT_EQ(bytes.gaps.size(), 1U);
+  EXPECT_TRUE(bytes.gaps[0].starts_with("a size is symbolic"));
+}
+
 TEST(Cost, RanksAndGroupsByTheFold) {
   const Model model = tied_products();
   Series series{.nodes = {{1}, {5}, {3}}};
