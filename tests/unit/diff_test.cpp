@@ -212,6 +212,10 @@ TEST(SeriesChanges, TotalsAndNodes) {
   EXPECT_EQ(change.totals[0].number, 2 * 3 * 2);
   EXPECT_EQ(change.totals[1].number, 5 * 3 * 2);
   EXPECT_EQ(summary_lines(found, false).back(), "    12 → 30  #0 MatMul");
+  EXPECT_EQ(
+      summary_lines(diff(product(6, "100000"), product(6, "100001"), {.series = {"macs"}}), false)
+          .back(),
+      "    600 k → 600 k (+6)  #0 MatMul");
   EXPECT_TRUE(diff(a, b).series.empty());
   EXPECT_THROW(diff(a, b, {.series = {"mac"}}), Error);
 }

@@ -1,6 +1,7 @@
 #include "diff/wording/series.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/strings.h"
 #include "diff/series_changes.h"
@@ -9,11 +10,23 @@
 namespace irlens::diffing {
 namespace {
 
+// Counts are shown with three digits, which can hide a small change, so that one is spelled out.
+std::string small_change_text(const Series& series, const Figure& before, const Figure& after) {
+  constexpr double kSmallShare = 0.01;
+  if (!before.number || !after.number || before.is_partial || after.is_partial ||
+      series.unit == units::kMilliseconds)
+    return {};
+  const double change = *after.number - *before.number;
+  const bool is_small = change != 0 && std::abs(change) < kSmallShare * std::abs(*before.number);
+  return is_small ? concat(change > 0 ? " (+" : " (-", series.text(std::abs(change)), ')') : "";
+}
+
 std::string figures_text(const Series& series, const std::array<Figure, 2>& figures) {
   const auto text = [&](const Figure& figure) {
     return figure.is_empty() ? "none" : series.text(figure);
   };
-  return concat(text(figures[0]), " → ", text(figures[1]));
+  return concat(text(figures[0]), " → ", text(figures[1]),
+                small_change_text(series, figures[0], figures[1]));
 }
 
 std::string figures_line(const Diff& diff, const Series& series, const NodeFigures& entry) {
