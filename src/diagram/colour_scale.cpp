@@ -16,7 +16,7 @@ constexpr Colours kStepColours[] = {
     {"#9b1420", "#9b1420", "#ffffff"},
 };
 constexpr int kStepCount = std::ssize(kStepColours);
-constexpr Colours kZeroColours{"#ffffff", "#d1b44a", "#4a3800"};
+constexpr Colours kZeroColours{"#ffffff", "#d3cba5", "#4a3800"};
 // These have hues that the steps do not, so that none of them passes for a number.
 constexpr Colours kNoNumberColours{"#e9ebef", "#9aa1ac", "#30343b"};
 constexpr Colours kUnknownColours{"#a9bfe3", "#46608f", "#16243d", true};

@@ -35,11 +35,20 @@ std::vector<const Series*> ColouringTable::measured() {
   return is_merged(shown_) && !options_.data ? std::vector<const Series*>() : series_.measured();
 }
 
-std::unique_ptr<Colouring> ColouringTable::by_series(const Series& series, Medium medium) {
-  Series shareable = series;
-  for (std::string* text : {&shareable.name, &shareable.title, &shareable.unit})
+Series ColouringTable::shareable(Series series) {
+  for (std::string* text : {&series.name, &series.title, &series.unit})
     *text = filter_.with_short_paths(*text);
-  return colour_by_series(shown_, std::move(shareable), options_.selection, medium);
+  return series;
+}
+
+std::vector<Series> ColouringTable::shareable_measured() {
+  std::vector<Series> copies;
+  for (const Series* series : measured()) copies.push_back(shareable(*series));
+  return copies;
+}
+
+std::unique_ptr<Colouring> ColouringTable::by_series(const Series& series, Medium medium) {
+  return colour_by_series(shown_, shareable(series), options_.selection, medium);
 }
 
 std::unique_ptr<Colouring> ColouringTable::by_name(const std::string& name, Medium medium) {
@@ -78,7 +87,6 @@ ColouringTable::Menu ColouringTable::for_page() {
       menu.colourings.push_back(by_series(*series, Medium::page));
   };
   for (const Series* series : measured()) list(series);
-  menu.measured = menu.colourings.size();
   for (const CategoryRow& category : kCategoryRows) {
     if (auto colouring = category.make(shown_)) menu.colourings.push_back(std::move(colouring));
   }

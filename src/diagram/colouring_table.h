@@ -26,14 +26,17 @@ class ColouringTable {
 
   struct Menu {
     std::vector<std::unique_ptr<Colouring>> colourings;
-    std::size_t chosen = 0;    ///< The one that the page opens with.
-    std::size_t measured = 0;  ///< So many at the start are the user's data and a profile's.
+    std::size_t chosen = 0;  ///< The one that the page opens with.
   };
   /// All that have something to show. Throws like `for_picture`.
   Menu for_page();
 
+  /// The user's data and a profile's series, as they may be shared.
+  std::vector<Series> shareable_measured();
+
  private:
   std::vector<const Series*> measured();
+  Series shareable(Series series);
   std::unique_ptr<Colouring> by_series(const Series& series, Medium medium);
   std::unique_ptr<Colouring> by_name(const std::string& name, Medium medium);
 

@@ -71,6 +71,7 @@ class SeriesColouring : public Colouring {
   Figure total_;
   bool shows_shares_;
   bool has_folded_boxes_ = false;
+  bool has_open_repeats_ = false;
   std::optional<ColourScale> scale_;  // Made for the first diagram.
   std::vector<bool> is_drawn_;        // By node.
 };
@@ -92,7 +93,10 @@ std::string SeriesColouring::text(const Figure& figure) const {
 std::vector<Paint> SeriesColouring::paint(const Diagram& diagram) {
   const std::vector<Figure> figures = figures_of_boxes(diagram, series_);
   if (!scale_) scale_.emplace(make_scale(figures_in_sight(diagram, figures)));
-  for (const HiddenNode hidden : diagram.hidden_nodes) is_drawn_[row(hidden.node)] = true;
+  for (const auto [node, box] : diagram.hidden_nodes) {
+    is_drawn_[row(node)] = true;
+    has_open_repeats_ = has_open_repeats_ || box == kNone;
+  }
   std::vector<Paint> paints;
   paints.reserve(figures.size());
   for (const Box& box : diagram.boxes) {
@@ -121,6 +125,8 @@ Legend SeriesColouring::legend() const {
     legend.notes.push_back(
         concat("A module shows its ", lowercase(kFoldNames[row(series_.fold)]), " number"));
   }
+  if (has_open_repeats_ && series_.fold == Fold::sum)
+    legend.notes.emplace_back("Numbers inside a ×N frame are for one of the N");
   // Constants have no box, for example. Their numbers must not vanish without a word.
   const std::vector<bool> in_view = graphs_in_view(model_);
   Figure undrawn;

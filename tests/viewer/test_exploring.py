@@ -192,6 +192,33 @@ def test_numbers_colour_nodes_and_the_modules_around_them(visit, save):
     assert f"{weights} B" in texts
 
 
+def test_the_option_picks_the_first_colouring_and_saved_pictures_have_its_legend(visit, save):
+    nodes = [
+        make_node("MatMul", ["x", "w"], ["a"]),
+        make_node("Relu", ["a"], ["b"]),
+        make_node("Mystery", ["b"], ["y"], domain="c"),
+    ]
+    weights = [models.weight("w", np.ones((2, 8)))]
+    model = models.model(nodes, weights=weights, value_info=[models.value("a", (8,))])
+    page = visit(save(model), "--colour", "macs")
+    expect(page.tab.locator("#colourings option:checked")).to_have_text("Colour by MACs")
+    legend = page.legend()
+    assert [page.pixel(title) for title in ("MatMul", "Relu", "Mystery")] == [
+        legend[label] for label in ("from 8", "0", "unknown")
+    ]
+    expect(page.tab.locator("#legend p")).to_have_text("Total: 16 + ?")
+    texts = {text.text for text in ElementTree.parse(page.download("S")).iterfind(".//{*}text")}
+    assert texts > {"MACs", *legend, "Total: 16 + ?"}
+    assert page.download("P").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_name_of_a_series_stays_text(visit, save):
+    name = "</script><img src=x>"
+    page = visit(CLASSIFIER, "--data", save(json.dumps({name: {"#2": 1}}).encode()))
+    expect(page.tab.locator("#legend b")).to_have_text(name)
+    expect(page.fact(f"Highest {name}")).to_have_count(1)
+
+
 def test_a_profile_colours_by_time(visit, save):
     layers = [{"Name": n, "LayerType": n, "Inputs": [], "Outputs": []} for n in ("fast", "slow")]
     times = [{"name": "fast", "averageMs": 0.01}, {"name": "slow", "averageMs": 2}]

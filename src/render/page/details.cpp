@@ -158,7 +158,7 @@ void add_ranking(Details& details, const Model& model, const Series& series,
 }
 
 Details model_details(const Model& model, const Model& original, const DrawOptions& options,
-                      std::span<const Series* const> measured) {
+                      std::span<const Series> measured) {
   const ModelInfo& info = model.info();
   const Statistics statistics(original, options.selection);
   Details details{printable(options.title.empty() ? model[model.main_graph()].name : options.title),
@@ -177,7 +177,7 @@ Details model_details(const Model& model, const Model& original, const DrawOptio
   if (const auto* changes = find<std::string_view>(info.metadata, keys::kChange))
     details.facts.push_back(text_fact("Changes", *changes));
   add_figures(details.facts, model, statistics);
-  for (const Series* series : measured) add_ranking(details, model, *series, options.selection);
+  for (const Series& series : measured) add_ranking(details, model, series, options.selection);
   details.facts.push_back({"Operators", {}, {{Ink::dim}, {}}});
   for (const TallyRow& row :
        std::span(statistics.ops).first(std::min(statistics.ops.size(), kMostRankedRows)))
@@ -218,7 +218,7 @@ std::uint32_t subject_number(const Model& model, Subject subject) {
 }
 
 Chunk pack_details(const Model& model, const Model& original, const DrawOptions& options,
-                   std::span<const Series* const> measured, std::uint32_t first) {
+                   std::span<const Series> measured, std::uint32_t first) {
   const std::vector<bool> in_view = graphs_in_view(model);
   const auto is_shown = [&](NodeId id) {
     return id != NodeId::none && in_view[row(model[id].graph)] && options.selection.shows(id);

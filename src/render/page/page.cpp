@@ -123,10 +123,8 @@ std::string to_page(const Model& original, const DrawOptions& asked) {
   const Model model = filter.model(original);
   DrawOptions options = asked;
   options.title = filter.with_short_paths(asked.title);
-  PageColours colours{diagram::ColouringTable(original, model, options, filter).for_page()};
-  std::vector<const Series*> measured;
-  for (const auto& colouring : std::span(colours.menu.colourings).first(colours.menu.measured))
-    measured.push_back(colouring->series());
+  diagram::ColouringTable colourings(original, model, options, filter);
+  const std::vector<Series> measured = colourings.shareable_measured();
   // The details take longer than the layout, so a second thread starts on them, and this one helps
   // when the layout is done.
   std::vector<std::string> details(model_number(model) / kDetailsPerChunk + 1);
@@ -151,6 +149,7 @@ std::string to_page(const Model& original, const DrawOptions& asked) {
       "\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
       escaped_markup(printable(title.empty() ? "irlens" : title)), "</title>\n<style>",
       kViewerStyle, "</style>\n", kViewerBody);
+  PageColours colours{colourings.for_page()};
   const std::vector<SceneEntry> scenes = add_scenes(out, model, options, colours);
   add_chunk(out, "manifest", pack_manifest(model, options, scenes, colours));
   add_chunk(out, "flow", pack_flow(model));

@@ -40,7 +40,7 @@ Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, PageColour
 /// Totals come from the original, since counting may need values that the page leaves out.
 /// The model's own facts rank its nodes by each `measured` series.
 Chunk pack_details(const Model& model, const Model& original, const DrawOptions& options,
-                   std::span<const Series* const> measured, std::uint32_t first);
+                   std::span<const Series> measured, std::uint32_t first);
 
 /// Each node's entry graph, operands and results. viewer/flow.js reads it.
 Chunk pack_flow(const Model& model);
