@@ -6,8 +6,8 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "check/checks.h"
+#include "dialects/format_traits.h"
 #include "model/entry_graphs.h"
-#include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/tensor_values.h"
 
@@ -22,21 +22,16 @@ Finding compare_size(std::string_view subject, std::string_view what, std::uint6
   return finding;
 }
 
-// These name a weight as they do any input or attribute, so no count of them is whole.
-bool is_printed_graph(const Model& model) {
-  constexpr std::string_view kFormats[] = {"fx-code", "fx-graph", "hlo", "lazy-ir", "torchscript"};
-  return std::ranges::count(kFormats, model.info().format) != 0;
-}
-
 Finding check_weights(const Model& model, std::uint64_t budget) {
   const Statistics statistics(model, {});
   const std::uint64_t bytes = statistics.total.weight_bytes;
-  if (bytes <= budget && is_printed_graph(model)) {
+  const FormatTraits::Weights weights = traits_of(model).weights;
+  if (bytes <= budget && weights == FormatTraits::Weights::unmarked) {
     return unanswered("budget", "weights",
                       "a printed graph does not tell weights from inputs; check a saved model");
   }
   // Dynamo and AOTAutograd pass weights as inputs, and an epilogue loads all that it reads.
-  if (bytes == 0 && (model.info().format == "fx" || model.info().format == keys::kEpilogueFormat)) {
+  if (bytes == 0 && weights == FormatTraits::Weights::may_be_inputs) {
     return unanswered("budget", "weights",
                       "this graph holds no weights, and may take them as inputs; check an exported "
                       "program");
@@ -49,7 +44,7 @@ Finding check_weights(const Model& model, std::uint64_t budget) {
                            to_string(model, gap), ", or set a budget for file_size"));
 }
 
-// The planner places a tensor of dynamic size only if that has a bound.
+// The memory planner leaves out a tensor of dynamic size unless that size has an upper bound.
 std::string why_memory_is_unknown(const Model& model, const Deployment& deployment) {
   for (const auto& [method, scratch] : deployment.scratch) {
     if (!scratch.bytes) {
@@ -57,12 +52,13 @@ std::string why_memory_is_unknown(const Model& model, const Deployment& deployme
                     " does not say how much scratch memory it needs; check the .pte");
     }
   }
+  if (!traits_of(model).plans_memory) return {};
   const auto is_unbounded = [](const Dim& dim) {
     return !dim.is_static() && !dim.symbol.starts_with("<=");
   };
   const std::vector<bool> in_program = graphs_under(model, Graph::Role::entry);
   for (const Value& value : model.values()) {
-    if (is_pte(model) && in_program[row(value.graph)] && value.producer != NodeId::none &&
+    if (in_program[row(value.graph)] && value.producer != NodeId::none &&
         std::ranges::any_of(value.type.dims, is_unbounded))
       return concat("the result of ", describe(model, value.producer), " has no largest size");
   }
@@ -71,7 +67,7 @@ std::string why_memory_is_unknown(const Model& model, const Deployment& deployme
 
 Finding check_memory(const Model& model, std::uint64_t budget) {
   const Deployment deployment(model);
-  if (deployment.arenas.empty() && !is_pte(model)) {
+  if (deployment.arenas.empty() && !traits_of(model).plans_memory) {
     return unanswered("budget", "planned_memory",
                       "only a finished ExecuTorch program has planned memory");
   }
@@ -97,14 +93,15 @@ Finding check_memory(const Model& model, std::uint64_t budget) {
 Finding check_file_size(const Model& model, std::uint64_t budget) {
   std::uint64_t bytes = model.info().file_size;
   if (bytes == 0) return unanswered("budget", "file_size", "this graph was never a file");
-  std::uint64_t beside = 0;
+  std::uint64_t external_bytes = 0;
   for (std::uint32_t i = 0; i < model.tensors().size(); ++i) {
     if (!model.tensors()[i].location.empty())
-      add_saturating(beside, tensor_bytes(model, TensorId{i}));
+      add_saturating(external_bytes, tensor_bytes(model, TensorId{i}));
   }
-  add_saturating(bytes, beside);
+  add_saturating(bytes, external_bytes);
   Finding finding = compare_size("file_size", "file size", budget, bytes);
-  if (beside > 0) append(finding.message, "; ", beside, " are weights in other files");
+  if (external_bytes > 0)
+    append(finding.message, "; ", external_bytes, " are weights in other files");
   return finding;
 }
 

@@ -24,7 +24,7 @@ Expectations expectations_of(const CheckOptions& options) {
   Expectations expected;
   checks::with_document(options, [&](const checks::Document& document) {
     expected = Expectations(document);
-    // With flags, a file that only waives the structure has a use.
+    // A file that says only `structure = false` is useful together with flags.
     const bool has_flags = options.delegates || options.no_fallback || !options.forbidden.empty() ||
                            !options.required.empty();
     if (expected.is_empty() && (options.expect || options.expect_text) &&
@@ -42,7 +42,8 @@ Expectations expectations_of(const CheckOptions& options) {
 
 // Returns whether the model was read whole.
 bool check_structure(checks::Findings& findings, const Model& model, const Expectations& expected) {
-  // A list of bare names is not damaged, but it has no structure to check.
+  // A file that lists only its nodes' names is incomplete but not damaged, so its structure is
+  // unanswered.
   const bool is_damage = expected.is_only_structure() &&
                          std::ranges::count(model.nodes(), keys::kUnknownOp, &Node::op) == 0;
   for (const Diagnostic& diagnostic : model.diagnostics()) {
@@ -54,7 +55,7 @@ bool check_structure(checks::Findings& findings, const Model& model, const Expec
   const bool is_whole = findings.empty();
   if (expected.structure != false) checks::check_faults(findings, model);
   if (expected.structure != true) return is_whole;
-  // A node's users may be in the part that is missing.
+  // In an incomplete model, a node may look dead because its users are missing.
   if (is_whole) checks::check_dead_nodes(findings, model);
   if (findings.empty()) {
     findings.push_back({.check = "structure",
@@ -63,8 +64,9 @@ bool check_structure(checks::Findings& findings, const Model& model, const Expec
   return is_whole;
 }
 
-// What holds of half a graph says nothing of the whole, except that an operator is there.
-void withdraw_what_more_could_change(checks::Findings& findings) {
+// The missing part of a model could break any check that passed, and could hold a required operator
+// that was not found.
+void mark_inconclusive_findings(checks::Findings& findings) {
   for (Finding& finding : findings) {
     if (finding.outcome == (finding.check == "required" ? Outcome::failed : Outcome::passed))
       finding = checks::unanswered(finding.check, finding.subject, "part of the model is missing");
@@ -83,7 +85,7 @@ CheckResult check(const Model& model, const CheckOptions& options) {
   checks::check_operators(findings, model, delegation, expected);
   checks::check_types(findings, model, expected);
   checks::check_budgets(findings, model, expected);
-  if (!is_whole) withdraw_what_more_could_change(findings);
+  if (!is_whole) mark_inconclusive_findings(findings);
   for (const Finding& finding : findings)
     result.outcome = std::max(result.outcome, finding.outcome);
   return result;

@@ -16,6 +16,18 @@ Finding compare_count(std::string_view check, std::string_view subject, std::str
 
 Finding unanswered(std::string_view check, std::string_view subject, std::string message);
 
+/// One failure for all nodes with the same fault. `message` is about the first, and `what_all_do`
+/// follows their number if there are more: `; 3 nodes come too early`.
+Finding structure_fault(std::string_view subject, std::string message,
+                        const std::vector<NodeId>& nodes, std::string_view what_all_do);
+
+/// For messages: in quotes, and shortened if it is long.
+std::string quoted_name(const Value& value);
+
+/// Unanswered, because the model does not state `what` (such as `shape`) for these values.
+Finding not_stated(const Model& model, std::string_view check, std::string_view what,
+                   const std::vector<ValueId>& values);
+
 /// A finding for each count in turn, and then for each operator that none of them covers. An
 /// operator counts only for the patterns that fit it best.
 Findings compare_operators(const Model& model, std::string_view check, const OperatorUses& uses,
@@ -30,7 +42,7 @@ void check_backends(Findings& findings, const Delegation& delegation, Counts cou
 void check_delegation(Findings& findings, const Model& model, const Delegation& delegation,
                       const Expectations& expected);
 
-/// Forbidden and required ones.
+/// Looks for the forbidden and the required operators.
 void check_operators(Findings& findings, const Model& model, const Delegation& delegation,
                      const Expectations& expected);
 
@@ -38,8 +50,8 @@ void check_operators(Findings& findings, const Model& model, const Delegation& d
 std::vector<std::string> signature_of(const Model& model, GraphId graph, bool inputs);
 /// The elements of the tensors outside delegates. `unknown` is among them if a type is not stated.
 std::map<ElementType, std::vector<ValueId>> values_by_element(const Model& model);
-/// The one that it names, or else the only one with operators.
-std::optional<GraphId> signed_graph(const Model& model, const Signature& signature);
+/// The entry graph that the signature names, or else the only one that has operators.
+std::optional<GraphId> graph_of_signature(const Model& model, const Signature& signature);
 Finding compare_signature(const Model& model, const Signature& expected, bool inputs);
 
 /// Element types, signatures and static shapes.
@@ -47,11 +59,16 @@ void check_types(Findings& findings, const Model& model, const Expectations& exp
 
 void check_budgets(Findings& findings, const Model& model, const Expectations& expected);
 
-/// What makes a model unfit to run: damage, dangling inputs, cycles, uses before definitions and
-/// bad weights. That it was read incompletely is not among them.
+/// Finds what makes a model unfit to run: damage, dangling inputs, cycles, uses before definitions,
+/// bad weights, and the two faults below. It does not report that the model is incomplete.
 void check_faults(Findings& findings, const Model& model);
 
-/// No output needs them, and they have no effects.
+/// Finds nodes that lack an operand which their operator's schema requires.
+void check_required_operands(Findings& findings, const Model& model);
+/// Finds nodes in subgraphs that define an outer name again, where the format forbids that.
+void check_shadowing(Findings& findings, const Model& model);
+
+/// The nodes that no output needs and that have no side effects.
 std::vector<NodeId> dead_nodes(const Model& model);
 void check_dead_nodes(Findings& findings, const Model& model);
 

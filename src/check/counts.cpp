@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "base/unicode.h"
 #include "check/checks.h"
 #include "check/pattern_doubts.h"
+#include "dialects/format_traits.h"
 #include "dialects/operators.h"
 #include "model/names.h"
 
@@ -15,53 +15,28 @@ void add_nodes(std::vector<NodeId>& nodes, const std::vector<NodeId>& more) {
 }
 
 bool is_quantize(const Model& model, const Operators& operators, const OperatorUse& use) {
-  // What went into a delegate may have no node of its own.
+  // A delegated operator may be known only by its name, with no node of its own.
   const Node& node = model[use.nodes[0]];
   const std::string_view canonical = operators.canonical(
       qualified_op(node) == use.spellings[0] ? node : Node{.op = use.name, .graph = node.graph});
   return canonical == "quantize" || canonical == "dequantize";
 }
 
-// A count of nothing holds also for a name that is miswritten.
-void doubt_zeros(Findings& compared, const Model& model, const Delegation& delegation,
-                 const OperatorUses& uses) {
+// A count of zero also holds for a misspelt name, so the spelling of such patterns is checked.
+void review_zero_counts(Findings& compared, const Model& model, const Delegation& delegation,
+                        const OperatorUses& uses) {
   const std::vector<OperatorName> names = names_of(uses);
   PatternDoubts doubts(model, delegation, names);
   for (Finding& finding : compared) {
     if (finding.outcome != Outcome::passed || finding.actual != 0) continue;
     for (const OperatorPattern& pattern : patterns_in(finding.subject, names)) {
       const auto is_found = [&](const OperatorName& name) { return pattern.matches(name); };
-      if (std::ranges::none_of(names, is_found)) doubts.weigh_spelling(finding, pattern);
+      if (std::ranges::none_of(names, is_found)) doubts.review_spelling(finding, pattern);
     }
   }
 }
 
 }  // namespace
-
-Finding compare_count(std::string_view check, std::string_view subject, std::string_view what,
-                      Range expected, std::uint64_t actual) {
-  Finding finding{.outcome = expected.contains(actual) ? Outcome::passed : Outcome::failed,
-                  .check = std::string(check),
-                  .subject = std::string(subject),
-                  .message = printable(what),
-                  .expected = expected.text(),
-                  .actual = actual};
-  const bool is_exact = expected.least == expected.most;
-  if (actual > expected.most) {
-    append(finding.message, " rose from ", is_exact ? "" : "at most ", expected.most, " to ",
-           actual);
-  } else if (actual < expected.least) {
-    append(finding.message, " fell from ", is_exact ? "" : "at least ", expected.least, " to ",
-           actual);
-  } else {
-    append(finding.message, ": ", actual);
-  }
-  return finding;
-}
-
-Finding unanswered(std::string_view check, std::string_view subject, std::string message) {
-  return {Outcome::unanswered, std::string(check), std::string(subject), std::move(message)};
-}
 
 Findings compare_operators(const Model& model, std::string_view check, const OperatorUses& uses,
                            const Counts& counts, bool ignore_quantize) {
@@ -106,8 +81,8 @@ Findings compare_operators(const Model& model, std::string_view check, const Ope
 }
 
 std::string why_placement_is_unknown(const Model& model) {
-  if (model.info().format == "ptd") return "a .ptd holds only weights; check the .pte";
-  if (model.info().format != "etrecord") return {};
+  if (traits_of(model).holds_only_weights) return "a .ptd holds only weights; check the .pte";
+  if (traits_of(model).entries != FormatTraits::Entries::stages) return {};
   if (model.entry_graphs().size() == 1 && Delegation(model).total.calls > 0) return {};
   return "an ETRecord holds the stages before partitioning; check the .pte, with --etrecord";
 }
@@ -138,9 +113,9 @@ void check_delegation(Findings& findings, const Model& model, const Delegation& 
   if (expected.backends) check_backends(findings, delegation, *expected.backends);
   const auto compare = [&](std::string_view check, const OperatorUses& uses, const Counts& counts) {
     Findings compared = compare_operators(model, check, uses, counts, expected.ignore_quantize);
-    // What the counts do not list is no fault inside a delegate.
+    // An operator that is not listed fails only outside the delegates.
     if (check != "fallback") compared.resize(counts.size());
-    doubt_zeros(compared, model, delegation, uses);
+    review_zero_counts(compared, model, delegation, uses);
     if (check == "fallback" && compared.size() == counts.size())
       compared.push_back({.check = "fallback", .message = "no fallback that is not listed"});
     std::ranges::move(compared, std::back_inserter(findings));

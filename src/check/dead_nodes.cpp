@@ -1,6 +1,9 @@
+// Liveness by marking: a node is live if a graph output or a side effect depends on it.
+
 #include <algorithm>
 
 #include "check/checks.h"
+#include "dialects/format_traits.h"
 #include "dialects/operators.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
@@ -9,10 +12,10 @@
 namespace irlens::checks {
 namespace {
 
-// What only the graph tells: a node that returns nothing is there for something else, a result with
-// a role or a state among the operands is a variable, and ExecuTorch resets a loop's counter for
-// the next run.
-bool is_wired_for_effects(const Model& model, const Node& node) {
+// Side effects that show in the graph and not in the operator's table: a node without results, a
+// result that has a role (it updates a variable), an operand that is a state, and the subtraction
+// with which ExecuTorch resets a loop's counter for the next run.
+bool has_structural_effects(const Model& model, const Node& node) {
   const auto is_state = [&](const Operand& operand) {
     const NodeId producer =
         operand.value == ValueId::none ? NodeId::none : model[operand.value].producer;
@@ -23,18 +26,18 @@ bool is_wired_for_effects(const Model& model, const Node& node) {
            find<std::string_view>(model[id].metadata, keys::kRole) != nullptr;
   };
   return std::ranges::any_of(node.outputs, has_role) ||
-         (node.op == "executorch_prim::sub.Scalar" && is_pte(model)) ||
+         (node.op == "executorch_prim::sub.Scalar" && traits_of(model).control_flow_is_jumps) ||
          std::ranges::count(node.outputs, ValueId::none) == std::ssize(node.outputs) ||
          std::ranges::any_of(node.inputs, is_state);
 }
 
-// HLO and TorchScript name every input, item and submodule, whether it is needed or not.
-bool only_names_a_part(const Model& model, const Node& node) {
+// HLO and TorchScript have a node for every input, tuple item and submodule, even an unused one.
+bool is_accessor(const Model& model, const Node& node) {
   return node.is_implied || restates_input(model, node) || node.op == "get-tuple-element" ||
          node.op == "prim::GetAttr";
 }
 
-// The nodes that may do more than compute their results, and all that run those.
+// The nodes that may have side effects, and the nodes whose subgraphs hold those.
 std::vector<NodeId> nodes_with_effects(const Model& model) {
   const Operators operators(model);
   std::vector<std::vector<NodeId>> callers(model.graphs().size());
@@ -43,8 +46,8 @@ std::vector<NodeId> nodes_with_effects(const Model& model) {
     const Node& node = model[id];
     for (const Subgraph& subgraph : node.subgraphs) callers[row(subgraph.graph)].push_back(id);
     const bool computes = node.kind != Node::Kind::constant && node.kind != Node::Kind::alias &&
-                          !only_names_a_part(model, node);
-    if (is_wired_for_effects(model, node) ||
+                          !is_accessor(model, node);
+    if (has_structural_effects(model, node) ||
         (computes && (operators.effects(node) != Effects::none || operators.is_random(node))))
       found.push_back(id);
   }
@@ -79,7 +82,7 @@ std::vector<NodeId> dead_nodes(const Model& model) {
   std::vector<NodeId> dead;
   for (const NodeId id : node_ids(model)) {
     const std::size_t graph = row(model[id].graph);
-    if (!is_live[row(id)] && !only_names_a_part(model, model[id]) &&
+    if (!is_live[row(id)] && !is_accessor(model, model[id]) &&
         (in_program[graph] || in_function[graph]))
       dead.push_back(id);
   }

@@ -91,6 +91,7 @@ Range range_of(const Entry& entry) {
 }
 
 std::uint64_t bytes_of(const Entry& entry) {
+  constexpr double kMostBytes = 1e18;  // Any smaller size fits an int64.
   static const std::map<std::string, double> kUnits = {
       {"", 1},     {"b", 1},        {"kb", 1e3},     {"mb", 1e6},
       {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
@@ -100,7 +101,7 @@ std::uint64_t bytes_of(const Entry& entry) {
     std::string_view rest = *text;
     const double number = take_real(rest).value_or(-1);
     const auto unit = kUnits.find(lowercase(trimmed(rest)));
-    if (unit != kUnits.end() && number >= 0 && number * unit->second < 1e18)
+    if (unit != kUnits.end() && number >= 0 && number * unit->second < kMostBytes)
       return std::llround(number * unit->second);
   }
   fail(R"({} needs a number of bytes, or a size such as "512 KiB" or "1.5 MB")", entry.key);

@@ -8,6 +8,7 @@
 #include "base/unicode.h"
 #include "check/checks.h"
 #include "dialects/argument_names.h"
+#include "dialects/format_traits.h"
 #include "dialects/operator_names.h"
 #include "dialects/operators.h"
 #include "model/dataflow.h"
@@ -18,20 +19,24 @@
 namespace irlens::checks {
 namespace {
 
-std::string hidden_by(const Model& model, const Delegation& delegation,
-                      std::optional<std::uint64_t> Delegation::Partitions::* count) {
+// For a shorter name, no typo or missing part is suggested.
+constexpr std::size_t kShortestGuessedName = 4;
+
+std::string calls_without(const Model& model, const Delegation& delegation,
+                          std::optional<std::uint64_t> Delegation::Partitions::* count) {
+  constexpr std::size_t kCallsListed = 3;
   std::vector<std::string> calls;
   for (const Delegation::Call& call : delegation.calls) {
     if (!(call.*count)) calls.push_back(concat(node_address(model, call.node), ' ', call.backend));
   }
-  return printable(join_some(calls, 3));
+  return printable(join_some(calls, kCallsListed));
 }
 
-// Prefixes that lead to an operator without being its namespace.
-bool is_only_a_path(std::string_view space) {
-  constexpr std::string_view kPaths[] = {"torch",     "functional", "f",   "nn",        "_nn",
-                                         "_operator", "tosa",       "tfl", "stablehlo", "mhlo"};
-  return std::ranges::count(kPaths, space) != 0;
+// Prefixes that people write before an operator, but that are not its namespace in a model.
+bool is_module_prefix(std::string_view space) {
+  constexpr std::string_view kPrefixes[] = {"torch",     "functional", "f",   "nn",        "_nn",
+                                            "_operator", "tosa",       "tfl", "stablehlo", "mhlo"};
+  return std::ranges::count(kPrefixes, space) != 0;
 }
 
 // `aten.relu.default` may be what a graph calls `functional.relu`, `aten::relu` or `Relu`.
@@ -39,23 +44,23 @@ bool may_be_the_same(const NameParts& wanted, const NameParts& found) {
   if (wanted.space == "torch" && !wanted.overload.empty())
     return std::string_view(wanted.overload).substr(wanted.overload.rfind('.') + 1) == found.base;
   if (wanted.base != found.base) return false;
-  if (is_only_a_path(wanted.space)) return true;
+  if (is_module_prefix(wanted.space)) return true;
   return found.overload.empty() &&
          (wanted.space == found.space ||
-          (wanted.space == "aten" && (found.space.empty() || is_only_a_path(found.space))));
+          (wanted.space == "aten" && (found.space.empty() || is_module_prefix(found.space))));
 }
 
-// One letter added, dropped or changed, or two swapped. Short names are too close to each other.
-bool is_a_slip(std::string_view a, std::string_view b) {
-  constexpr std::size_t kShortest = 4;
-  if (a == b || std::max(a.size(), b.size()) < kShortest) return false;
+// Whether the Damerau-Levenshtein distance is 1: one letter is added, dropped or changed, or two
+// are swapped. Short names are left out, since many are that close to each other.
+bool is_one_typo_apart(std::string_view a, std::string_view b) {
+  if (a == b || std::max(a.size(), b.size()) < kShortestGuessedName) return false;
   for (; !a.empty() && !b.empty() && a.front() == b.front(); b.remove_prefix(1)) a.remove_prefix(1);
   for (; !a.empty() && !b.empty() && a.back() == b.back(); b.remove_suffix(1)) a.remove_suffix(1);
   return (a.size() <= 1 && b.size() <= 1) ||
          (a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0]);
 }
 
-// The dialects list no overloads, so the pattern's is left aside.
+// The dialects' tables have no overloads, so the pattern is also tried without its own.
 bool is_listed(const OperatorPattern& pattern, std::span<const OperatorName> known) {
   const NameParts& parts = pattern.parts();
   const OperatorPattern plain(parts.overload.empty() ? pattern.text()
@@ -98,7 +103,7 @@ NodeId find_call_without_body(const Model& model) {
   return NodeId::none;
 }
 
-// A program has only the jumps that they were turned into.
+// Whether the pattern names one of the higher-order operators that ExecuTorch lowers to a loop.
 bool may_be_a_loop(const OperatorPattern& pattern) {
   return std::ranges::any_of(
       std::array{"higher_order.map_impl", "higher_order.scan", "higher_order.while_loop"},
@@ -117,14 +122,15 @@ void leave_unanswered(Finding& finding, const OperatorPattern& pattern, const st
 }  // namespace
 
 std::string source_is_hidden(const Model& model, const Delegation& delegation) {
-  return concat("the model does not say which operators went into ",
-                hidden_by(model, delegation, &Delegation::Partitions::operators),
-                is_executorch(model) ? "; give --etrecord, or check the live program" : "");
+  return concat(
+      "the model does not say which operators went into ",
+      calls_without(model, delegation, &Delegation::Partitions::operators),
+      traits_of(model).supports_delegates ? "; give --etrecord, or check the live program" : "");
 }
 
 std::string payload_is_hidden(const Model& model, const Delegation& delegation) {
   return concat("irlens cannot see the backend's own operators in ",
-                hidden_by(model, delegation, &Delegation::Partitions::payload_operators));
+                calls_without(model, delegation, &Delegation::Partitions::payload_operators));
 }
 
 PatternDoubts::PatternDoubts(const Model& model, const Delegation& delegation,
@@ -142,19 +148,20 @@ const PatternDoubts::Vocabulary& PatternDoubts::vocabulary() {
   return vocabulary_ ? *vocabulary_ : vocabulary_.emplace(model_);
 }
 
-// `ADD` is TOSA's as it is written, and `Add` or `add` is PyTorch's. An unknown backend's own
-// operators start with a capital.
+// Whether the pattern means a backend's own operator. Letter case decides where both exist: `ADD`
+// is TOSA's, and `Add` or `add` is PyTorch's. An unknown name that starts with a capital is taken
+// for a backend's.
 bool PatternDoubts::is_for_backends(const OperatorPattern& pattern) {
-  const auto is_written_so = [&](const OperatorName& name) {
+  const auto matches_with_case = [&](const OperatorName& name) {
     return matches(pattern.text(), name.use->name);
   };
   const bool has_capital = pattern.text()[0] >= 'A' && pattern.text()[0] <= 'Z';
   if (is_listed(pattern, vocabulary().source))
-    return has_capital && std::ranges::any_of(vocabulary().backends, is_written_so);
+    return has_capital && std::ranges::any_of(vocabulary().backends, matches_with_case);
   return has_capital || is_listed(pattern, vocabulary().backends);
 }
 
-std::string PatternDoubts::why_miswritten(const OperatorPattern& pattern) const {
+std::string PatternDoubts::why_malformed(const OperatorPattern& pattern) const {
   const std::string& text = pattern.text();
   if (!text.starts_with('<') && (text.starts_with('.') || text.find("\\.") != std::string::npos ||
                                  text.find_first_of("|{}()^; \t\n") != std::string::npos))
@@ -170,11 +177,11 @@ std::string PatternDoubts::why_miswritten(const OperatorPattern& pattern) const 
   return {};
 }
 
-std::string PatternDoubts::why_foreign(const OperatorPattern& pattern) {
+std::string PatternDoubts::why_other_dialect(const OperatorPattern& pattern) {
   if (!names_aten(pattern) || has_aten(names_) || vocabulary().source.empty()) return {};
   if (!has_aten(vocabulary().source))
     return concat("a model of the format ", model_.info().format, " has none of ATen's operators");
-  const bool is_python = model_.info().format.starts_with("fx") && delegation_.calls.empty();
+  const bool is_python = traits_of(model_).may_call_python && delegation_.calls.empty();
   return is_python && !names_.empty()
              ? "this graph calls Python functions, and does not show ATen's operators"
              : "";
@@ -186,7 +193,7 @@ std::string PatternDoubts::why_misspelt(const OperatorPattern& pattern) {
   std::string word = pattern.parts().base;
   std::erase(word, '*');
   for (const OperatorName& name : names_) {
-    if (!pattern.is_glob() && whole.size() > 3 &&
+    if (!pattern.is_glob() && whole.size() >= kShortestGuessedName &&
         lowercase(name.use->name).find(whole) != std::string::npos)
       return concat("it is only part of the name ", name.use->name, "; write that, or a glob");
   }
@@ -194,8 +201,9 @@ std::string PatternDoubts::why_misspelt(const OperatorPattern& pattern) {
   for (const std::span<const OperatorName> names :
        {names_, std::span(vocabulary().source), std::span(vocabulary().backends)}) {
     for (const OperatorName& name : names) {
-      if ((is_a_slip(word, name.parts.base) && (space.empty() || space == name.parts.space)) ||
-          (word == name.parts.base && is_a_slip(space, name.parts.space)))
+      if ((is_one_typo_apart(word, name.parts.base) &&
+           (space.empty() || space == name.parts.space)) ||
+          (word == name.parts.base && is_one_typo_apart(space, name.parts.space)))
         return concat("there is no such operator; did you mean ", name.use->name, '?');
     }
   }
@@ -203,12 +211,12 @@ std::string PatternDoubts::why_misspelt(const OperatorPattern& pattern) {
 }
 
 std::string PatternDoubts::why_hidden(const OperatorPattern& pattern) {
-  if (model_.info().format == "ptd") return why_placement_is_unknown(model_);
+  if (traits_of(model_).holds_only_weights) return why_placement_is_unknown(model_);
   if (!delegation_.total.payload_operators && is_for_backends(pattern))
     return payload_is_hidden(model_, delegation_);
   if (!delegation_.total.operators && !is_for_backends(pattern))
     return source_is_hidden(model_, delegation_);
-  if (is_pte(model_) && may_be_a_loop(pattern) &&
+  if (traits_of(model_).control_flow_is_jumps && may_be_a_loop(pattern) &&
       std::ranges::count(names_, "loop", [](const OperatorName& n) { return n.use->name; }) != 0)
     return "the program does not say what its loops were made from; write loop";
   if (!call_without_body_) call_without_body_ = find_call_without_body(model_);
@@ -216,9 +224,10 @@ std::string PatternDoubts::why_hidden(const OperatorPattern& pattern) {
   return concat("the model does not show what ", describe(model_, *call_without_body_), " runs");
 }
 
-void PatternDoubts::weigh_spelling(Finding& finding, const OperatorPattern& pattern) {
-  leave_unanswered(finding, pattern, why_miswritten(pattern));
-  if (finding.outcome == Outcome::passed) leave_unanswered(finding, pattern, why_foreign(pattern));
+void PatternDoubts::review_spelling(Finding& finding, const OperatorPattern& pattern) {
+  leave_unanswered(finding, pattern, why_malformed(pattern));
+  if (finding.outcome == Outcome::passed)
+    leave_unanswered(finding, pattern, why_other_dialect(pattern));
   if (finding.outcome != Outcome::passed || vocabulary().source.empty() ||
       is_listed(pattern, vocabulary().source) || is_listed(pattern, vocabulary().backends))
     return;
@@ -228,9 +237,8 @@ void PatternDoubts::weigh_spelling(Finding& finding, const OperatorPattern& patt
                         ", so only a custom one could");
 }
 
-void PatternDoubts::weigh_absence(Finding& finding, const OperatorPattern& pattern) {
+void PatternDoubts::review_visibility(Finding& finding, const OperatorPattern& pattern) {
   leave_unanswered(finding, pattern, why_hidden(pattern));
-  if (finding.outcome != Outcome::unanswered) weigh_spelling(finding, pattern);
 }
 
 }  // namespace irlens::checks

@@ -15,18 +15,18 @@ namespace irlens::checks {
 std::string source_is_hidden(const Model& model, const Delegation& delegation);
 std::string payload_is_hidden(const Model& model, const Delegation& delegation);
 
-/// That a pattern finds nothing proves nothing if it is miswritten, or if the model does not show
-/// what it looks for.
+/// Looks for reasons not to trust a pattern that matched nothing: it may be misspelt, or the model
+/// may hide the operators that it looks for.
 class PatternDoubts {
  public:
   PatternDoubts(const Model& model, const Delegation& delegation,
                 std::span<const OperatorName> names);
 
-  /// For a pattern that found nothing among the names: leaves the finding as it is, gives it a
-  /// note, or makes it unanswered.
-  void weigh_spelling(Finding& finding, const OperatorPattern& pattern);
-  /// The same, where the names stand for the whole model.
-  void weigh_absence(Finding& finding, const OperatorPattern& pattern);
+  /// For a pattern that matched none of the names. Leaves the finding as it is, adds a note to it,
+  /// or makes it unanswered.
+  void review_spelling(Finding& finding, const OperatorPattern& pattern);
+  /// Makes the finding unanswered if the operator may be in a part that the model does not show.
+  void review_visibility(Finding& finding, const OperatorPattern& pattern);
 
  private:
   // The operators that the model's format can hold, as the dialects list them.
@@ -40,8 +40,8 @@ class PatternDoubts {
 
   const Vocabulary& vocabulary();
   bool is_for_backends(const OperatorPattern& pattern);
-  std::string why_miswritten(const OperatorPattern& pattern) const;
-  std::string why_foreign(const OperatorPattern& pattern);
+  std::string why_malformed(const OperatorPattern& pattern) const;
+  std::string why_other_dialect(const OperatorPattern& pattern);
   std::string why_misspelt(const OperatorPattern& pattern);
   std::string why_hidden(const OperatorPattern& pattern);
 

@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "check/checks.h"
+#include "dialects/format_traits.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/names.h"
@@ -12,22 +13,8 @@
 namespace irlens::checks {
 namespace {
 
-// The others run in the order of their edges, or a reader has put their nodes in order.
-bool runs_in_file_order(const Model& model) {
-  constexpr std::string_view kFormats[] = {"onnx",
-                                           "tflite",
-                                           "torchscript",
-                                           "fx",
-                                           "pt2",
-                                           "etrecord",
-                                           "exported-program",
-                                           "executorch-edge",
-                                           "executorch-program"};
-  return std::ranges::count(kFormats, model.info().format) != 0;
-}
-
 void check_order(Findings& findings, const Model& model) {
-  if (!runs_in_file_order(model)) return;
+  if (!traits_of(model).runs_in_file_order) return;
   const std::vector<bool> in_view = graphs_in_view(model);
   std::vector<NodeId> early;
   std::string message;
@@ -36,7 +23,7 @@ void check_order(Findings& findings, const Model& model) {
     if (!in_view[row(node.graph)] || node.is_implied) continue;
     for_each_input(node, [&](ValueId value) {
       NodeId source = model[value].producer;
-      // An implied node has no place among the others, but the node whose result it picks has.
+      // An implied node such as `getitem` has no position in the file, so its own producer counts.
       if (source != NodeId::none && model[source].is_implied && !model[source].inputs.empty() &&
           model[source].inputs[0].value != ValueId::none)
         source = model[model[source].inputs[0].value].producer;
@@ -44,28 +31,20 @@ void check_order(Findings& findings, const Model& model) {
           model[source].index <= node.index || (!early.empty() && early.back() == id))
         return;
       if (early.empty()) {
-        message =
-            concat(describe(model, id), " uses ", in_quotes(shortened(model[value].name, 100)),
-                   " before ", describe(model, source), " defines it");
+        message = concat(describe(model, id), " uses ", quoted_name(model[value]), " before ",
+                         describe(model, source), " defines it");
       }
       early.push_back(id);
     });
   }
   if (early.empty()) return;
-  // No order would mend a cycle, which is reported as such.
+  // No order can fix a cycle, and cycles are reported separately.
   bool has_cycle = false;
   dependency_order(model, [&](std::span<const std::uint32_t>) { has_cycle = true; });
-  if (has_cycle) return;
-  if (early.size() > 1) append(message, "; ", counted(early.size(), "node"), " come too early");
-  findings.push_back({.outcome = Outcome::failed,
-                      .check = "structure",
-                      .subject = "order",
-                      .message = message,
-                      .actual = early.size(),
-                      .nodes = early});
+  if (!has_cycle) findings.push_back(structure_fault("order", message, early, "come too early"));
 }
 
-// Most readers leave this until a weight is read.
+// Most readers compare a weight's size with its type only when the weight is read.
 void check_weight_sizes(Findings& findings, const Model& model) {
   const std::vector<bool> in_view = graphs_in_view(model);
   for (const Value& value : model.values()) {
@@ -78,11 +57,11 @@ void check_weight_sizes(Findings& findings, const Model& model) {
     const std::string fault =
         size_mismatch(tensor.type, data.source != nullptr ? data.size : data.resident.size());
     if (fault.empty()) continue;
-    const std::string name = in_quotes(shortened(value.name, 100));
-    const auto is_told = [&](const Diagnostic& told) {
-      return told.message.find(name) != std::string::npos;
+    const std::string name = quoted_name(value);
+    const auto is_reported = [&](const Diagnostic& diagnostic) {
+      return diagnostic.message.find(name) != std::string::npos;
     };
-    if (std::ranges::none_of(model.diagnostics(), is_told))
+    if (std::ranges::none_of(model.diagnostics(), is_reported))
       findings.push_back(
           {Outcome::failed, "structure", "weights", concat("weight ", name, ": ", fault)});
   }
@@ -99,7 +78,8 @@ void check_faults(Findings& findings, const Model& model) {
   for (const Diagnostic& diagnostic : model.diagnostics()) {
     if (diagnostic.kind == Diagnostic::Kind::fault) add(diagnostic);
   }
-  // A snapshot brings its own diagnostics, and one that a script wrote may have none.
+  // A snapshot stores its diagnostics and is not checked on loading. One that a script wrote may
+  // have faults that it does not list.
   if (findings.size() == before && Storage::original(model) == nullptr) {
     const std::vector<bool> in_view = graphs_in_view(model);
     for (const Diagnostic& fault : structure_faults(model)) {
@@ -110,19 +90,22 @@ void check_faults(Findings& findings, const Model& model) {
   }
   check_order(findings, model);
   check_weight_sizes(findings, model);
+  check_required_operands(findings, model);
+  check_shadowing(findings, model);
 }
 
 void check_dead_nodes(Findings& findings, const Model& model) {
+  constexpr std::size_t kNodesListed = 3;
   const std::vector<NodeId> dead = dead_nodes(model);
   if (dead.empty()) return;
   std::vector<std::string> names(dead.size());
-  for (std::size_t i = 0; i < std::min<std::size_t>(dead.size(), 4); ++i)
+  for (std::size_t i = 0; i < std::min(dead.size(), kNodesListed + 1); ++i)
     names[i] = describe(model, dead[i]);
   findings.push_back({.outcome = Outcome::failed,
                       .check = "structure",
                       .subject = "dead nodes",
                       .message = concat(counted(dead.size(), "dead node"),
-                                        " that no output needs: ", join_some(names, 3)),
+                                        " that no output needs: ", join_some(names, kNodesListed)),
                       .actual = dead.size(),
                       .nodes = dead});
 }

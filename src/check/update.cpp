@@ -3,24 +3,24 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "check/checks.h"
+#include "dialects/format_traits.h"
 #include "os/output_file.h"
 
-namespace irlens {
+namespace irlens::checks {
 namespace {
 
-using namespace checks;
+Setting count_setting(std::uint64_t count) { return static_cast<std::int64_t>(count); }
 
-Setting count_of(std::uint64_t count) { return static_cast<std::int64_t>(count); }
-
-Setting list_of(const std::vector<std::string>& items) {
+Setting list_setting(const std::vector<std::string>& items) {
   return Settings(items.begin(), items.end());
 }
 
-void settle(Section& section, const Findings& findings) {
+// Writes the actual count for each failed finding, and removes the entries that fell to zero.
+void write_actual_counts(Section& section, const Findings& findings) {
   for (const Finding& finding : findings) {
     if (finding.outcome != Outcome::failed) continue;
     if (finding.actual > 0) {
-      section.set(finding.subject, count_of(finding.actual.value_or(0)));
+      section.set(finding.subject, count_setting(finding.actual.value_or(0)));
     } else {
       std::erase_if(section.entries,
                     [&](const Entry& entry) { return entry.key == finding.subject; });
@@ -32,14 +32,15 @@ Counts counts_in(const Document& document, std::optional<Counts> Expectations::*
   return (Expectations(document).*table).value_or(Counts());
 }
 
-// Once it is listed, an operator's free nodes count too, so this takes a second round.
+// Nodes that run no kernel count only for an operator that is listed. The first round may list one,
+// so a second round corrects its count.
 void update_operators(Document& document, const Model& model, std::string_view name,
                       std::optional<Counts> Expectations::* table, const OperatorUses& uses) {
   const bool ignore_quantize = Expectations(document).ignore_quantize;
   for (int round = 0; round < 2; ++round) {
     const Findings findings =
         compare_operators(model, name, uses, counts_in(document, table), ignore_quantize);
-    settle(document[name], findings);
+    write_actual_counts(document[name], findings);
   }
 }
 
@@ -48,11 +49,11 @@ void update_delegation(Document& document, const Model& model, bool is_new) {
   const Delegation delegation(model);
   Expectations expected(document);
   if (!expected.delegates || !expected.delegates->contains(delegation.total.calls))
-    document[""].set("delegates", count_of(delegation.total.calls));
+    document[""].set("delegates", count_setting(delegation.total.calls));
   if (expected.backends || (is_new && !delegation.backends.empty())) {
     Findings findings;
     check_backends(findings, delegation, expected.backends.value_or(Counts()));
-    settle(document["backends"], findings);
+    write_actual_counts(document["backends"], findings);
   }
   update_operators(document, model, "fallback", &Expectations::fallback, delegation.fallback);
   const bool adds_inside = is_new && !delegation.backends.empty();
@@ -67,16 +68,16 @@ void update_signatures(Document& document, const Model& model, bool inputs) {
   const std::string_view key = inputs ? "inputs" : "outputs";
   const Expectations expected(document);
   for (const Signature& signature : inputs ? expected.inputs : expected.outputs) {
-    const std::optional<GraphId> graph = signed_graph(model, signature);
+    const std::optional<GraphId> graph = graph_of_signature(model, signature);
     if (!graph || compare_signature(model, signature, inputs).outcome != Outcome::failed) continue;
     document[signature.graph ? key : ""].set(signature.graph ? *signature.graph : key,
-                                             list_of(signature_of(model, *graph, inputs)));
+                                             list_setting(signature_of(model, *graph, inputs)));
   }
 }
 
-// Only what the model can answer.
-void describe_types(Document& document, const Model& model) {
-  const bool is_single = signed_graph(model, {}).has_value();
+// Writes the signatures and the element types, as far as the model states them.
+void add_types(Document& document, const Model& model) {
+  const bool is_single = graph_of_signature(model, {}).has_value();
   for (const bool inputs : {true, false}) {
     const std::string_view key = inputs ? "inputs" : "outputs";
     for (const GraphId id : model.entry_graphs()) {
@@ -85,7 +86,7 @@ void describe_types(Document& document, const Model& model) {
       const Signature signature{is_single ? std::nullopt : std::optional(name),
                                 signature_of(model, id, inputs)};
       if (compare_signature(model, signature, inputs).outcome == Outcome::passed)
-        document[is_single ? "" : key].set(is_single ? key : name, list_of(signature.items));
+        document[is_single ? "" : key].set(is_single ? key : name, list_setting(signature.items));
     }
   }
   const auto values = values_by_element(model);
@@ -94,12 +95,10 @@ void describe_types(Document& document, const Model& model) {
   elements.reserve(values.size());
   for (const auto& [element, same] : values) elements.emplace_back(to_string(element));
   std::ranges::sort(elements);
-  document[""].set("element_types", list_of(elements));
+  document[""].set("element_types", list_setting(elements));
 }
 
-}  // namespace
-
-void update_expectations(const Model& model, const CheckOptions& options) {
+void update_file(const Model& model, const CheckOptions& options) {
   if (!options.expect) fail("--update needs a file to write; add --expect FILE");
   if (is_stream(*options.expect)) fail("--update reads the file before it writes it; name a file");
   if (options.delegates || options.no_fallback || !options.forbidden.empty() ||
@@ -121,12 +120,21 @@ void update_expectations(const Model& model, const CheckOptions& options) {
     keys.insert(keys.begin(), {std::string(kVersionKey), kVersion});
   if (options.ignore_quantize) document[""].set("ignore_quantize", true);
 
-  const bool may_delegate = is_executorch(model) || is_partitioned(model);
-  if (earlier.is_empty() && !may_delegate) describe_types(document, model);
+  const bool may_delegate = traits_of(model).supports_delegates || is_partitioned(model);
+  if (earlier.is_empty() && !may_delegate) add_types(document, model);
   update_delegation(document, model, !earlier.fallback);
   update_signatures(document, model, true);
   update_signatures(document, model, false);
   write_file(*options.expect, document.text());
+}
+
+}  // namespace
+}  // namespace irlens::checks
+
+namespace irlens {
+
+void update_expectations(const Model& model, const CheckOptions& options) {
+  checks::update_file(model, options);
 }
 
 }  // namespace irlens

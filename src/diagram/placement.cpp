@@ -40,7 +40,7 @@ void PlacementStyle::apply(Box& box, NodeId id) const {
   box.badge.insert(0, "CPU ");
   if (const std::string reason = rejection_reason(model_[id]); !reason.empty()) {
     box.rows.insert(box.rows.begin(), {"not delegated", label_text(reason), true});
-    append(box.tooltip, " · ", whereabouts(model_, model_[id]));
+    append(box.tooltip, " · ", location_text(model_, model_[id]));
   }
 }
 

@@ -159,7 +159,7 @@ struct Difference::Facts {
   diffing::Subject subject;
   std::array<diffing::State, 2> states;  ///< In the first model and in the second.
   /// For two tensors whose elements were compared and differ.
-  std::optional<matching::Deviation> deviation;
+  std::optional<Deviation> deviation;
   /// Two types or constants are equal but for their element types.
   bool only_element_type = false;
 
@@ -207,9 +207,9 @@ Category category_of(const Facts& facts);
 
 /// Two weights that differ. A tensor in an attribute has a subject and no names.
 struct WeightFacts {
-  std::array<matching::Reading, 2> readings;
+  std::array<Reading, 2> readings;
   std::array<std::string_view, 2> names;
-  matching::Deviation deviation;
+  Deviation deviation;
   std::optional<Subject> subject;
 };
 

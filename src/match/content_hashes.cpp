@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "analysis/weights/deviation.h"
+#include "analysis/weights/tensor_bytes.h"
 #include "base/arithmetic.h"
 #include "model/dataflow.h"
 

@@ -7,25 +7,9 @@
 #include "base/unicode.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
+#include "model/reachable_graphs.h"
 
 namespace irlens {
-namespace {
-
-void add_called_graphs(const Model& model, std::vector<bool>& in_view) {
-  std::vector<GraphId> pending(model.entry_graphs().begin(), model.entry_graphs().end());
-  while (!pending.empty()) {
-    const GraphId caller = pending.back();
-    pending.pop_back();
-    for (const NodeId node : model[caller].nodes) {
-      for (const Subgraph& called : model[node].subgraphs) {
-        if (!in_view[row(called.graph)]) pending.push_back(called.graph);
-        in_view[row(called.graph)] = true;
-      }
-    }
-  }
-}
-
-}  // namespace
 
 std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choice) {
   constexpr std::size_t kNamesListed = 8;
@@ -83,7 +67,7 @@ bool is_shared_body(const Graph& graph) {
 std::vector<bool> graphs_in_view(const Model& model) {
   std::vector<bool> in_view(model.graphs().size());
   for (const GraphId id : model.entry_graphs()) in_view[row(id)] = true;
-  if (std::ranges::any_of(model.graphs(), is_shared_body)) add_called_graphs(model, in_view);
+  if (std::ranges::any_of(model.graphs(), is_shared_body)) in_view = reachable_graphs(model);
   for (const GraphId id : graph_ids(model)) {
     const Graph& graph = model[id];
     if (graph.role == Graph::Role::function && !is_shared_body(graph)) in_view[row(id)] = true;

@@ -146,7 +146,7 @@ TEST(TypedDifferences, AWeightHasItsOperandAndItsError) {
   const Facts& facts = facts_of(only_difference(found));
   EXPECT_EQ(facts.kind, Kind::weight);
   EXPECT_EQ(facts.subject.part, Part::operand({}, 1));
-  EXPECT_EQ(facts.deviation.value_or(matching::Deviation()).differing, 1U);
+  EXPECT_EQ(facts.deviation.value_or(Deviation()).differing, 1U);
   EXPECT_EQ(only_difference(found).largest, 0.5);
 }
 

@@ -15,7 +15,7 @@
 namespace irlens {
 namespace {
 
-void add_known(std::optional<std::uint64_t>& sum, std::optional<std::uint64_t> more) {
+void add_if_known(std::optional<std::uint64_t>& sum, std::optional<std::uint64_t> more) {
   if (sum && more) {
     add_saturating(*sum, *more);
   } else {
@@ -23,8 +23,8 @@ void add_known(std::optional<std::uint64_t>& sum, std::optional<std::uint64_t> m
   }
 }
 
-// A program has only upper bounds for dynamic sizes, which read like `<=128`.
-std::optional<std::uint64_t> most_bytes(Type type) {
+// A .pte stores an upper bound for each dynamic size, which the reader writes as `<=128`.
+std::optional<std::uint64_t> max_byte_size(Type type) {
   std::vector<Dim> dims(type.dims.begin(), type.dims.end());
   for (Dim& dim : dims) {
     if (!dim.symbol.starts_with("<=")) continue;
@@ -38,13 +38,13 @@ Delegation::Crossing crossing_of(const Model& model, std::set<ValueId> values) {
   values.erase(ValueId::none);
   Delegation::Crossing crossing;
   for (const ValueId id : values)
-    crossing.add({1, model[id].type.byte_size(), most_bytes(model[id].type)});
+    crossing.add({1, model[id].type.byte_size(), max_byte_size(model[id].type)});
   return crossing;
 }
 
-class Survey {
+class DelegationCounter {
  public:
-  Survey(const Model& model, const Selection& selection, Delegation& found)
+  DelegationCounter(const Model& model, const Selection& selection, Delegation& found)
       : model_(model), operators_(model), selection_(selection), found_(found) {}
 
   void add_program(GraphId graph);
@@ -60,11 +60,11 @@ class Survey {
   Delegation& found_;
 };
 
-void Survey::add_node(OperatorUses& uses, NodeId id) {
+void DelegationCounter::add_node(OperatorUses& uses, NodeId id) {
   uses.add(model_, id, !runs_a_kernel(operators_, model_[id]));
 }
 
-void Survey::add_inside(OperatorUses& uses, GraphId graph) {
+void DelegationCounter::add_inside(OperatorUses& uses, GraphId graph) {
   for (const NodeId id : model_[graph].nodes) {
     add_node(uses, id);
     for (const Subgraph& subgraph : model_[id].subgraphs) {
@@ -73,7 +73,7 @@ void Survey::add_inside(OperatorUses& uses, GraphId graph) {
   }
 }
 
-void Survey::add_call(NodeId id) {
+void DelegationCounter::add_call(NodeId id) {
   const Node& node = model_[id];
   const std::uint64_t delegated = found_.delegated.count();
   const std::uint64_t payload = found_.payload.count();
@@ -84,7 +84,8 @@ void Survey::add_call(NodeId id) {
     (is_source ? has_source : has_payload) = true;
     add_inside(is_source ? found_.delegated : found_.payload, subgraph.graph);
   }
-  // Beside a payload that can be read, an ETRecord gives only the list of what went into it.
+  // If the payload can be read, an ETRecord adds no subgraph, but only a list of the source
+  // operators.
   has_source = has_source || found_.delegated.add_edge_origins(model_, id);
 
   std::set<ValueId> operands;
@@ -108,7 +109,7 @@ void Survey::add_call(NodeId id) {
   found_.total.add(call);
 }
 
-void Survey::add_program(GraphId graph) {
+void DelegationCounter::add_program(GraphId graph) {
   for (const NodeId id : model_[graph].nodes) {
     const Node& node = model_[id];
     if (node.kind == Node::Kind::delegate_call) {
@@ -134,31 +135,25 @@ void Survey::add_program(GraphId graph) {
 
 void Delegation::Crossing::add(const Crossing& other) {
   tensors += other.tensors;
-  add_known(bytes, other.bytes);
-  add_known(max_bytes, other.max_bytes);
+  add_if_known(bytes, other.bytes);
+  add_if_known(max_bytes, other.max_bytes);
 }
 
 void Delegation::Partitions::add(const Partitions& other) {
   calls += other.calls;
-  add_known(operators, other.operators);
-  add_known(payload_operators, other.payload_operators);
+  add_if_known(operators, other.operators);
+  add_if_known(payload_operators, other.payload_operators);
   inputs.add(other.inputs);
   outputs.add(other.outputs);
 }
 
 Delegation::Delegation(const Model& model, const Selection& selection) {
-  Survey survey(model, selection, *this);
-  for (const GraphId id : model.entry_graphs()) survey.add_program(id);
+  DelegationCounter counter(model, selection, *this);
+  for (const GraphId id : model.entry_graphs()) counter.add_program(id);
   const std::vector<bool> in_view = graphs_in_view(model);
   for (const GraphId id : graph_ids(model)) {
-    if (in_view[row(id)] && model[id].role == Graph::Role::function) survey.add_program(id);
+    if (in_view[row(id)] && model[id].role == Graph::Role::function) counter.add_program(id);
   }
-}
-
-bool is_executorch(const Model& model) {
-  const std::string_view format = model.info().format;
-  return is_pte(model) || format.starts_with("executorch") || format == "etrecord" ||
-         format == "ptd";
 }
 
 bool is_partitioned(const Model& model) {
@@ -196,7 +191,7 @@ std::string_view module_of(const Model& model, const Node& node) {
   return at->scope == ScopeId::none ? "" : model[at->scope].path;
 }
 
-std::string whereabouts(const Model& model, const Node& node) {
+std::string location_text(const Model& model, const Node& node) {
   std::string text = rejection_reason(node);
   if (!text.empty()) text.insert(0, "not delegated: ");
   if (const std::string_view module = module_of(model, node); !module.empty())

@@ -27,7 +27,7 @@ struct Delegation {
   };
   struct Partitions {
     std::uint64_t calls = 0;
-    std::optional<std::uint64_t> operators = 0;          ///< Of the source program.
+    std::optional<std::uint64_t> operators = 0;          ///< Those of the source program.
     std::optional<std::uint64_t> payload_operators = 0;  ///< The backend's own.
     Crossing inputs;
     Crossing outputs;
@@ -47,29 +47,26 @@ struct Delegation {
   std::map<std::string_view, Partitions> backends;
   Partitions total;
   OperatorUses fallback;
-  // These two are whole only where `total` has their number.
+  // These two are complete only if `total.operators` and `total.payload_operators` are known.
   OperatorUses delegated;
   OperatorUses payload;
 };
 
-/// A finished ExecuTorch program, alone or in a bundle.
-inline bool is_pte(const Model& model) { return model.info().format.ends_with("pte"); }
-bool is_executorch(const Model& model);
-
 /// Whether anything is placed on a backend, or was refused by one.
 bool is_partitioned(const Model& model);
 
-/// Outside a delegate, such a node is a fallback.
+/// False for constants, static views, `getitem` and PyTorch's control flow. A node that runs a
+/// kernel outside every delegate is a fallback.
 bool runs_a_kernel(const Operators& operators, const Node& node);
 
 /// Why the partitioners left a node, or empty if they did not say.
 std::string rejection_reason(const Node& node);
 
-/// The path of the module that a node, or the one that holds it, is recorded in. Empty for the
+/// The path of the node's module, or of the nearest enclosing node that has one. Empty for the
 /// root.
 std::string_view module_of(const Model& model, const Node& node);
 
 /// `not delegated: its reason, in layers.0, from model.py:42`, or as much of that as is known.
-std::string whereabouts(const Model& model, const Node& node);
+std::string location_text(const Model& model, const Node& node);
 
 }  // namespace irlens

@@ -13,7 +13,8 @@ std::uint64_t size_in(const std::int64_t* number) {
 }
 
 std::optional<std::uint64_t> scratch_of(const Node& call, std::string_view backend) {
-  // The first two are Vela's in a .pte, today and in early files. The last is TFLite's.
+  // A .pte has Vela's `scratch_size`, or `scratch_data_bytes` in early files. A TFLite file has
+  // `scratch_bytes`.
   for (const std::string_view name : {"scratch_size", "scratch_data_bytes", "scratch_bytes"}) {
     if (const auto* bytes = find<std::int64_t>(call.attributes, name)) return size_in(bytes);
   }
@@ -44,7 +45,7 @@ Deployment::Deployment(const Model& model) {
     }
   }
   const std::vector<bool> in_view = graphs_in_view(model);
-  std::set<std::int64_t> payloads;  // Calls may share one.
+  std::set<std::int64_t> payloads;  // By offset, since several calls may share one payload.
   for (const NodeId id : node_ids(model)) {
     const Node& node = model[id];
     if (node.kind != Node::Kind::delegate_call || !in_view[row(node.graph)]) continue;

@@ -11,7 +11,7 @@
 
 namespace irlens {
 
-/// What it takes to ship a compiled program. It is about whole graphs, whatever is selected.
+/// The file size, memory and kernels that a compiled program needs. It ignores any selection.
 struct Deployment {
   struct FilePart {
     std::string_view name;

@@ -20,19 +20,20 @@ using Argument = Explanation::Argument;
 // Indexed by Node::Kind.
 constexpr std::string_view kNodeKinds[] = {"operation", "constant", "alias", "delegate call"};
 
-// Neighbouring operands of one name are a list.
+// Consecutive operands with the same name are the items of one list argument.
 std::vector<Argument> operand_arguments(const Node& node) {
   std::vector<Argument> arguments;
-  for (std::size_t place = 0; const Operand& operand : node.inputs) {
+  for (std::size_t position = 0; const Operand& operand : node.inputs) {
     if (operand.name.empty() || arguments.empty() || arguments.back().name != operand.name)
-      arguments.push_back({operand.name.empty() ? concat(place) : std::string(operand.name)});
+      arguments.push_back({operand.name.empty() ? concat(position) : std::string(operand.name)});
     arguments.back().values.push_back(operand.value);
-    ++place;
+    ++position;
   }
   return arguments;
 }
 
-void sort_arguments(Explanation& explanation, const Node& node, Attributes call) {
+// Splits operands and attributes into positional and keyword arguments, as the call was written.
+void split_arguments(Explanation& explanation, const Node& node, Attributes call) {
   std::vector<Argument>& arguments = explanation.arguments = operand_arguments(node);
   std::vector<Argument>& keywords = explanation.keywords;
   if (explanation.is_python_call) std::swap(arguments, keywords);
@@ -56,7 +57,8 @@ void sort_arguments(Explanation& explanation, const Node& node, Attributes call)
     arguments.push_back({"captures", {node.captures.begin(), node.captures.end()}});
 }
 
-// Returns how the subject was called, if it comes from FX.
+// Copies the metadata that no other member shows. Returns the description of the FX call, if there
+// is one.
 Attributes take_metadata(Explanation& explanation, Attributes metadata) {
   Attributes call;
   for (const Attribute& entry : metadata) {
@@ -86,9 +88,9 @@ void explain_node(Explanation& explanation, const Model& model, NodeId id) {
   if (node.scope != ScopeId::none) explanation.scope = &model[node.scope];
   if (node.trace != TraceId::none) explanation.trace = model[node.trace];
   explanation.source = source_frame(model, node);
-  sort_arguments(explanation, node, take_metadata(explanation, node.metadata));
-  for (const std::uint32_t place : Storage::diagnostics_of(model, id))
-    explanation.warnings.emplace_back(model.diagnostics()[place].message);
+  split_arguments(explanation, node, take_metadata(explanation, node.metadata));
+  for (const std::uint32_t position : Storage::diagnostics_of(model, id))
+    explanation.warnings.emplace_back(model.diagnostics()[position].message);
 }
 
 void explain_value(Explanation& explanation, const Model& model, ValueId id) {
@@ -108,7 +110,7 @@ void explain_outputs(Explanation& explanation, const Model& model, GraphId id) {
   take_metadata(explanation, model[id].metadata);
 }
 
-void keep_each_once(std::vector<NodeId>& nodes) {
+void sort_unique(std::vector<NodeId>& nodes) {
   std::ranges::sort(nodes);
   nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
 }
@@ -140,7 +142,7 @@ std::vector<NodeId> users_of(const Model& model, std::span<const ValueId> values
     if (id != ValueId::none)
       users.insert(users.end(), model.users(id).begin(), model.users(id).end());
   }
-  keep_each_once(users);
+  sort_unique(users);
   return users;
 }
 
@@ -165,7 +167,7 @@ std::vector<NodeId> nodes_at(const Model& model, Subject subject) {
              },
              subject);
   std::erase(nodes, NodeId::none);
-  keep_each_once(nodes);
+  sort_unique(nodes);
   return nodes;
 }
 

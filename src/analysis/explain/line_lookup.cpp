@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
-#include "analysis/delegation/delegation.h"
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "dialects/format_traits.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/source_lines.h"
@@ -26,8 +26,8 @@ bool ends_with_path(std::string_view whole, std::string_view end) {
   return whole == end || whole.ends_with(concat('/', end));
 }
 
-// A bundle's paths start with `~`, `~2` or `...` in place of the folders that were taken off.
-std::string_view without_mark(std::string_view path) {
+// A failure bundle hides the start of each path, and writes `~`, `~2` or `...` in its place.
+std::string_view without_placeholder(std::string_view path) {
   if (path.starts_with('~') || path.starts_with(".../")) take_until(path, "/");
   return path;
 }
@@ -81,7 +81,7 @@ std::vector<SourceLine> find_source_lines(const Model& model, std::string_view p
   const LinesByFile files = index_lines(model);
   if (files.empty()) {
     fail("this model records no source lines{}",
-         is_pte(model) ? "; give its ETRecord with --etrecord" : "");
+         traits_of(model).accepts_etrecord ? "; give its ETRecord with --etrecord" : "");
   }
   const std::string typed = normal_path(place.substr(0, colon));
   std::vector<SourceLine> found;
@@ -89,7 +89,7 @@ std::vector<SourceLine> find_source_lines(const Model& model, std::string_view p
   for (const auto& [file, lines] : files) {
     const std::string recorded = normal_path(file);
     if (!ends_with_path(recorded, typed) &&
-        !ends_with_path(typed, typed.starts_with('~') ? recorded : without_mark(recorded)))
+        !ends_with_path(typed, typed.starts_with('~') ? recorded : without_placeholder(recorded)))
       continue;
     for (const auto& [number, source] : lines) known.insert(number);
     if (const auto hit = lines.find(*line); hit != lines.end()) found.push_back(hit->second);

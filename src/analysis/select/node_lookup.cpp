@@ -26,7 +26,7 @@ std::vector<NodeId> nodes_where(const Model& model, Predicate predicate) {
 }
 
 // A name may be typed as it is, or as irlens prints it.
-bool is_called(std::string_view name, std::string_view text) {
+bool has_name(std::string_view name, std::string_view text) {
   if (name.empty()) return false;
   return name == text || (text.find('\\') != std::string_view::npos && printable(name) == text);
 }
@@ -39,13 +39,13 @@ std::vector<NodeId> exact_matches(const Model& model, const std::string& text) {
   });
   if (text.starts_with('#') && !found.empty()) return found;
   for (const NodeId id :
-       nodes_where(model, [&](NodeId, const Node& node) { return is_called(node.name, text); })) {
+       nodes_where(model, [&](NodeId, const Node& node) { return has_name(node.name, text); })) {
     if (found.empty() || found[0] != id) found.push_back(id);
   }
   if (!found.empty()) return found;
   return nodes_where(model, [&](NodeId, const Node& node) {
     return std::ranges::any_of(node.outputs, [&](ValueId output) {
-      return output != ValueId::none && is_called(model[output].name, text);
+      return output != ValueId::none && has_name(model[output].name, text);
     });
   });
 }
@@ -101,7 +101,7 @@ Subject find_subject(const Model& model, const std::string& name) {
   std::vector<ValueId> values;
   for (const ValueId id : value_ids(model)) {
     const Value& value = model[id];
-    if (value.producer == NodeId::none && in_view[row(value.graph)] && is_called(value.name, name))
+    if (value.producer == NodeId::none && in_view[row(value.graph)] && has_name(value.name, name))
       values.push_back(id);
   }
   const auto outermost = std::ranges::find_if(values, is_outermost);
@@ -116,7 +116,7 @@ Subject find_subject(const Model& model, const std::string& name) {
   // FX has a node for each subgraph and lowered module, which irlens folds into their user.
   nodes = nodes_where(model, [&](NodeId, const Node& node) {
     return std::ranges::any_of(node.subgraphs, [&](const Subgraph& subgraph) {
-      return is_called(model[subgraph.graph].name, name);
+      return has_name(model[subgraph.graph].name, name);
     });
   });
   return only_one(model, name, nodes);

@@ -19,7 +19,7 @@ std::string without_default_domain(std::string_view name) {
   return {};
 }
 
-void add_shortenings(std::vector<std::string>& texts, const NameParts& parts) {
+void add_short_forms(std::vector<std::string>& texts, const NameParts& parts) {
   const std::string tail = parts.overload.empty() ? "" : '.' + parts.overload;
   texts.insert(texts.end(), {parts.base, parts.base + tail});
   if (parts.space.empty()) return;
@@ -37,7 +37,8 @@ std::vector<NodeId> occurrences_of(const Model& model,
     nodes.insert(nodes.end(), name->use->free_nodes.begin(), name->use->free_nodes.end());
   }
   std::ranges::sort(nodes);
-  // A backend's node and the operator that it was made from are one occurrence.
+  // A backend's node is listed for its own operator and for the one that it was made from, and
+  // counts once. A delegate call stands for many operators, and counts each time.
   const auto repeats = std::ranges::unique(nodes, [&](NodeId a, NodeId b) {
     return a == b && model[a].kind != Node::Kind::delegate_call;
   });
@@ -71,10 +72,10 @@ OperatorName::OperatorName(const OperatorUse& of)
       short_keys{operator_key(parts.base), operator_key(concat(parts.space, '_', parts.base))},
       texts{lowercase(of.name)} {
   std::ranges::replace(texts.emplace_back(lowercase(of.name)), '.', '_');
-  add_shortenings(texts, parts);
+  add_short_forms(texts, parts);
   for (const std::string& spelling : of.spellings) {
     texts.push_back(lowercase(spelling));
-    add_shortenings(texts, NameParts(spelling));
+    add_short_forms(texts, NameParts(spelling));
   }
   std::ranges::sort(texts);
   texts.erase(std::ranges::unique(texts).begin(), texts.end());
@@ -89,7 +90,7 @@ std::vector<OperatorName> names_of(const OperatorUses& uses) {
 OperatorPattern::OperatorPattern(std::string_view text)
     : text_(trimmed(text)),
       is_glob_(irlens::is_glob(text_)),
-      // `operator.add` is Python's, and must not become the `add` of any namespace.
+      // `operator.add` is Python's own function, so it keeps its prefix and matches no other `add`.
       plain_(text_.starts_with("operator.")    ? '_' + lowercase(text_)
              : text_.starts_with("_operator.") ? lowercase(text_)
                                                : lowercase(without_wrapping(text_))),
@@ -112,7 +113,7 @@ OperatorPattern::Fit OperatorPattern::fit(const OperatorName& name) const {
   if (key_ == name.key || is_in_default_domain) return Fit::whole;
   const bool is_one_word =
       plain_.find_first_of(".:") == std::string::npos && !plain_.ends_with("_default");
-  // Of `torch.nn.functional.relu`, FX's graphs keep the last two words.
+  // FX keeps only the last two parts of a path such as `torch.nn.functional.relu`.
   const bool is_longer_path = name.parts.overload.empty() && plain_.starts_with("torch.") &&
                               plain_.ends_with(concat('.', name.parts.space, '.', name.parts.base));
   return std::ranges::binary_search(name.texts, plain_) || is_longer_path ||

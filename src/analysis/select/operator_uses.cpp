@@ -27,7 +27,8 @@ void OperatorUses::add_named(std::string_view name, std::string spelling, NodeId
 
 void OperatorUses::add(const Model& model, NodeId id, bool is_free) {
   const Node& node = model[id];
-  // A program has no instruction for these, so they go by the operators that they were.
+  // A .pte has no instruction for a view or a branch, so each is named after the operator that it
+  // was before lowering.
   std::string_view name;
   if (node.is_implied && node.op == "view") name = "aten.view_copy.default";
   if (node.is_implied && node.op == "cond") name = "higher_order.cond";

@@ -11,16 +11,19 @@
 
 namespace irlens {
 
+/// One operator, and where a model uses it.
 struct OperatorUse {
-  std::string name;                    ///< Its functional name.
+  std::string name;                    ///< `aten.add.Tensor`, also for `aten::add.out`.
   std::vector<std::string> spellings;  ///< As the model has it, with the domain.
-  /// One for each occurrence. One that has no node of its own has its delegate call.
+  /// One for each occurrence. An operator that is known only from an ETRecord is listed with its
+  /// delegate call.
   std::vector<NodeId> nodes;
-  /// Those that run no kernel: static views, `getitem`, constants and PyTorch's control flow.
+  /// The occurrences that run no kernel: static views, `getitem`, constants and PyTorch's control
+  /// flow.
   std::vector<NodeId> free_nodes;
 };
 
-/// Operators by their key.
+/// Groups nodes by operator. All spellings of an operator, at any stage, are one group.
 class OperatorUses {
  public:
   OperatorUses() = default;
@@ -29,7 +32,7 @@ class OperatorUses {
   void add(const Model& model, NodeId id, bool is_free = false);
   /// Adds what an ETRecord says went into a delegate call. Returns false if it says nothing.
   bool add_edge_origins(const Model& model, NodeId call);
-  /// The operator that a higher-order operator is given to run, if there is one.
+  /// Adds the operator that a higher-order operator is given to run, if there is one.
   void add_wrapped(const Model& model, NodeId id);
 
   /// Sorted by name.

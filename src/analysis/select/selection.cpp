@@ -21,7 +21,8 @@ using NodeSet = std::vector<bool>;
 
 enum Direction : unsigned { kUpstream = 1, kDownstream = 2 };
 
-// Sharing a constant does not make two nodes neighbours.
+// Breadth-first search. It does not go on from a constant, since sharing one does not make two
+// nodes neighbours.
 NodeSet reach(const Model& model, NodeId start, unsigned directions, unsigned steps) {
   NodeSet reached(model.nodes().size());
   reached[row(start)] = true;
@@ -62,7 +63,7 @@ NodeSet paths_between(const Model& model, NodeId from, NodeId to) {
 }
 
 // Adds everything in the subgraphs of these nodes.
-void add_contents(const Model& model, NodeSet& set, std::vector<NodeId> pending) {
+void add_subgraph_nodes(const Model& model, NodeSet& set, std::vector<NodeId> pending) {
   std::vector<bool> entered(model.graphs().size());
   while (!pending.empty()) {
     const Node& node = model[pending.back()];
@@ -105,7 +106,7 @@ bool scope_matches(const std::string& pattern, std::string_view path) {
   return false;
 }
 
-// Takes `/layer1/layer1.0`, as TorchScript's exporter writes it, for `layer1.0`.
+// Turns `/layer1/layer1.0`, as TorchScript's exporter writes it, into `layer1.0`.
 std::string dotted(std::string_view text) {
   std::string path;
   for (std::string_view outer; !text.empty();) {
@@ -163,7 +164,7 @@ Selection::Selection(const Model& model, const Query& query) {
   for (const std::string& text : query.nodes) {
     for (const NodeId id : find_nodes(model, text)) set[row(named.emplace_back(id))] = true;
   }
-  add_contents(model, set, named);
+  add_subgraph_nodes(model, set, named);
 
   const auto keep_only = [&](const NodeSet& kept) {
     for (std::size_t i = 0; i < set.size(); ++i) set[i] = set[i] && kept[i];

@@ -13,10 +13,10 @@ namespace irlens {
 /// The values of a function's attribute parameters during one call.
 class Bindings {
  public:
-  /// Those inside a node's subgraph, given these outside it.
+  /// The bindings that hold inside a subgraph of the node.
   Bindings enter(const Model& model, const Node& node, GraphId subgraph) const;
 
-  /// The value itself, unless it is a reference to a parameter that has one.
+  /// Replaces a reference to a bound parameter by its value, and leaves any other value as it is.
   AttributeValue resolve(const AttributeValue& value) const;
 
   Attributes arguments() const { return arguments_; }
@@ -29,7 +29,7 @@ class Bindings {
 /// arguments, and only so often, keeps recursion and deep call trees finite.
 class ShownBodies {
  public:
-  /// The earlier call whose body stands for this one. If there is none, this call becomes it.
+  /// The earlier call at which the body was shown. If there is none, it remembers this call.
   std::optional<NodeId> earlier_call(const Model& model, NodeId call, GraphId function,
                                      const Bindings& inside);
   bool contains(GraphId function) const { return calls_.contains(function); }

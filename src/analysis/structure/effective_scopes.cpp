@@ -7,7 +7,8 @@
 namespace irlens {
 namespace {
 
-// A module that is a single operator, such as a ReLU, did not make its neighbours.
+// Finds the leaf modules that hold one kind of operator, such as a ReLU. A computing node next to
+// one cannot belong to it, and takes its parent instead.
 std::vector<bool> find_single_operator_scopes(const Model& model) {
   std::vector<bool> single(model.scopes().size(), true);
   std::vector<const Node*> first(model.scopes().size(), nullptr);
@@ -30,7 +31,7 @@ std::vector<ScopeId> effective_scopes(const Model& model) {
   for (const NodeId id : node_ids(model)) scopes[row(id)] = model[id].scope;
   const std::vector<bool> single = find_single_operator_scopes(model);
 
-  const auto borrow = [&](NodeId id, auto for_each_neighbour) {
+  const auto inherit = [&](NodeId id, auto for_each_neighbour) {
     if (scopes[row(id)] != ScopeId::none) return;
     const Node::Kind kind = model[id].kind;
     const bool computes = kind != Node::Kind::constant && kind != Node::Kind::alias;
@@ -45,10 +46,10 @@ std::vector<ScopeId> effective_scopes(const Model& model) {
   };
   const std::vector<NodeId> order = dependency_order(model);
   for (const NodeId id : std::views::reverse(order)) {
-    borrow(id, [&](auto visit) { for_each_user(model, id, visit); });
+    inherit(id, [&](auto visit) { for_each_user(model, id, visit); });
   }
   for (const NodeId id : order)
-    borrow(id, [&](auto visit) { for_each_producer(model, id, visit); });
+    inherit(id, [&](auto visit) { for_each_producer(model, id, visit); });
   for (const Graph& graph : model.graphs()) {
     const ScopeId outer = graph.parent == NodeId::none ? ScopeId::root : scopes[row(graph.parent)];
     for (const NodeId id : graph.nodes) {

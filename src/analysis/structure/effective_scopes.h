@@ -10,7 +10,7 @@ namespace irlens {
 /// from their users, or else from their producers or the node that they are inside.
 std::vector<ScopeId> effective_scopes(const Model& model);
 
-/// Whether that put the node in a module which the file does not give it. Reports mark those.
+/// Whether the node is in a module only by that inference. Reports mark such nodes.
 inline bool is_guessed(const Model& model, const std::vector<ScopeId>& scopes, NodeId id) {
   return model[id].scope == ScopeId::none && scopes[row(id)] != ScopeId::root;
 }

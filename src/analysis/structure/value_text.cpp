@@ -83,7 +83,7 @@ void append_elements(std::string& out, const Model& model, TensorId id, const Va
   std::string text(depth, '[');
   for (std::uint64_t index = 0; index < shown; ++index) {
     if (index > 0) {
-      std::size_t ended = 0;
+      std::size_t ended = 0;  // The number of axes that end before this element.
       for (std::uint64_t rest = index; whole; ++ended) {
         const auto extent = static_cast<std::uint64_t>(dims[dims.size() - 1 - ended].size);
         if (rest % extent != 0) break;

@@ -9,56 +9,17 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/weights/tensor_bytes.h"
 #include "base/fail.h"
 #include "base/overloaded.h"
 #include "base/progress.h"
 #include "model/element_type.h"
 #include "model/tensor_values.h"
 
-namespace irlens::matching {
+namespace irlens {
 namespace {
 
-// A piece of each side stays in the cache between its reading and its use.
-constexpr std::uint64_t kPieceBytes = 256 << 10;
-constexpr std::uint64_t kPieceElements = kPieceBytes / sizeof(double);
-
-class Bytes {
- public:
-  /// With `as_stored`, before any decoding or reordering.
-  Bytes(const Model& model, TensorId id, bool as_stored) : data_(Storage::data(model, id)) {
-    if (!data_.missing.empty()) throw Error(std::string(data_.missing));
-    const bool is_encoded = data_.decode != nullptr || data_.view != nullptr;
-    if (data_.source == nullptr) {
-      whole_ = data_.resident;
-    } else if (data_.source->is_lent() || (is_encoded && !as_stored)) {
-      whole_ = buffer_ = model.read(id);
-    } else if (data_.offset > data_.source->size() ||
-               data_.size > data_.source->size() - data_.offset) {
-      fail("its data lies past the end of the file");
-    }
-    if (as_stored && (is_encoded || size() > 0)) return;
-    if (const std::string why = size_mismatch(model[id].type, size()); !why.empty())
-      throw Error(why);
-  }
-  Bytes(const Bytes&) = delete;
-  Bytes& operator=(const Bytes&) = delete;
-
-  std::uint64_t size() const { return whole_ ? whole_->size() : data_.size; }
-  /// It lasts until the next call.
-  std::string_view piece(std::uint64_t start, std::uint64_t most) {
-    const std::uint64_t count = std::min(most, size() - start);
-    checkpoint(count / 256);
-    if (whole_) return whole_->substr(start, count);
-    buffer_.resize(count);
-    data_.source->read_into(data_.offset + start, buffer_);
-    return buffer_;
-  }
-
- private:
-  const TensorData& data_;
-  std::string buffer_;
-  std::optional<std::string_view> whole_;
-};
+constexpr std::uint64_t kPieceElements = TensorBytes::kPieceBytes / sizeof(double);
 
 bool is_sparse(const Reading& reading) {
   return (*reading.model)[reading.tensor].sparse_values != TensorId::none;
@@ -73,10 +34,10 @@ double real_part(const Scalar& element) {
                     element);
 }
 
-// Scales or zero points.
-class Factors {
+// The scales or the zero points of a tensor: one number, a list or another tensor.
+class QuantizationParameters {
  public:
-  Factors(const Model& model, const AttributeValue& value, double otherwise)
+  QuantizationParameters(const Model& model, const AttributeValue& value, double otherwise)
       : list_(value.as<List>()), only_(number_in(value).value_or(otherwise)) {
     if (const auto* tensor = value.as<TensorId>()) values_.emplace(model, *tensor);
   }
@@ -102,13 +63,14 @@ class Factors {
   std::optional<TensorValues> values_;
 };
 
-class Scaler {
+// Per-tensor, per-axis and blocked dequantization, as in ONNX's DequantizeLinear.
+class Dequantizer {
  public:
-  explicit Scaler(const Reading& reading)
+  explicit Dequantizer(const Reading& reading)
       : scales_(*reading.model, reading.scaling.scale, 1),
         zeros_(*reading.model, reading.scaling.zero_point, 0),
         block_(std::max<std::int64_t>(reading.scaling.block_size, 0)),
-        has_half_bytes_(reading.scaling.has_half_byte_zero_points) {
+        has_nibbles_(reading.scaling.has_half_byte_zero_points) {
     const auto dims = reading.type().dims;
     const std::int64_t axis =
         reading.scaling.axis + (reading.scaling.axis < 0 ? std::ssize(dims) : 0);
@@ -122,35 +84,35 @@ class Scaler {
 
   bool is_valid() const {
     return (scales_.size() == 1 || scales_.size() == needed_) &&
-           (has_half_bytes_ ? zeros_.size() == needed_ / blocks_ * ((blocks_ + 1) / 2)
-                            : zeros_.size() == 1 || zeros_.size() == needed_);
+           (has_nibbles_ ? zeros_.size() == needed_ / blocks_ * ((blocks_ + 1) / 2)
+                         : zeros_.size() == 1 || zeros_.size() == needed_);
   }
   double operator()(double stored, std::uint64_t index) {
     const std::uint64_t along = index / inner_ % extent_;
-    const std::uint64_t place =
+    const std::uint64_t position =
         block_ == 0 ? along
                     : (((index / inner_ / extent_ * blocks_) + (along / block_)) * inner_) +
                           (index % inner_);
-    if (place != last_) {
-      last_ = place;
-      scale_ = scales_.at(place);
-      zero_ = has_half_bytes_ ? half_byte_at(place) : zeros_.at(place);
+    if (position != last_) {
+      last_ = position;
+      scale_ = scales_.at(position);
+      zero_ = has_nibbles_ ? nibble_at(position) : zeros_.at(position);
     }
     return (stored - zero_) * scale_;
   }
 
  private:
-  double half_byte_at(std::uint64_t place) {
-    const std::uint64_t block = place % blocks_;
+  double nibble_at(std::uint64_t position) {
+    const std::uint64_t block = position % blocks_;
     const auto byte =
-        static_cast<unsigned>(zeros_.at((place / blocks_ * ((blocks_ + 1) / 2)) + (block / 2)));
+        static_cast<unsigned>(zeros_.at((position / blocks_ * ((blocks_ + 1) / 2)) + (block / 2)));
     return byte >> (block % 2 * 4) & 15U;
   }
 
-  Factors scales_;
-  Factors zeros_;
+  QuantizationParameters scales_;
+  QuantizationParameters zeros_;
   std::uint64_t block_;
-  bool has_half_bytes_;
+  bool has_nibbles_;
   std::uint64_t extent_ = 1;
   std::uint64_t inner_ = 1;
   std::uint64_t blocks_ = 1;
@@ -160,7 +122,7 @@ class Scaler {
   double zero_ = 0;
 };
 
-// Real elements, many at a time. Those of an unknown type are taken as bytes.
+// Reads real elements in bulk, as doubles. Elements of an unknown type are read as bytes.
 class ElementReader {
  public:
   ElementReader(const Reading& reading, bool as_stored)
@@ -174,8 +136,8 @@ class ElementReader {
       bytes_.emplace(*reading.model, reading.tensor, as_stored);
       if (reading.is_transposed) whole_ = bytes_->piece(0, UINT64_MAX);
     }
-    if (reading.scaling.scale.as<std::monostate>() == nullptr) scaler_.emplace(reading);
-    if (scaler_ && !scaler_->is_valid()) scaler_.reset();
+    if (reading.scaling.scale.as<std::monostate>() == nullptr) dequantizer_.emplace(reading);
+    if (dequantizer_ && !dequantizer_->is_valid()) dequantizer_.reset();
     if (bits_ <= 16 && size() >> bits_ > 0) {
       for (std::uint64_t pattern = 0; pattern >> bits_ == 0; ++pattern)
         table_.push_back(real_part(decode_element(element_, pattern)));
@@ -205,8 +167,8 @@ class ElementReader {
     } else {
       for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = decode(bytes, i);
     }
-    for (std::size_t i = 0; scaler_ && i < numbers.size(); ++i)
-      numbers[i] = (*scaler_)(numbers[i], stored_index(first + i));
+    for (std::size_t i = 0; dequantizer_ && i < numbers.size(); ++i)
+      numbers[i] = (*dequantizer_)(numbers[i], stored_index(first + i));
   }
 
  private:
@@ -232,14 +194,15 @@ class ElementReader {
   const Reading& reading_;
   ElementType element_;
   unsigned bits_;
-  std::optional<Bytes> bytes_;
+  std::optional<TensorBytes> bytes_;
   std::optional<TensorValues> sparse_;
-  std::optional<Scaler> scaler_;
+  std::optional<Dequantizer> dequantizer_;
   std::string_view whole_;
   std::vector<double> table_;
 };
 
-class Tally {
+// Accumulates the largest distance and the L2 norms of the difference and of the first tensor.
+class DeviationSum {
  public:
   void add(double x, double y) {
     if (std::isfinite(x)) reference_ += x * x;
@@ -286,31 +249,27 @@ class Tally {
   std::uint64_t differing_ = 0;
 };
 
-Deviation one_by_one(const Reading& a, const Reading& b) {
+// For strings, complex numbers and 64-bit integers, which a double cannot hold, and for two sparse
+// tensors.
+Deviation scalar_deviation(const Reading& a, const Reading& b) {
   TensorValues first(*a.model, a.tensor);
   TensorValues second(*b.model, b.tensor);
   if (first.size() != second.size()) fail("their shapes do not agree");
-  Tally tally;
+  DeviationSum sum;
   const auto add = [&](std::uint64_t index) {
     checkpoint();
-    tally.add(first.at(index), second.at(index));
+    sum.add(first.at(index), second.at(index));
   };
   if (is_sparse(a) && is_sparse(b)) {
-    std::set<std::uint64_t> places;
+    std::set<std::uint64_t> positions;
     for (const TensorValues* values : {&first, &second}) {
-      for (const auto& [place, index] : values->sparse_positions()) places.insert(place);
+      for (const auto& [position, index] : values->sparse_positions()) positions.insert(position);
     }
-    std::ranges::for_each(places, add);
+    std::ranges::for_each(positions, add);
   } else {
     for (std::uint64_t index = 0; index < first.size(); ++index) add(index);
   }
-  return tally.finish(first.size());
-}
-
-bool have_same_encoding(const TensorData& a, const TensorData& b) {
-  if (a.decode != b.decode || (a.view == nullptr) != (b.view == nullptr)) return false;
-  return a.view == nullptr ||
-         (a.view->first == b.view->first && std::ranges::equal(a.view->strides, b.view->strides));
+  return sum.finish(first.size());
 }
 
 // Whether its strides only put the axes in another order, as channels_last does.
@@ -333,44 +292,14 @@ bool is_permuted(const Reading& reading) {
 
 }  // namespace
 
-bool are_stored_alike(const Model& model_a, TensorId a, const Model& model_b, TensorId b) {
-  if (model_a[a].sparse_values != TensorId::none || model_b[b].sparse_values != TensorId::none)
-    return false;
-  const bool as_stored = have_same_encoding(Storage::data(model_a, a), Storage::data(model_b, b));
-  Bytes first(model_a, a, as_stored);
-  Bytes second(model_b, b, as_stored);
-  if (first.size() != second.size()) return false;
-  for (std::uint64_t start = 0; start < first.size(); start += kPieceBytes) {
-    if (first.piece(start, kPieceBytes) != second.piece(start, kPieceBytes)) return false;
-  }
-  return true;
-}
-
-bool are_same_file(const Model& a, const Model& b) {
-  const Source* first = Storage::original(a);
-  const Source* second = Storage::original(b);
-  if (first == nullptr || second == nullptr || first->size() != second->size()) return false;
-  for (std::uint64_t start = 0; start < first->size(); start += kPieceBytes) {
-    const std::uint64_t count = std::min(kPieceBytes, first->size() - start);
-    if (first->read(start, count) != second->read(start, count)) return false;
-  }
-  return true;
-}
-
-bool is_misfit(const Model& model, TensorId id) {
-  const TensorData& data = Storage::data(model, id);
-  const std::uint64_t size = data.source == nullptr ? data.resident.size() : data.size;
-  return size > 0 && data.decode == nullptr && data.view == nullptr &&
-         !size_mismatch(model[id].type, size).empty();
-}
-
 Deviation deviation(const Reading& a, const Reading& b) {
-  const auto is_irregular = [](const Reading& reading) {
+  const auto needs_scalar_path = [](const Reading& reading) {
     const ElementTraits& element = traits(reading.type().element);
     return element.encoding == Encoding::string || element.encoding == Encoding::complex ||
            (element.bits == 64 && element.encoding != Encoding::floating);
   };
-  if (is_irregular(a) || is_irregular(b) || (is_sparse(a) && is_sparse(b))) return one_by_one(a, b);
+  if (needs_scalar_path(a) || needs_scalar_path(b) || (is_sparse(a) && is_sparse(b)))
+    return scalar_deviation(a, b);
   const bool as_stored =
       is_permuted(a) && is_permuted(b) &&
       have_same_encoding(Storage::data(*a.model, a.tensor), Storage::data(*b.model, b.tensor));
@@ -380,27 +309,16 @@ Deviation deviation(const Reading& a, const Reading& b) {
   if (size != second.size()) return {HUGE_VAL, HUGE_VAL, std::max(size, second.size()), size};
   std::vector<double> x(std::min(size, kPieceElements));
   std::vector<double> y(x.size());
-  Tally tally;
+  DeviationSum sum;
   for (std::uint64_t start = 0; start < size; start += kPieceElements) {
     const std::size_t count = std::min(kPieceElements, size - start);
     first.read(start, std::span(x).first(count));
     second.read(start, std::span(y).first(count));
-    for (std::size_t i = 0; i < count; ++i) tally.add(x[i], y[i]);
+    for (std::size_t i = 0; i < count; ++i) sum.add(x[i], y[i]);
   }
-  return tally.finish(size);
+  return sum.finish(size);
 }
 
-bool has_valid_scaling(const Reading& reading) { return Scaler(reading).is_valid(); }
+bool has_valid_scaling(const Reading& reading) { return Dequantizer(reading).is_valid(); }
 
-std::uint64_t sample_hash(const Model& model, TensorId id) {
-  constexpr std::uint64_t kSampleBytes = 4096;
-  if (!Storage::data(model, id).missing.empty()) return 0;
-  try {
-    const bool is_strided = Storage::data(model, id).view != nullptr;
-    return std::hash<std::string_view>()(Bytes(model, id, is_strided).piece(0, kSampleBytes));
-  } catch (const Error&) {
-    return 0;
-  }
-}
-
-}  // namespace irlens::matching
+}  // namespace irlens

@@ -5,9 +5,9 @@
 
 #include "irlens/model.h"
 
-// All of these read a piece at a time, unless the file compresses or reorders the elements. They
-// throw Error if the elements cannot be read.
-namespace irlens::matching {
+// Compares tensors by value. It reads a piece at a time, unless the file compresses or reorders the
+// elements, and throws Error if they cannot be read.
+namespace irlens {
 
 /// How stored integers stand for real numbers: `(stored - zero_point) * scale`.
 struct Scaling {
@@ -20,17 +20,17 @@ struct Scaling {
   bool has_half_byte_zero_points = false;
 };
 
-/// A tensor, and how to take its elements.
+/// A tensor, and how to interpret its elements: dequantized, transposed or unpacked.
 struct Reading {
   const Model* model = nullptr;
   TensorId tensor = TensorId::none;
   Scaling scaling;
   bool is_transposed = false;  ///< For a matrix.
-  /// For a matrix that an operator keeps in plain bytes: what it is.
+  /// The real element type and shape of a matrix that an operator stores as plain bytes.
   ElementType packed_element = ElementType::unknown;
   std::array<Dim, 2> packed_dims{};
 
-  /// It lasts as long as this object.
+  /// The result points into this object.
   Type type() const {
     if (packed_element == ElementType::unknown) return (*model)[tensor].type;
     return {Type::Kind::tensor, packed_element, true, {}, packed_dims};
@@ -45,23 +45,10 @@ struct Deviation {
   std::uint64_t elements = 0;
 };
 
-/// Whether two tensors of one type are stored alike, fit or not. If not, their elements may still
-/// be equal.
-bool are_stored_alike(const Model& model_a, TensorId a, const Model& model_b, TensorId b);
-
-/// Whether both were read from files with the same bytes.
-bool are_same_file(const Model& a, const Model& b);
-
-/// Whether it has bytes, but not as many as its type needs. Some runtimes take it all the same.
-bool is_misfit(const Model& model, TensorId id);
-
-/// For tensors with equally many elements. The two zeros differ, and two NaNs do not.
+/// For tensors with equally many elements. 0.0 and -0.0 differ, and two NaNs are equal.
 Deviation deviation(const Reading& a, const Reading& b);
 
 /// Whether there are as many scales and zero points as the shape needs.
 bool has_valid_scaling(const Reading& reading);
 
-/// A hash of the first few thousand bytes, or 0 if there are none to read. It does not throw.
-std::uint64_t sample_hash(const Model& model, TensorId id);
-
-}  // namespace irlens::matching
+}  // namespace irlens

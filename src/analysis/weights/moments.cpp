@@ -1,3 +1,6 @@
+// Mean and variance in one pass. Each block is summed with the shifted-data algorithm, and blocks
+// are merged with the pairwise update of Chan, Golub and LeVeque.
+
 #include "analysis/weights/moments.h"
 
 #include <algorithm>
@@ -13,22 +16,22 @@ namespace {
 using Floats = float __attribute__((vector_size(32)));
 using Doubles = double __attribute__((vector_size(32)));
 
-constexpr std::size_t kChains = 2;  // Independent sums, which the processor overlaps.
+constexpr std::size_t kAccumulators = 2;  // Independent sums, which the processor overlaps.
 constexpr std::size_t kBlock = 512;
 
-// Sums are taken around the first number, so that a large mean does not drown the deviation.
-// Empty where the type cannot hold them.
+// Subtracts the first number from all, which avoids cancellation if the mean is large. Empty if a
+// square overflows or underflows, or a number is not finite.
 template <class Vector, class Number>
 [[gnu::always_inline]] inline std::optional<Moments> sum_block(const Number* numbers) {
   constexpr std::size_t kLanes = sizeof(Vector) / sizeof(Number);
   const Vector centre = Vector{} + numbers[0];
-  Vector least[kChains] = {centre, centre};
-  Vector most[kChains] = {centre, centre};
-  Vector sums[kChains] = {};
-  Vector squares[kChains] = {};
+  Vector least[kAccumulators] = {centre, centre};
+  Vector most[kAccumulators] = {centre, centre};
+  Vector sums[kAccumulators] = {};
+  Vector squares[kAccumulators] = {};
   decltype(Vector{} == 0) zeros{};
-  for (std::size_t i = 0; i < kBlock; i += kChains * kLanes) {
-    for (std::size_t k = 0; k < kChains; ++k) {
+  for (std::size_t i = 0; i < kBlock; i += kAccumulators * kLanes) {
+    for (std::size_t k = 0; k < kAccumulators; ++k) {
       Vector x;
       std::memcpy(&x, numbers + i + (k * kLanes), sizeof x);
       least[k] = least[k] < x ? least[k] : x;
@@ -43,7 +46,7 @@ template <class Vector, class Number>
   double sum = 0;
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     block.zeros += static_cast<std::uint64_t>(zeros[lane]);
-    for (std::size_t k = 0; k < kChains; ++k) {
+    for (std::size_t k = 0; k < kAccumulators; ++k) {
       block.least = std::min<double>(block.least, least[k][lane]);
       block.most = std::max<double>(block.most, most[k][lane]);
       sum += sums[k][lane];

@@ -5,7 +5,7 @@
 
 namespace irlens {
 
-/// What is known of some numbers. All but `not_finite` is about the finite ones.
+/// Running statistics of some numbers. Every field but `not_finite` covers only the finite ones.
 struct Moments {
   void add(double number, std::uint64_t times = 1);
   void add(std::span<const double> numbers);
@@ -13,6 +13,7 @@ struct Moments {
   void add(std::span<const float> numbers);
   void add_bytes(std::span<const char> bytes, bool is_signed);
   void add(const Moments& other);
+  /// The standard deviation of the population.
   double deviation() const;
 
   std::uint64_t finite = 0;

@@ -16,8 +16,9 @@ namespace {
 constexpr std::uint64_t kCopyPieceBytes = std::uint64_t{1} << 16U;
 constexpr std::uint64_t kMostDecodedBytes = std::uint64_t{1} << 20U;
 constexpr std::uint64_t kCopyBandBytes = std::uint64_t{1} << 24U;
-// Tensors that agree in their samples and still differ must not cost a comparison for each pair.
-constexpr std::size_t kMostRivals = 4;
+// A tensor is compared in full with at most this many that have the same samples, which keeps the
+// time linear.
+constexpr std::size_t kMostCandidates = 4;
 
 // A tensor as a matrix of bytes. Anything but a matrix of whole bytes is a single row.
 class StoredMatrix {
@@ -52,7 +53,8 @@ class StoredMatrix {
   std::optional<std::string> whole_;
 };
 
-// Elements that a transposition keeps or swaps. Empty if they are all the same.
+// Five elements along the diagonal, which are the same in a transposed copy. Empty if all five are
+// equal.
 std::string samples_of(const StoredMatrix& m) {
   std::vector<std::string> samples{m.at(0, 0), m.at(m.rows - 1, m.columns - 1),
                                    m.at(m.rows / 2, m.columns / 2), m.at(m.rows / 3, m.columns / 3),
@@ -72,7 +74,8 @@ bool same_bytes(const StoredMatrix& a, const StoredMatrix& b) {
   return true;
 }
 
-// A band of the taller one's rows, against the same stretch of each row of the other.
+// Reads the taller matrix in bands of rows, and compares each column of a band with the matching
+// segment of a row of the other.
 bool is_transpose(const StoredMatrix& tall, const StoredMatrix& wide) {
   if (tall.rows != wide.columns || tall.columns != wide.rows) return false;
   if (tall.rows < wide.rows) return is_transpose(wide, tall);
@@ -83,9 +86,9 @@ bool is_transpose(const StoredMatrix& tall, const StoredMatrix& wide) {
     const std::string rows = tall.at(first, 0, count * tall.columns);
     for (std::uint64_t column = 0; column < tall.columns; ++column) {
       checkpoint(count / kSmallTensorBytes);
-      const std::string stretch = wide.at(column, first, count);
+      const std::string segment = wide.at(column, first, count);
       for (std::uint64_t i = 0; i < count; ++i) {
-        if (std::memcmp(&stretch[i * tall.width], &rows[(i * row_bytes) + (column * tall.width)],
+        if (std::memcmp(&segment[i * tall.width], &rows[(i * row_bytes) + (column * tall.width)],
                         tall.width) != 0)
           return false;
       }
@@ -118,25 +121,25 @@ std::vector<bool> find_copies(const Model& model, std::span<const TensorId> tens
       by_size[{type.element, type.byte_size().value_or(0)}].push_back(id);
   }
   std::vector<bool> is_copy(model.tensors().size());
-  for (const auto& [size, alike] : by_size) {
-    if (alike.size() == 1) continue;
+  for (const auto& [size, same_size] : by_size) {
+    if (same_size.size() == 1) continue;
     announce("looking for weights that are stored twice");
     std::map<std::string, std::vector<TensorId>> by_samples;
-    for (const TensorId id : alike) {
+    for (const TensorId id : same_size) {
       try {
         const StoredMatrix matrix(model, id);
         const std::string samples = samples_of(matrix);
         if (samples.empty()) continue;
-        std::vector<TensorId>& rivals = by_samples[samples];
-        is_copy[row(id)] = std::ranges::any_of(rivals, [&](TensorId rival) {
-          if (share_their_bytes(Storage::data(model, id), Storage::data(model, rival)))
+        std::vector<TensorId>& candidates = by_samples[samples];
+        is_copy[row(id)] = std::ranges::any_of(candidates, [&](TensorId candidate) {
+          if (share_their_bytes(Storage::data(model, id), Storage::data(model, candidate)))
             return false;
-          const StoredMatrix other(model, rival);
+          const StoredMatrix other(model, candidate);
           return same_bytes(matrix, other) || is_transpose(matrix, other);
         });
-        if (!is_copy[row(id)] && rivals.size() < kMostRivals) rivals.push_back(id);
+        if (!is_copy[row(id)] && candidates.size() < kMostCandidates) candidates.push_back(id);
       } catch (const Error&) {
-        is_copy[row(id)] = false;  // What cannot be read stays with its operator.
+        is_copy[row(id)] = false;  // A tensor that cannot be read counts as no copy.
       }
     }
   }

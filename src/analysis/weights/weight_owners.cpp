@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "dialects/format_traits.h"
 #include "dialects/subgraph_calls.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
@@ -14,20 +15,21 @@
 namespace irlens {
 namespace {
 
-// The values that are stored tensors in another form or under another name, and what each is made
-// of.
+// A worklist analysis in two passes. The constructor marks every value that is derived from stored
+// tensors alone. `claim_operands` then walks back from a node's operands to those tensors.
 class WeightFlow {
  public:
   WeightFlow(const Model& model, const Operators& operators);
 
-  /// `computing` leaves out the nodes and operands that only hand a weight on.
+  /// Makes the node the owner of the unowned tensors behind its operands. With `computing`, nodes
+  /// and operands that only forward a weight are skipped.
   void claim_operands(NodeId id, bool computing);
   std::vector<NodeId> owners() && { return std::move(owners_); }
 
  private:
   void pass_into(const Node& node, std::size_t which);
-  const std::map<std::size_t, ValueId>& picks_from(ValueId input);
-  bool hands_on(const Node& node) const;
+  const std::map<std::size_t, ValueId>& tuple_reads_of(ValueId input);
+  bool forwards_weights(const Node& node) const;
   void mark(ValueId id);
   void follow(ValueId id);
   void claim(ValueId start, NodeId owner);
@@ -36,13 +38,13 @@ class WeightFlow {
   const Operators& operators_;
   std::vector<std::pair<ValueId, ValueId>> passes_;  // An outer value, and its name inside.
   std::set<std::pair<ValueId, ValueId>> passed_tuples_;
-  std::map<ValueId, std::map<std::size_t, ValueId>> picks_;
+  std::map<ValueId, std::map<std::size_t, ValueId>> tuple_reads_;
   Buckets<ValueId> passed_as_;
   Buckets<ValueId> passed_from_;
   std::vector<bool> is_weight_;
   std::vector<bool> is_claimed_;
-  std::vector<std::uint32_t> seen_;  // By node: how many of its first operands are weights.
-  std::vector<bool> is_handing_on_;
+  std::vector<std::uint32_t> weight_operands_;  // By node: how many leading ones are weights.
+  std::vector<bool> is_forwarding_;
   std::vector<ValueId> pending_;
   std::vector<NodeId> owners_;
 };
@@ -52,8 +54,8 @@ WeightFlow::WeightFlow(const Model& model, const Operators& operators)
       operators_(operators),
       is_weight_(model.values().size()),
       is_claimed_(model.values().size()),
-      seen_(model.nodes().size()),
-      is_handing_on_(model.nodes().size()),
+      weight_operands_(model.nodes().size()),
+      is_forwarding_(model.nodes().size()),
       owners_(model.tensors().size(), NodeId::none) {
   for (const Node& node : model.nodes()) {
     for (std::size_t which = 0; which < node.subgraphs.size(); ++which) pass_into(node, which);
@@ -82,40 +84,40 @@ void WeightFlow::pass_into(const Node& node, std::size_t which) {
   for (std::size_t i = 0; const ValueId outer : passed_operands(model_, node, which)) {
     const ValueId inner = graph.inputs[i++].value;
     if (outer == ValueId::none) continue;
-    const NodeId maker = model_[outer].producer;
-    if (maker == NodeId::none || model_[maker].op != "tuple") {
+    const NodeId producer = model_[outer].producer;
+    if (producer == NodeId::none || model_[producer].op != "tuple") {
       passes_.emplace_back(outer, inner);
     } else if (passed_tuples_.emplace(outer, inner).second) {
-      const auto items = model_[maker].inputs;
-      for (const auto& [index, pick] : picks_from(inner)) {
+      const auto items = model_[producer].inputs;
+      for (const auto& [index, read] : tuple_reads_of(inner)) {
         if (index >= items.size()) break;
-        if (items[index].value != ValueId::none) passes_.emplace_back(items[index].value, pick);
+        if (items[index].value != ValueId::none) passes_.emplace_back(items[index].value, read);
       }
     }
   }
 }
 
-// HLO packs a tuple, which the body names with `parameter` and picks from. The first pick of an
-// item stands for the later ones.
-const std::map<std::size_t, ValueId>& WeightFlow::picks_from(ValueId input) {
-  const auto [entry, is_new] = picks_.try_emplace(input);
-  std::map<std::size_t, ValueId>& picks = entry->second;
-  if (!is_new) return picks;
+// HLO passes a tuple, whose items the body reads with `parameter` and `get-tuple-element`. This
+// gives the first such read for each index, and links later reads to it.
+const std::map<std::size_t, ValueId>& WeightFlow::tuple_reads_of(ValueId input) {
+  const auto [entry, is_new] = tuple_reads_.try_emplace(input);
+  std::map<std::size_t, ValueId>& reads = entry->second;
+  if (!is_new) return reads;
   for (const NodeId parameter : model_.users(input)) {
     for_each_user(model_, parameter, [&](NodeId user) {
-      const Node& pick = model_[user];
-      const auto* index = find<std::int64_t>(pick.attributes, "index");
-      if (pick.op != "get-tuple-element" || index == nullptr || pick.outputs.size() != 1 ||
-          pick.outputs[0] == ValueId::none)
+      const Node& read = model_[user];
+      const auto* index = find<std::int64_t>(read.attributes, "index");
+      if (read.op != "get-tuple-element" || index == nullptr || read.outputs.size() != 1 ||
+          read.outputs[0] == ValueId::none)
         return;
-      const auto [first, is_first] = picks.emplace(*index, pick.outputs[0]);
-      if (!is_first) passes_.emplace_back(first->second, pick.outputs[0]);
+      const auto [first, is_first] = reads.emplace(*index, read.outputs[0]);
+      if (!is_first) passes_.emplace_back(first->second, read.outputs[0]);
     });
   }
-  return picks;
+  return reads;
 }
 
-bool WeightFlow::hands_on(const Node& node) const {
+bool WeightFlow::forwards_weights(const Node& node) const {
   if (node.kind == Node::Kind::alias) return true;
   if (node.op == "tuple") return false;  // Its items go separate ways.
   const OperatorKind kind = operators_.kind(node);
@@ -136,12 +138,13 @@ void WeightFlow::follow(ValueId id) {
   }
   for (const NodeId user : model_.users(id)) {
     const Node& node = model_[user];
-    std::uint32_t& seen = seen_[row(user)];
-    while (seen < node.inputs.size() &&
-           (node.inputs[seen].value == ValueId::none || is_weight_[row(node.inputs[seen].value)]))
-      ++seen;
-    if (seen < node.inputs.size() || is_handing_on_[row(user)] || !hands_on(node)) continue;
-    is_handing_on_[row(user)] = true;
+    std::uint32_t& count = weight_operands_[row(user)];
+    while (count < node.inputs.size() &&
+           (node.inputs[count].value == ValueId::none || is_weight_[row(node.inputs[count].value)]))
+      ++count;
+    if (count < node.inputs.size() || is_forwarding_[row(user)] || !forwards_weights(node))
+      continue;
+    is_forwarding_[row(user)] = true;
     for (const ValueId output : node.outputs) mark(output);
   }
 }
@@ -159,20 +162,20 @@ void WeightFlow::claim(ValueId start, NodeId owner) {
     if (value.tensor != TensorId::none && owners_[row(value.tensor)] == NodeId::none)
       owners_[row(value.tensor)] = owner;
     if (!passes_.empty()) std::ranges::for_each(passed_from_[row(id)], visit);
-    if (value.producer == NodeId::none || !is_handing_on_[row(value.producer)]) continue;
-    // Once is enough for a node with many results.
-    if (std::exchange(seen_[row(value.producer)], 0) == 0) continue;
+    if (value.producer == NodeId::none || !is_forwarding_[row(value.producer)]) continue;
+    // The count is reset so that a node with many results has its operands visited only once.
+    if (std::exchange(weight_operands_[row(value.producer)], 0) == 0) continue;
     for (const Operand& operand : model_[value.producer].inputs) visit(operand.value);
   }
 }
 
 void WeightFlow::claim_operands(NodeId id, bool computing) {
   const Node& node = model_[id];
-  if (computing && (is_handing_on_[row(id)] || node.op == "tuple")) return;
+  if (computing && (is_forwarding_[row(id)] || node.op == "tuple")) return;
   const auto is_returned = [&](ValueId v) {
     return v != ValueId::none && Storage::is_returned(model_, v);
   };
-  if (node.is_implied && is_handing_on_[row(id)] && std::ranges::none_of(node.outputs, is_returned))
+  if (node.is_implied && is_forwarding_[row(id)] && std::ranges::none_of(node.outputs, is_returned))
     return;
   for (const Operand& operand : node.inputs) {
     const ValueId value = operand.value;
@@ -201,7 +204,8 @@ std::vector<NodeId> weight_owners(const Model& model, const Operators& operators
 bool hides_weights(const Model& model, const Operators& operators, const Node& node) {
   if (!node.subgraphs.empty()) return false;
   if (node.kind == Node::Kind::delegate_call || node.op == keys::kUnknownOp) return true;
-  // A printout only names what its module holds: a submodule, a plain number or a weight.
+  // A printed graph gives only the name of a module's attribute, which may be a submodule, a plain
+  // number or a weight.
   if (node.op == "prim::GetAttr" || node.op == "get_attr") {
     if (node.outputs.size() != 1 || node.outputs[0] == ValueId::none) return false;
     const Value& held = model[node.outputs[0]];
@@ -211,9 +215,9 @@ bool hides_weights(const Model& model, const Operators& operators, const Node& n
              return model[user].subgraphs.empty() && model[user].kind != Node::Kind::delegate_call;
            });
   }
-  // These formats put weights inside a layer, and only some kinds of layer list them.
+  // A called module or a TensorRT layer holds its weights inside, and may not list them.
   const bool is_module = calls_module(node);
-  if (!is_module && !model.info().format.starts_with("tensorrt")) return false;
+  if (!is_module && !traits_of(model).layers_hide_weights) return false;
   const bool lists_weights = std::ranges::any_of(node.inputs, [&](const Operand& operand) {
     return operand.value != ValueId::none && model[operand.value].tensor != TensorId::none;
   });

@@ -9,9 +9,9 @@
 namespace irlens {
 
 /// By TensorId: the first of these nodes that computes with the tensor, under any of its names.
-/// Aliases, transposes, casts and dequantize nodes hand a weight on, with their own constants, and
-/// so do nodes that pass it to a subgraph. Where nothing computes with it, the owner is the first
-/// node that reads it; where nothing reads it, `none`.
+/// Aliases, transposes, casts and dequantize nodes only forward a weight, together with their own
+/// constants, and so do nodes that pass it to a subgraph. If no node computes with it, the owner is
+/// the first node that reads it, or else `none`.
 std::vector<NodeId> weight_owners(const Model& model, const Operators& operators,
                                   std::span<const NodeId> nodes);
 

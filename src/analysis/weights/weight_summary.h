@@ -17,8 +17,4 @@ struct WeightSummary : Moments {
 /// One for each tensor. The figures do not depend on the number of cores.
 std::vector<WeightSummary> summarize(const Model& model, std::span<const TensorId> tensors);
 
-/// Between the elements in the same place of two tensors of one shape. It is infinite where only
-/// one is a NaN, or two strings differ.
-double largest_difference(const Model& model_a, TensorId a, const Model& model_b, TensorId b);
-
 }  // namespace irlens

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/weights/tensor_bytes.h"
 #include "base/progress.h"
 #include "diff/differences/nodes.h"
 #include "diff/differences/run_order.h"
@@ -249,7 +250,7 @@ std::array<std::string_view, 2> unread_parts(const Model& a, const Model& b) {
       if (entry.node != NodeId::none && !in_view[row(model[entry.node].graph)]) return false;
       if (entry.kind == Diagnostic::Kind::incomplete) return true;
       if (entry.kind != Diagnostic::Kind::note || entry.node == NodeId::none) return false;
-      if (!is_one_file) is_one_file = matching::are_same_file(a, b);
+      if (!is_one_file) is_one_file = are_same_file(a, b);
       return !*is_one_file;
     });
     if (found != model.diagnostics().end()) messages[side] = found->message;

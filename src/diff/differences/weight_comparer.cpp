@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/weights/tensor_bytes.h"
 #include "irlens/error.h"
 #include "model/missing_values.h"
 #include "model/storage.h"
@@ -39,7 +40,7 @@ std::optional<Deviation> WeightComparer::measure(const Reading& a, const Reading
     return std::nullopt;
   }
   if (is_unread_form(reasons[0]) && a.tensor == b.tensor) {
-    if (!is_one_file_) is_one_file_ = matching::are_same_file(*a.model, *b.model);
+    if (!is_one_file_) is_one_file_ = are_same_file(*a.model, *b.model);
     if (*is_one_file_) return Deviation();
   }
   Gaps::Tensors& gap = options_.ignore_weights ? gaps_.skipped_tensors : gaps_.unreadable_tensors;
@@ -50,9 +51,9 @@ std::optional<Deviation> WeightComparer::measure(const Reading& a, const Reading
   }
   try {
     if (a.type().element == b.type().element && !b.is_transposed &&
-        matching::are_stored_alike(*a.model, a.tensor, *b.model, b.tensor))
+        are_stored_alike(*a.model, a.tensor, *b.model, b.tensor))
       return Deviation();
-    if (matching::is_misfit(*a.model, a.tensor) || matching::is_misfit(*b.model, b.tensor)) {
+    if (is_misfit(*a.model, a.tensor) || is_misfit(*b.model, b.tensor)) {
       const std::uint64_t count = a.type().element_count().value_or(1);
       return Deviation{HUGE_VAL, HUGE_VAL, std::max<std::uint64_t>(count, 1), count};
     }

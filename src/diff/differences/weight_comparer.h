@@ -11,9 +11,6 @@
 
 namespace irlens::diffing {
 
-using matching::Deviation;
-using matching::Reading;
-
 /// Compares each pair of tensors once, and counts in `gaps` those that it could not compare.
 class WeightComparer {
  public:

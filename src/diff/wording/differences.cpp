@@ -196,7 +196,7 @@ WeightChange weight_in_words(const WeightFacts& weight) {
     return subject_text(subject);
   };
   const auto type = [&](int side) {
-    const matching::Reading& reading = weight.readings[side];
+    const Reading& reading = weight.readings[side];
     return printable(concat(to_string(reading.type()), reading.is_transposed ? " transposed" : ""));
   };
   const auto& [largest, relative, differing, elements] = weight.deviation;

@@ -19,21 +19,22 @@ std::size_t count_of(const CheckResult& result, Outcome outcome) {
   return std::ranges::count(result.findings, outcome, &Finding::outcome);
 }
 
-// A fault's message names its node already.
+// Where the finding's nodes come from. A fault's message already names its node, so that is listed
+// again only if it has a location.
 std::string details(const Model& model, const Finding& finding) {
-  const auto has_source = [&](NodeId id) { return !whereabouts(model, model[id]).empty(); };
+  const auto has_source = [&](NodeId id) { return !location_text(model, model[id]).empty(); };
   if (finding.check == "structure" && std::ranges::none_of(finding.nodes, has_source)) return {};
   return render::node_lines(model, finding.nodes);
 }
 
 std::string as_text(const Model& model, const CheckResult& result) {
   std::string out;
-  std::set<std::string> doubts;  // One cause often leaves a whole table unanswered.
+  std::set<std::string> shown_causes;  // One cause may leave many checks unanswered.
   for (const Finding& finding : result.findings) {
     if (!finding.note.empty()) append(out, "note: ", finding.note, '\n');
     if (finding.outcome == Outcome::passed ||
         (finding.outcome == Outcome::unanswered &&
-         !doubts.insert(finding.check + finding.message).second))
+         !shown_causes.insert(finding.check + finding.message).second))
       continue;
     append(out,
            finding.outcome == Outcome::failed ? "" : concat("cannot check ", finding.check, ": "),
@@ -80,12 +81,12 @@ std::string as_junit(const CheckResult& result, std::string_view name, Details d
                                     count_of(result, Outcome::unanswered), '"');
   std::string out = concat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites", counts,
                            ">\n<testsuite name=\"", suite, '"', counts, ">\n");
-  std::map<std::string, unsigned> uses;
+  std::map<std::string, unsigned> title_counts;
   for (const Finding& finding : result.findings) {
     // CI services merge test cases of one name.
     std::string title =
         concat(finding.check, finding.subject.empty() ? "" : " ", printable(finding.subject));
-    if (const unsigned number = ++uses[title]; number > 1) append(title, ' ', number);
+    if (const unsigned number = ++title_counts[title]; number > 1) append(title, ' ', number);
     append(out, "<testcase classname=\"", suite, "\" name=\"", escaped_markup(title), "\">");
     if (finding.outcome != Outcome::passed) {
       const std::string_view tag = finding.outcome == Outcome::failed ? "failure" : "error";

@@ -227,7 +227,7 @@ std::vector<Fact> facts_about(const Model& model, Subject subject) {
   facts.push_back(user_fact(model, explanation));
   facts.push_back(text_fact("Placement", explanation.rejection.empty()
                                              ? placement_text(explanation.placement)
-                                             : whereabouts(model, *explanation.node)));
+                                             : location_text(model, *explanation.node)));
   facts.push_back(module_fact(explanation.scope));
   facts.push_back(source_fact(explanation.source));
   if (!explanation.trace.empty()) facts.push_back(stack_fact(explanation));

@@ -89,7 +89,7 @@ void write_fallbacks(std::string& out, const Model& model, const Delegation& del
                      bool colour) {
   std::string lines;
   for (const OperatorUse* use : delegation.fallback.sorted()) {
-    const auto has_details = [&](NodeId id) { return !whereabouts(model, model[id]).empty(); };
+    const auto has_details = [&](NodeId id) { return !location_text(model, model[id]).empty(); };
     if (std::ranges::none_of(use->nodes, has_details)) continue;
     paint(lines, name_cell(use->name), Ink::op, colour);
     append(lines, '\n', node_lines(model, use->nodes));
@@ -133,7 +133,7 @@ std::string node_lines(const Model& model, std::span<const NodeId> nodes) {
   std::vector<std::pair<std::string, std::vector<std::string>>> groups;
   std::size_t left_out = 0;
   for (const NodeId id : nodes) {
-    std::string origin = whereabouts(model, model[id]);
+    std::string origin = location_text(model, model[id]);
     if (const Frame* frame = source_frame(model, model[id]); frame && !frame->code.empty())
       append(origin, ": ", printable(shortened(frame->code, kCodeLimit)));
     auto same = std::ranges::find(groups, origin, [](const auto& entry) { return entry.first; });
