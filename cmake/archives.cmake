@@ -14,11 +14,6 @@ endmacro()
 
 irlens_find_archive(z zlib1g-dev)
 irlens_find_archive(utf8proc libutf8proc-dev)
-irlens_find_archive(absl_strings libabsl-dev)
-# What absl_strings depends on. Not every release of Abseil has each of them.
-foreach(part strings_internal string_view int128 throw_delegate raw_logging_internal)
-  irlens_find_archive(absl_${part} "")
-endforeach()
 
 if(NOT irlens_missing_archives AND NOT TARGET irlens::archives)
   add_library(irlens::archives INTERFACE IMPORTED GLOBAL)

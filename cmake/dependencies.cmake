@@ -13,7 +13,6 @@ macro(irlens_require_header header debian_package)
   endif()
 endmacro()
 
-irlens_require_header(absl/strings/escaping.h libabsl-dev)
 irlens_require_header(CLI/App.hpp libcli11-dev)
 irlens_require_header(fast_float/fast_float.h libfast-float-dev)
 irlens_require_header(flatbuffers/flatbuffers.h libflatbuffers-dev)

@@ -16,7 +16,7 @@ SYSTEM_HEADER = re.compile(
 # A call into the C library, as in `::mkdtemp(`, or a path that only Linux has.
 SYSTEM_CALL = re.compile(r'(?<![\w>:)])::[a-z_]+\(|\bgetenv\(|"/proc/')
 # The format's name may be printed and set anywhere, but not tested or kept for a later test.
-FORMAT = r"(?:info\(\)|info_?)\.format"
+FORMAT = r"(?:info\(\)|info_?)\.format\b"
 FORMAT_TEST = re.compile(
     rf"{FORMAT}\s*(?:[=!]=|\.(?:starts_with|ends_with|find|contains)\()"
     rf"|(?:[=!]=|\bformat\w* =|\bformats?{{)\s*[\w.()\[\]>-]*{FORMAT}"

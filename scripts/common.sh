@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libprotozero-dev rapidjson-dev
-  flatbuffers-compiler libflatbuffers-dev libtomlplusplus-dev zlib1g-dev libabsl-dev
+  flatbuffers-compiler libflatbuffers-dev libtomlplusplus-dev zlib1g-dev
   libfast-float-dev libutf8proc-dev)
 
 # Installs those of the named Debian packages that are missing.
