@@ -225,7 +225,7 @@ TEST(SeriesChanges, UnknownIsNeitherZeroNorTheSame) {
   const Diff found = diff(a, a, {.series = {"macs"}});
   EXPECT_TRUE(found.is_same());
   EXPECT_EQ(diff_text(found),
-            "the same\nmacs ? → ?, which is no change in itself:\n"
+            "the same\nmacs ? → ?:\n"
             "    not known for 1 node; see --nodes\n");
   EXPECT_NE(diff_json(found).find(R"("total":[null,null])"), std::string::npos);
 }
@@ -242,7 +242,7 @@ TEST(SeriesChanges, RemovedNodesAreRankedToo) {
   };
   EXPECT_EQ(diff_text(diff(timed(true, 1), timed(false, 2))),
             "Relu removed (#1)\n"
-            "time 5.0000 ms → 3.0000 ms, which is no change in itself:\n"
+            "time 5.0000 ms → 3.0000 ms:\n"
             "    3.0000 ms → none  #1 Relu, removed\n"
             "    1.0000 ms → 2.0000 ms  #0 Sin\n");
 }

@@ -44,7 +44,7 @@ void add_series_lines(std::vector<std::string>& lines, const Diff& diff,
   const Series& series = pair.either();
   const SeriesChange change = series_change(diff, pair);
   lines.push_back(concat(series.name, ' ', figures_text(series, change.totals),
-                         ", which is no change in itself", change.nodes.empty() ? "" : ":"));
+                         change.nodes.empty() ? "" : ":"));
   const auto unknown =
       static_cast<std::size_t>(std::ranges::count_if(change.nodes, &NodeFigures::is_unknown));
   const std::size_t known = change.nodes.size() - unknown;
