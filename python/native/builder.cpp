@@ -115,7 +115,9 @@ Type ModelDraft::tensor_type(std::string_view element, const std::optional<nb::s
 
 TensorRef ModelDraft::tensor(const Type& type, const nb::object& read) {
   const auto absent = [&](std::string_view reason) {
-    return TensorRef{builder.add(Tensor{.type = type}, TensorData::absent(builder.copy(reason)))};
+    const TensorData data{.missing = builder.copy(reason),
+                          .missing_cause = cause_with_message(reason)};
+    return TensorRef{builder.add(Tensor{.type = type}, data)};
   };
   if (nb::isinstance<nb::str>(read)) return absent(from_str(read));
   const auto size = type.byte_size();
@@ -240,7 +242,8 @@ void bind_graph_draft(nb::module_& module) {
       .def(
           "literal",
           [](Self self, const nb::str& name, nb::handle literal) {
-            return Ref{self.draft.imply_literal(from_str(name), self.model.literal(literal, 0))};
+            return Ref{
+                self.draft.add_implied_literal(from_str(name), self.model.literal(literal, 0))};
           },
           "name"_a, "literal"_a.none())
       .def("node", add_node, "op"_a, "name"_a, "inputs"_a, "outputs"_a, "attributes"_a,

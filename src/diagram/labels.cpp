@@ -127,7 +127,7 @@ Row Labeller::constant_row(std::string key, ValueId constant) const {
   const Type& type = model_[tensor].type;
   // A few integers are a shape or axes, and a few floats are factors. More floats are weights.
   const bool is_real = traits(type.element).encoding == Encoding::floating;
-  if (is_at_hand(model_, tensor) &&
+  if (is_in_memory(model_, tensor) &&
       type.element_count() <= (is_real ? kMostShownFloats : kStyle.max_items)) {
     try {
       std::string text = "= ";

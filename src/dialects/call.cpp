@@ -56,7 +56,7 @@ std::optional<std::vector<std::int64_t>> constant_integers(const Model& model, V
     return is_literal ? integers_of(model[value.producer].attributes[0].value) : std::nullopt;
   }
   const Type& type = model[value.tensor].type;
-  if (!is_at_hand(model, value.tensor) || model[value.tensor].sparse_values != TensorId::none ||
+  if (!is_in_memory(model, value.tensor) || model[value.tensor].sparse_values != TensorId::none ||
       (type.element != ElementType::int64 && type.element != ElementType::boolean) ||
       type.byte_size() != Storage::data(model, value.tensor).resident.size())
     return std::nullopt;

@@ -86,7 +86,7 @@ constexpr Format<std::string_view, const Input&> kFormatsWithoutMagic[] = {
 Builder with_file_size(Builder builder, const Input& input) {
   if (builder.is_restored()) return builder;
   builder.info().file_size = input.bytes().size();
-  builder.keep_original(input.source);
+  builder.set_original_file(input.source);
   return builder;
 }
 
@@ -104,15 +104,15 @@ Builder read_json(const Input& input) {
 
 std::optional<Builder> read_text(const Text& text) {
   std::set<const PrintedFormat*> found;
-  look_through(text, [&](std::string_view lines) {
+  for_each_chunk(text, [&](std::string_view lines) {
     for (const PrintedFormat& format : kPrintedFormats) {
       if (!found.contains(&format) && format.recognises(lines)) found.insert(&format);
     }
   });
   if (found.empty()) {
-    if (!tosa::recognises_bare_keys(TextPieces(text).next())) return std::nullopt;
+    if (!tosa::recognises_bare_keys(TextChunks(text).next())) return std::nullopt;
     std::string whole;
-    for (TextPieces pieces(text);;) {
+    for (TextChunks pieces(text);;) {
       const std::string_view piece = pieces.next();
       if (piece.empty()) return tosa::read_bare_keys(whole);
       whole += piece;

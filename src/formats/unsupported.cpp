@@ -106,7 +106,7 @@ std::string why_unsupported(const Text& file) {
   }
   std::string_view advice;
   if (is_text(bytes)) {
-    look_through(file, [&](std::string_view lines) {
+    for_each_chunk(file, [&](std::string_view lines) {
       if (advice.empty()) advice = why_unsupported_text(lines);
     });
   }

@@ -31,7 +31,7 @@ Hash hash_of(const Type& type) {
 }
 
 Hash hash_of(const Model& model, TensorId id) {
-  const bool is_setting = is_at_hand(model, id) && is_setting_type(model[id].type);
+  const bool is_setting = is_in_memory(model, id) && is_setting_type(model[id].type);
   return mix(hash_of(model[id].type), is_setting ? hash_of(Storage::data(model, id).resident) : 0);
 }
 

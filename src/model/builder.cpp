@@ -45,10 +45,10 @@ Builder::Builder(Model finished) : model_(std::move(finished)), is_restored_(tru
 void Builder::limit_memory_for(std::uint64_t file_size) {
   constexpr std::uint64_t kForAnyFile = std::uint64_t{64} << 20U;
   constexpr std::uint64_t kPerByte = 64;
-  allowance_ = kForAnyFile + kPerByte * file_size;
+  memory_budget_ = kForAnyFile + kPerByte * file_size;
 }
 
-void Builder::refuse_more() {
+void Builder::fail_over_budget() {
   fail("the file repeats its parts far more often than any real model does, so it is damaged");
 }
 
@@ -65,7 +65,7 @@ void Builder::attach(NodeId caller, std::string_view role, GraphId graph) {
   parent.subgraphs = copy(subgraphs);
 }
 
-std::optional<std::string> Builder::attempt(const std::function<void()>& read) {
+std::optional<std::string> Builder::try_or_roll_back(const std::function<void()>& read) {
   const std::size_t graphs = model_.graphs_.size();
   const std::size_t nodes = model_.nodes_.size();
   const std::size_t values = model_.values_.size();
@@ -146,6 +146,7 @@ void Builder::find_captures() {
   for (const auto& [node, values] : captures) (*this)[node].captures = copy(values);
 }
 
+// A counting sort into compressed sparse rows.
 void Builder::find_users() {
   const auto for_each_use = [&](auto visit) {
     std::vector<NodeId> last_user(model_.values_.size(), NodeId::none);
@@ -163,19 +164,19 @@ void Builder::find_users() {
   for_each_use([&](std::size_t value, NodeId user) { model_.users_[first[value + 1]++] = user; });
 }
 
-// A page explains every node, so no explanation may search the whole model.
-void Builder::index_for_explanations() {
+// A page explains every node, so these look-ups must not scan the whole model each time.
+void Builder::build_reverse_indexes() {
   model_.is_returned_.assign(model_.values_.size(), false);
   for (const GraphId id : graph_ids(model_)) {
     for (const Port& port : model_[id].outputs) {
       if (model_[port.value].graph == id) model_.is_returned_[row(port.value)] = true;
     }
   }
-  auto& places = model_.diagnostics_by_node_;
-  places.resize(model_.diagnostics_.size());
-  std::iota(places.begin(), places.end(), 0U);
-  std::ranges::stable_sort(places, {},
-                           [&](std::uint32_t place) { return model_.diagnostics_[place].node; });
+  auto& indices = model_.diagnostics_by_node_;
+  indices.resize(model_.diagnostics_.size());
+  std::iota(indices.begin(), indices.end(), 0U);
+  std::ranges::stable_sort(indices, {},
+                           [&](std::uint32_t index) { return model_.diagnostics_[index].node; });
 }
 
 void Builder::choose_graphs(std::string_view choice) {
@@ -213,7 +214,7 @@ Model Builder::finish(std::string_view graph) && {
   std::erase_if(model_.diagnostics_, [&](const Diagnostic& diagnostic) {
     return diagnostic.node != NodeId::none && !in_view[row(model_[diagnostic.node].graph)];
   });
-  index_for_explanations();
+  build_reverse_indexes();
   return std::move(model_);
 }
 

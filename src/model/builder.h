@@ -18,21 +18,23 @@
 
 namespace irlens {
 
-/// Makes a Model. Every view that it is given must come from its own `copy`, or be static.
-/// `finish` works out each graph's nodes, each value's producer and users, and each node's
+/// Makes a Model. Every string view and span that it is given must come from its own `copy`, or be
+/// static. `finish` derives each graph's nodes, each value's producer and users, and each node's
 /// captures.
 class Builder {
  public:
   Builder();
-  /// Goes on from a finished model, whose storage it shares.
+  /// Starts from a finished model, to extend it. The two models share their storage.
   explicit Builder(Model finished);
 
-  /// For formats whose parts can point at one another, so that a small file could fill the memory.
+  /// Sets a memory budget in proportion to the file. It is for formats whose parts refer to each
+  /// other, where a small damaged file could otherwise expand until memory runs out.
   void limit_memory_for(std::uint64_t file_size);
-  /// Counts against that limit. All that is added or copied does so by itself.
-  void spend(std::size_t bytes) {
-    if (bytes > allowance_) refuse_more();
-    allowance_ -= bytes;
+  /// Charges the memory budget, and throws Error if it is used up. `add` and `copy` do this
+  /// themselves.
+  void charge_memory(std::size_t bytes) {
+    if (bytes > memory_budget_) fail_over_budget();
+    memory_budget_ -= bytes;
   }
 
   std::string_view copy(std::string_view text) {
@@ -43,7 +45,7 @@ class Builder {
   std::span<const T> copy(std::span<const T> items) {
     static_assert(std::is_trivially_copyable_v<T>);
     if (items.empty()) return {};
-    spend(items.size_bytes());
+    charge_memory(items.size_bytes());
     void* memory = model_.storage_->arena.allocate(items.size_bytes(), alignof(T));
     return {static_cast<const T*>(std::memcpy(memory, items.data(), items.size_bytes())),
             items.size()};
@@ -57,13 +59,13 @@ class Builder {
     return copy(std::span<const T>(&item, 1));
   }
 
-  /// Adds one to a list that has been copied already. The name is not copied.
+  /// Appends an attribute to a list that has been copied already. The name is not copied.
   void extend(Attributes& attributes, std::string_view name, const AttributeValue& value);
-  /// Lists a graph among those of its parent.
+  /// Adds a graph to the subgraphs of its parent node.
   void attach(std::string_view role, GraphId graph) { attach(model_[graph].parent, role, graph); }
   void attach(NodeId caller, std::string_view role, GraphId graph);
 
-  /// Makes room for this many more.
+  /// Reserves room for this many more nodes and values.
   void reserve(std::size_t nodes, std::size_t values);
 
   GraphId add(const Graph& graph) { return push<GraphId>(model_.graphs_, graph); }
@@ -76,10 +78,10 @@ class Builder {
   TensorId add(const Tensor& tensor, const TensorData& data);
   const Source* add(std::shared_ptr<Source> source);
 
-  /// The same id for the same parent and name. Here the names need not be copies.
+  /// Finds or adds a module scope. It copies the names itself.
   ScopeId scope(ScopeId parent, std::string_view name, std::string_view class_name = {});
 
-  // References last until the next `add` of their kind.
+  // These references are valid until the next `add` of the same kind.
   ModelInfo& info() { return model_.info_; }
   Graph& operator[](GraphId id) { return model_.graphs_[row(id)]; }
   Node& operator[](NodeId id) { return model_.nodes_[row(id)]; }
@@ -98,37 +100,39 @@ class Builder {
     warn(std::move(message), node, Diagnostic::Kind::note);
   }
 
-  /// Runs `read`. If that throws Error, takes back what it added and returns the message.
-  std::optional<std::string> attempt(const std::function<void()>& read);
+  /// Runs `read`. If that throws Error, removes the graphs, nodes, values and diagnostics that it
+  /// added, and returns the message.
+  std::optional<std::string> try_or_roll_back(const std::function<void()>& read);
 
-  void keep_original(std::shared_ptr<Source> file) const {
+  void set_original_file(std::shared_ptr<Source> file) const {
     model_.storage_->file = std::move(file);
   }
 
-  /// For a model that was finished before: its diagnostics and its size stand as they are given.
+  /// Says that the model was finished before, as a snapshot's was. Its diagnostics and its file
+  /// size are then kept as given and not derived again.
   void mark_as_restored() { is_restored_ = true; }
   bool is_restored() const { return is_restored_; }
-  /// `graph` is as in LoadOptions.
+  /// `graph` selects an entry graph, as LoadOptions::graph does.
   Model finish(std::string_view graph = {}) &&;
 
  private:
   template <class Id, class Row>
   Id push(std::vector<Row>& table, const Row& item) {
-    spend(sizeof item);
+    charge_memory(sizeof item);
     table.push_back(item);
     return static_cast<Id>(table.size() - 1);
   }
 
-  [[noreturn]] static void refuse_more();
+  [[noreturn]] static void fail_over_budget();
 
   void choose_graphs(std::string_view choice);
   void link_nodes();
   void find_captures();
   void find_users();
-  void index_for_explanations();
+  void build_reverse_indexes();
 
   Model model_;
-  std::uint64_t allowance_ = UINT64_MAX;
+  std::uint64_t memory_budget_ = UINT64_MAX;
   bool is_restored_ = false;
   std::map<std::pair<ScopeId, std::string_view>, ScopeId> scopes_;
 };

@@ -47,6 +47,8 @@ constexpr ElementTraits kTraits[] = {
 static_assert(std::size(kTraits) == row(ElementType::complex32) + 1);
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+constexpr std::uint32_t kE8m0Nan = 0xff;
+constexpr int kE8m0Bias = 127;
 
 // Which bit patterns of a small float are not ordinary numbers.
 enum class Special { none, ieee, all_ones_is_nan, negative_zero_is_nan };
@@ -102,7 +104,7 @@ double decode_float(ElementType element, std::uint64_t bits) {
     case ElementType::float8e5m2fnuz:
       return decode_small_float(low, 5, 2, Special::negative_zero_is_nan);
     case ElementType::float8e8m0:
-      return low == 0xff ? kNan : std::ldexp(1.0, static_cast<int>(low) - 127);
+      return low == kE8m0Nan ? kNan : std::ldexp(1.0, static_cast<int>(low) - kE8m0Bias);
     case ElementType::bfloat16:
       return std::bit_cast<float>(low << 16U);
     case ElementType::float16:
@@ -118,7 +120,7 @@ std::uint64_t encode_float(ElementType element, double number) {
   if (element == ElementType::float64) return std::bit_cast<std::uint64_t>(number);
   const std::uint64_t sign = std::uint64_t{1} << (traits(element).bits - 1);
   if (std::isnan(number)) return std::isnan(decode_float(element, sign)) ? sign : sign - 1;
-  // Positive patterns rise with their numbers, and any NaN comes last.
+  // A binary search: positive bit patterns are ordered as their numbers are, with any NaN last.
   const double size = std::abs(number);
   std::uint64_t below = 0;
   for (std::uint64_t step = sign / 2; step > 0; step /= 2) {

@@ -26,8 +26,9 @@ std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choi
   if (entries.empty()) fail("the model has no graph; export it again");
   if (choice.empty()) return entries;
   if (named.size() == 1) return named;
-  if (const auto place = parse_number<std::size_t>(choice); place && *place < entries.size()) {
-    return {entries[*place]};
+  if (const auto position = parse_number<std::size_t>(choice);
+      position && *position < entries.size()) {
+    return {entries[*position]};
   }
   if (!named.empty()) {
     fail("{} graphs are named {}; give the position that `irlens show` lists", named.size(),

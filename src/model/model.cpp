@@ -20,16 +20,16 @@ std::string row_major(std::string_view stored, const Type& type, const StridedVi
   std::string elements;
   elements.reserve(*size);
   for (std::uint64_t index = 0; index < *size / width; ++index) {
-    std::uint64_t place = view.first;
+    std::uint64_t position = view.first;
     std::uint64_t rest = index;
     for (std::size_t axis = type.dims.size(); axis-- > 0;) {
       const auto extent = static_cast<std::uint64_t>(type.dims[axis].size);
-      add_saturating(place,
+      add_saturating(position,
                      checked_product(rest % extent, view.strides[axis]).value_or(UINT64_MAX));
       rest /= extent;
     }
-    if (place >= stored.size() / width) fail("its strides lead outside its data");
-    elements += stored.substr(place * width, width);
+    if (position >= stored.size() / width) fail("its strides lead outside its data");
+    elements += stored.substr(position * width, width);
   }
   return elements;
 }

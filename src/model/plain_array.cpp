@@ -17,7 +17,7 @@ constexpr ElementType kInNumpy[] = {boolean, int8,    int16,     int32,     int6
                                     uint8,   uint16,  uint32,    uint64,    float16,
                                     float32, float64, complex64, complex128};
 
-constexpr std::uint64_t kPlainPieceBytes = 1U << 20U;
+constexpr std::uint64_t kChunkBytes = 1U << 20U;
 
 ElementType plain_element(ElementType element) {
   if (std::ranges::count(kInNumpy, element) != 0) return element;
@@ -37,26 +37,26 @@ ElementType plain_element(ElementType element) {
 
 template <class Wide>
 void write_converted(TensorValues& values, const Sink& sink) {
-  for (std::uint64_t first = 0; first < values.size(); first += kPlainPieceBytes / sizeof(Wide)) {
-    const std::size_t count = std::min(values.size() - first, kPlainPieceBytes / sizeof(Wide));
-    std::string piece(count * sizeof(Wide), 0);
+  for (std::uint64_t first = 0; first < values.size(); first += kChunkBytes / sizeof(Wide)) {
+    const std::size_t count = std::min(values.size() - first, kChunkBytes / sizeof(Wide));
+    std::string chunk(count * sizeof(Wide), 0);
     for (std::size_t i = 0; i < count; ++i) {
       std::visit(
           [&]<class T>(T scalar) {
             if constexpr (std::is_constructible_v<Wide, T>) {
               const auto wide = static_cast<Wide>(scalar);
-              std::memcpy(&piece[i * sizeof wide], &wide, sizeof wide);
+              std::memcpy(&chunk[i * sizeof wide], &wide, sizeof wide);
             }
           },
           values.at(first + i));
     }
-    sink(piece);
+    sink(chunk);
   }
 }
 
 void write_as_stored(const Model& model, TensorId id, const Sink& sink) {
   const TensorData& data = Storage::data(model, id);
-  // An owner that lends its bytes may convert the whole tensor for each read.
+  // A tensor that a framework owns may be converted whole on each read, so it is read only once.
   if (data.source == nullptr || data.source->is_lent() || data.decode != nullptr ||
       data.view != nullptr) {
     const std::string bytes = model.read(id);
@@ -64,19 +64,19 @@ void write_as_stored(const Model& model, TensorId id, const Sink& sink) {
       throw Error(fault);
     return sink(bytes);
   }
-  for (std::uint64_t done = 0; done < data.size; done += kPlainPieceBytes)
-    sink(data.source->read(data.offset + done, std::min(kPlainPieceBytes, data.size - done)));
+  for (std::uint64_t done = 0; done < data.size; done += kChunkBytes)
+    sink(data.source->read(data.offset + done, std::min(kChunkBytes, data.size - done)));
 }
 
-// A sparse tensor's values are put in their places as they are.
-PlainArray scattered(const Model& model, TensorId id, TensorValues& values) {
+// Makes a sparse tensor dense by copying each stored value to its position.
+PlainArray densified(const Model& model, TensorId id, TensorValues& values) {
   if (values.size() > kMostSparseElements) fail("it is too large to make dense");
   const PlainArray stored = plain_array(model, model[id].sparse_values);
   const std::size_t width = traits(stored.element).bits / 8;
   PlainArray array{stored.element, std::string(values.size() * width, 0)};
-  for (const auto& [place, index] : values.sparse_positions()) {
-    if (place < values.size())
-      array.bytes.replace(place * width, width, stored.bytes, index * width, width);
+  for (const auto& [position, index] : values.sparse_positions()) {
+    if (position < values.size())
+      array.bytes.replace(position * width, width, stored.bytes, index * width, width);
   }
   return array;
 }
@@ -88,7 +88,7 @@ void write_plain_array(const Model& model, TensorId id,
   auto values = std::make_unique<TensorValues>(model, id);
   const ElementType element = plain_element(values->type().element);
   if (model[id].sparse_values != TensorId::none) {
-    const PlainArray array = scattered(model, id, *values);
+    const PlainArray array = densified(model, id, *values);
     begin(element);
     return sink(array.bytes);
   }
@@ -120,7 +120,7 @@ PlainArray plain_array(const Model& model, TensorId id) {
         array.bytes.reserve(model[id].type.element_count().value_or(0) *
                             (traits(element).bits / 8));
       },
-      [&](std::string_view piece) { array.bytes += piece; });
+      [&](std::string_view chunk) { array.bytes += chunk; });
   return array;
 }
 

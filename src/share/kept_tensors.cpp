@@ -41,7 +41,7 @@ std::vector<bool> kept_tensors(const Model& model, const Operators& operators, K
   };
   const IdRange<TensorId> ids(kept.size());
   for (const TensorId id : ids) {
-    kept[row(id)] = is_at_hand(model, id) && model[id].sparse_values == TensorId::none &&
+    kept[row(id)] = is_in_memory(model, id) && model[id].sparse_values == TensorId::none &&
                     (is_kept_for_its_size(model[id].type, keep) || is_setting(id));
   }
   for (const Node& node : model.nodes()) {

@@ -7,7 +7,7 @@
 #include "base/fail.h"
 #include "base/progress.h"
 #include "base/strings.h"
-#include "formats/snapshot/schema.h"
+
 #include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/left_out.h"
@@ -328,14 +328,15 @@ void ModelFilter::filter_tensors() {
   for (const TensorId id : IdRange<TensorId>(copy.tensors().size())) {
     writable(copy[id]).location = shorten(copy[id].location, Text::path);
     TensorData& data = writable(Storage::data(copy, id));
-    if (!data.missing.empty()) {
-      data.missing = data.missing == snapshot_format::kLeftOut && redacts() ? kRedactedTensor
-                                                                            : message(data.missing);
+    if (data.missing_cause == MissingCause::not_in_snapshot && redacts()) {
+      data = TensorData::absent(MissingCause::redacted);
+    } else if (!data.missing.empty()) {
+      data.missing = message(data.missing);
     } else if (!kept_[row(id)]) {
-      data = TensorData::absent(redacts() ? kRedactedTensor : snapshot_format::kLeftOut);
-    } else if (copy[id].type.element == ElementType::string && is_at_hand(copy, id) &&
+      data = TensorData::absent(redacts() ? MissingCause::redacted : MissingCause::not_in_snapshot);
+    } else if (copy[id].type.element == ElementType::string && is_in_memory(copy, id) &&
                filter_.paths_.shorten(data.resident, Text::words)) {
-      data = TensorData::absent(snapshot_format::kLeftOut);
+      data = TensorData::absent(MissingCause::not_in_snapshot);
     }
   }
 }

@@ -62,7 +62,7 @@ void append_scalar(std::string& out, const Scalar& scalar, ElementType element,
 
 void append_tensor(std::string& out, const Model& model, TensorId id, const ValueStyle& style) {
   out += style.compact ? short_type_name(model[id].type) : to_string(model[id].type);
-  if (!style.read_weights && !is_at_hand(model, id)) return;
+  if (!style.read_weights && !is_in_memory(model, id)) return;
   out += ' ';
   try {
     append_elements(out, model, id, style);

@@ -55,7 +55,7 @@ void Summarizer::add(TensorId id, WeightSummary& summary) {
   const TensorData& data = Storage::data(model_, id);
   const ElementType element = tensor.type.element;
   // For a small tensor, building the decoding table would cost more than it saves.
-  if (!supports_bulk_decoding(element) || is_at_hand(model_, id)) {
+  if (!supports_bulk_decoding(element) || is_in_memory(model_, id)) {
     for (std::uint64_t i = 0; i < values.size(); ++i) summary.add(magnitude_or_value(values.at(i)));
     return;
   }

@@ -11,12 +11,13 @@
 namespace irlens::diffing {
 namespace {
 
-std::string_view why_missing(const Reading& reading) {
+// For a sparse tensor, that of its values if those are missing, and otherwise that of its indices.
+const TensorData& data_of(const Reading& reading) {
   const Model& model = *reading.model;
   const Tensor& tensor = model[reading.tensor];
-  if (tensor.sparse_values == TensorId::none) return Storage::data(model, reading.tensor).missing;
-  const std::string_view values = Storage::data(model, tensor.sparse_values).missing;
-  return values.empty() ? Storage::data(model, tensor.sparse_indices).missing : values;
+  if (tensor.sparse_values == TensorId::none) return Storage::data(model, reading.tensor);
+  const TensorData& values = Storage::data(model, tensor.sparse_values);
+  return values.missing.empty() ? Storage::data(model, tensor.sparse_indices) : values;
 }
 
 }  // namespace
@@ -27,19 +28,21 @@ std::optional<Deviation> WeightComparer::measure(const Reading& a, const Reading
     gaps_.skipped_tensors.add("weights are ignored");
     return std::nullopt;
   }
-  const std::array reasons{why_missing(a), why_missing(b)};
-  for (const std::string_view reason : reasons) {
-    if (!is_expected_absence(reason)) continue;
-    gaps_.skipped_tensors.add(reason);
+  const std::array reasons{data_of(a).missing, data_of(b).missing};
+  for (const Reading* side : {&a, &b}) {
+    if (!is_expected_absence(data_of(*side).missing_cause)) continue;
+    gaps_.skipped_tensors.add(data_of(*side).missing);
     return std::nullopt;
   }
   // A snapshot could not have held a tensor in a form that irlens does not read.
   for (const Reading* side : {&a, &b}) {
-    if (Storage::original(*side->model) != nullptr || !is_unread_form(why_missing(*side))) continue;
-    gaps_.skipped_tensors.add(why_missing(*side));
+    if (Storage::original(*side->model) != nullptr ||
+        !is_unsupported_encoding(data_of(*side).missing_cause))
+      continue;
+    gaps_.skipped_tensors.add(data_of(*side).missing);
     return std::nullopt;
   }
-  if (is_unread_form(reasons[0]) && a.tensor == b.tensor) {
+  if (is_unsupported_encoding(data_of(a).missing_cause) && a.tensor == b.tensor) {
     if (!is_one_file_) is_one_file_ = are_same_file(*a.model, *b.model);
     if (*is_one_file_) return Deviation();
   }

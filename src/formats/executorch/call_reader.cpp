@@ -144,7 +144,7 @@ NodeId CallReader::read_delegate(const stored::CallDelegate& call,
   const FileRange range =
       file_.payload(*delegate, concat("delegate ", partition, " (", backend, ')'));
   Payload payload;
-  const auto fault = builder_.attempt(
+  const auto fault = builder_.try_or_roll_back(
       [&] { payload = read_payload(backend, {builder_, file_.named_data(), range}); });
 
   const std::vector<SlotId> slots(items(call.slots()).begin(), items(call.slots()).end());

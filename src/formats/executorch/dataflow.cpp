@@ -123,7 +123,7 @@ ValueId Dataflow::first_value(SlotId slot) {
   if (ProgramFile::is_stored(tensor)) {
     value = weight(slot);
   } else if (const Type type = slots_.type(slot); slots_.place(slot)) {
-    value = method_.imply("state", {}, next_name(slot), type);
+    value = method_.add_implied("state", {}, next_name(slot), type);
     describe(value, slot);
   } else if (type.element_count() != 0) {
     value = method_.add_value(next_name(slot), type, Value::Kind::undefined);
@@ -162,7 +162,7 @@ ValueId Dataflow::tensor_value(SlotId slot, GraphDraft& here) {
   ValueId view = base;
   if (!same_shape_and_element(type, builder_[base].type) ||
       bytes_of(slots_.tensor(slot)->dim_order()) != bytes_of(slots_.tensor(*owner)->dim_order())) {
-    view = here.imply_view(base, next_name(slot), type);
+    view = here.add_implied_view(base, next_name(slot), type);
     describe(view, slot);
     plan_.share(base, view);
   }
@@ -180,15 +180,15 @@ ValueId Dataflow::read(SlotId slot, GraphDraft& here) {
   read_values_.insert(value);
   if (!plan_.is_overwritten(value)) return value;
   const Type type = builder_[value].type;
-  return here.imply("overwritten", {{value}}, next_name(slot), type);
+  return here.add_implied("overwritten", {{value}}, next_name(slot), type);
 }
 
 ValueId Dataflow::require(SlotId slot, GraphDraft& here) {
   const ValueId value = read(slot, here);
   if (value != ValueId::none) return value;
   if (slots_.tensor(slot) != nullptr)
-    return here.imply("constant", {}, next_name(slot), slots_.type(slot));
-  return here.imply_literal(next_name(slot), slots_.literal(slot));
+    return here.add_implied("constant", {}, next_name(slot), slots_.type(slot));
+  return here.add_implied_literal(next_name(slot), slots_.literal(slot));
 }
 
 Dataflow::Join& Dataflow::add_join(NodeId node, GraphDraft& outer) {

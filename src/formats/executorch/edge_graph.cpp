@@ -38,7 +38,7 @@ template <class Rank>
 EdgeGraph::EdgeNode* EdgeGraph::best_with(std::int64_t handle, Rank rank) {
   EdgeNode* best = nullptr;
   for (auto [at, end] = by_handle_.equal_range(handle); at != end; ++at) {
-    builder_.spend(1);
+    builder_.charge_memory(1);
     if (best == nullptr || rank(nodes_[at->second]) > rank(*best)) best = &nodes_[at->second];
   }
   return best;

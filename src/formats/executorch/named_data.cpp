@@ -64,7 +64,7 @@ void NamedData::look_beside_program() {
        {input_.path.stem().string(), std::string("_default_external_constant")}) {
     std::error_code error;
     if (!std::filesystem::is_regular_file(folder / (name + ".ptd"), error)) continue;
-    problem_ = builder_.attempt([&] { open(folder / (name + ".ptd")); }).value_or("");
+    problem_ = builder_.try_or_roll_back([&] { open(folder / (name + ".ptd")); }).value_or("");
     return;
   }
 }
@@ -77,8 +77,8 @@ TensorId NamedData::tensor(std::string_view key, const Type& type, const DimOrde
   if (!entries_.contains(key)) look_beside_program();
 
   Tensor tensor{.type = type};
-  TensorData data =
-      TensorData::absent(is_ignored ? "external data is ignored" : "no data file holds it");
+  TensorData data = is_ignored ? TensorData::absent(MissingCause::external_data_ignored)
+                               : TensorData::absent("no data file holds it");
   if (const auto found = entries_.find(key); found != entries_.end()) {
     const auto& [range, layout, location] = found->second;
     tensor.location = location;

@@ -25,7 +25,7 @@ const stored::Slot& SlotTable::operator[](SlotId id) const {
 
 std::vector<SlotId> SlotTable::members(SlotId id) const {
   const auto all = [&](const auto* list) {
-    builder_.spend(items(list->slots()).size());
+    builder_.charge_memory(items(list->slots()).size());
     return std::vector<SlotId>(items(list->slots()).begin(), items(list->slots()).end());
   };
   const stored::Slot& slot = (*this)[id];

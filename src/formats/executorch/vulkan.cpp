@@ -77,7 +77,7 @@ const vk::Item& VulkanReader::at(std::int64_t id) const {
 std::vector<std::int64_t> VulkanReader::members(std::int64_t id) const {
   const vk::ListItem* list = at(id).content_as_ListItem();
   if (list == nullptr) return {id};
-  builder_.spend(items(list->ids()).size());
+  builder_.charge_memory(items(list->ids()).size());
   return {items(list->ids()).begin(), items(list->ids()).end()};
 }
 
@@ -180,7 +180,8 @@ GraphId VulkanReader::read() && {
     values_[id] = draft_.add_input(name_of(id), type_of(id));
   for (const vk::Call* call : items(root_.calls())) read_call(*call);
   for (const std::int64_t id : items(root_.outputs())) {
-    draft_.add_output(is_value(id) ? use(id) : draft_.imply_literal(name_of(id), literal(id)));
+    draft_.add_output(is_value(id) ? use(id)
+                                   : draft_.add_implied_literal(name_of(id), literal(id)));
   }
   for (const auto& [id, value] : values_) describe(id, value);
   return draft_.finish();

@@ -150,7 +150,7 @@ void GraphReader::note_uses(const Defined& user) {
   if (Defined* whole = place ? value_named(arguments[0].text) : nullptr;
       place && whole != nullptr) {
     if (whole->picked.size() <= *place)
-      builder_.spend((*place - whole->picked.size()) * sizeof(Type));
+      builder_.charge_memory((*place - whole->picked.size()) * sizeof(Type));
     whole->picked.resize(std::max(whole->picked.size(), *place + 1));
     whole->picked[*place] = user.type;
     return;
@@ -373,8 +373,8 @@ std::string GraphReader::add_outputs(std::string_view text, unsigned depth) {
     for (const ValueId result : value->results) draft_.add_output(result);
   }
   if (values.empty())
-    draft_.add_output(
-        draft_.imply_literal(concat("output_", outputs_), literal_of(builder_, text, kQuotes)));
+    draft_.add_output(draft_.add_implied_literal(concat("output_", outputs_),
+                                                 literal_of(builder_, text, kQuotes)));
   ++outputs_;
   return "*";
 }

@@ -22,7 +22,7 @@ std::string_view find_own(std::string_view line, std::string_view start) {
   const std::string_view found = from(line, start);
   if (found.empty()) return found;
   const std::string_view before(line.begin(), found.begin());
-  Balance balance(kQuotes);
+  BracketBalance balance(kQuotes);
   balance.add(from(before, " = "));
   return from(before, ", code: ").empty() && !balance.is_open() ? found : "";
 }
@@ -140,16 +140,16 @@ std::string_view Parser::whole_statement(std::string_view line) {
   line = code_of(line);
   // Only a definition and a result are printed on several lines.
   if (!line.starts_with(kForward) && !line.starts_with("return ")) return line;
-  Balance balance(kQuotes);
+  BracketBalance balance(kQuotes);
   balance.add(line);
   if (!balance.is_open()) return line;
   std::string& joined = printout_.joined_lines.emplace_back(line);
-  while (balance.is_open() && lines_.has_graph_line(opens_something)) {
+  while (balance.is_open() && lines_.skip_to_graph_line(opens_something)) {
     line = code_of(lines_.next());
     // Each line has whole items, so one that ends otherwise is not among them.
     if (!line.empty() && !line.ends_with(',') && !line.ends_with('(') && !line.ends_with('[') &&
         !line.ends_with(')') && !line.ends_with(']') && !line.ends_with(':') &&
-        !(lines_.has_graph_line() && trimmed(lines_.peek()).starts_with(')'))) {
+        !(lines_.skip_to_graph_line() && trimmed(lines_.peek()).starts_with(')'))) {
       lines_.report_unreadable(lines_.number());
       continue;
     }
@@ -172,7 +172,7 @@ bool Parser::note_module(std::string_view line) {
   if (!line.starts_with('(')) return false;
   const std::string path =
       open_modules_.empty() ? std::string(*name) : concat(open_modules_.back(), '.', *name);
-  builder_.spend(path.size());
+  builder_.charge_memory(path.size());
   upcoming_.modules[path] = {class_name, inside(line, '(', kQuotes).value_or("")};
   if (line == "(") open_modules_.push_back(path);
   return true;
@@ -181,14 +181,14 @@ bool Parser::note_module(std::string_view line) {
 void Parser::parse_graph(std::string_view first) {
   Function& function = add_function();
   const std::size_t first_line = lines_.number();
-  for (std::string_view line = first; !line.empty() || lines_.has_graph_line(opens_something);
+  for (std::string_view line = first; !line.empty() || lines_.skip_to_graph_line(opens_something);
        line = {}) {
     if (line.empty()) line = trimmed(lines_.next());
     if (auto statement = parse_graph_line(find_graph_line(line))) {
       if (statement->has_other_text) lines_.report_partly_read(lines_.number());
       function.statements.push_back(std::move(*statement));
     } else if (consume(line, "return ")) {
-      Balance balance("");
+      BracketBalance balance("");
       balance.add(line);
       if (balance.is_open()) break;
       function.returned = line;
@@ -260,7 +260,7 @@ void Parser::parse_body(Function& function, std::size_t first_line, bool is_inde
   Body body{function.statements};
   for (std::size_t i = 0; i < body.statements.size(); ++i)
     body.parameters[body.statements[i].name] = i;
-  for (bool is_in_string = false; lines_.has_graph_line(opens_something);) {
+  for (bool is_in_string = false; lines_.skip_to_graph_line(opens_something);) {
     const std::string_view whole = lines_.next();
     std::string_view line = trimmed(whole);
     // Other output may look like code, but starts at the margin.

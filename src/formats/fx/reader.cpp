@@ -37,7 +37,7 @@ std::vector<std::size_t> count_callers(const Printout& printout) {
 }  // namespace
 
 bool recognises(std::string_view text) {
-  const auto holds = [text](std::string_view mark) { return has_mark(text, mark); };
+  const auto holds = [text](std::string_view mark) { return contains_marker(text, mark); };
   if (!holds("users=") && !holds(kForward)) return false;
   std::vector<std::string_view> lines = lines_of(text);
   std::erase_if(lines, is_quoted_printout);
@@ -71,7 +71,7 @@ Builder read(const Text& text) {
   graphs.read_all([&](std::size_t place, GraphDraft& draft) {
     const Function& function = printout.functions[place];
     read_function(builder, graphs, function, draft);
-    if (!function.is_nested) log.credit(draft.id(), *function.writer);
+    if (!function.is_nested) log.record_writer(draft.id(), *function.writer);
   });
   log.describe_writers();
   builder.info().format =

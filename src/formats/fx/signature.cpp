@@ -58,7 +58,7 @@ Signature read_signature(std::string_view first, LineScanner& lines, Log::Opens 
   constexpr std::size_t kMostStrays = 20;
   std::vector<std::size_t> strays;
   for (bool is_last = false;
-       !is_last && strays.size() < kMostStrays && lines.has_graph_line(opens);) {
+       !is_last && strays.size() < kMostStrays && lines.skip_to_graph_line(opens);) {
     std::string_view line = trimmed(lines.next());
     if (line.starts_with('#')) continue;
     const std::string_view name = take_until(line, ": ");

@@ -59,7 +59,7 @@ bool take_token(std::string_view& text) {
   while (!text.empty() && text[0] != ' ' && text[0] != '\t' && text[0] != ',' && text[0] != '}') {
     const char c = text[0];
     if (c == '"') {
-      Balance balance;
+      BracketBalance balance;
       const std::string_view before = text;
       skip_string(text);
       if (text.empty()) balance.add(before);

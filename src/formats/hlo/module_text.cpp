@@ -166,7 +166,7 @@ std::string_view Parser::without_comments(std::string_view line) {
 
 // Passes over comments too.
 bool Parser::has_line() {
-  while (lines_.has_graph_line(opens_module)) {
+  while (lines_.skip_to_graph_line(opens_module)) {
     const std::string_view line = trimmed(lines_.peek());
     const bool is_comment = progress_.is_in_comment
                                 ? line.find("*/") >= line.size() - 2 || line.size() < 2
@@ -182,7 +182,7 @@ bool Parser::has_line() {
 // Long instructions are broken by hand, and JSON in a setting may hold line ends.
 std::string_view Parser::whole_statement(std::string_view first) {
   std::string joined;
-  Balance balance;
+  BracketBalance balance;
   balance.add(first);
   bool has_arguments = starts_instruction(first);
   bool holds_instructions = balance.is_open() && opens_inline_computation(first);
@@ -210,7 +210,7 @@ std::string_view Parser::whole_statement(std::string_view first) {
 std::string_view Parser::whole_header(std::string_view first) {
   constexpr std::size_t kMostLines = 10000;
   std::string joined(first);
-  Balance balance;
+  BracketBalance balance;
   balance.add(first);
   for (std::size_t count = 0; count < kMostLines && !joined.ends_with('{') && has_line(); ++count) {
     std::string_view line = upcoming();
@@ -228,12 +228,12 @@ std::string_view Parser::whole_header(std::string_view first) {
 // Those of a module.
 std::string_view Parser::whole_settings(std::string_view first) {
   std::string joined(first);
-  Balance balance;
+  BracketBalance balance;
   balance.add(first);
   // This table's strings hold whole modules, on many lines.
   const bool quotes_modules = first.ends_with("origin_recovery_table={");
   while (quotes_modules && balance.is_open()
-             ? lines_.has_graph_line()
+             ? lines_.skip_to_graph_line()
              : has_line() && !starts_computation(upcoming()) &&
                    (joined.ends_with(',') || balance.is_open() || upcoming().starts_with(','))) {
     const std::string_view line = take_line();
@@ -251,7 +251,7 @@ bool Parser::add_operands(Computation& computation, Instruction& instruction, un
     if (!instruction.operands.emplace_back(operand_name(operand)).empty()) continue;
     Instruction nested;
     if (depth == kMaxNesting || !take_operation(operand, nested) || !operand.empty()) return false;
-    builder_.spend(instruction.name.size());
+    builder_.charge_memory(instruction.name.size());
     nested.name = keep(concat(instruction.name, '(', instruction.operands.size() - 1, ')'));
     instruction.operands.back() = nested.name;
     if (!add_operands(computation, nested, depth + 1)) return false;

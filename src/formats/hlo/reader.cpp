@@ -213,7 +213,7 @@ void ModuleReader::add_literal(Node& node, ValueId result, std::string_view elem
   const Type type = builder_[result].type;
   const bool is_elided = elements.find("...") != std::string_view::npos;
   if (const auto tensor = is_elided     ? tensor_without_values(builder_, type)
-                          : type.ranked ? spelled_tensor(builder_, type, elements)
+                          : type.ranked ? parse_tensor_literal(builder_, type, elements)
                                         : std::nullopt) {
     node.kind = Node::Kind::constant;
     builder_.extend(node.attributes, "value", builder_[result].tensor = *tensor);
@@ -308,7 +308,7 @@ void ModuleReader::read() {
       builder_.extend(metadata, keys::kDescription, builder_.copy(concat("module ", module_.name)));
       add(module_.settings);
     }
-    if (computation.is_entry) log_.credit(draft.id(), *module_.writer);
+    if (computation.is_entry) log_.record_writer(draft.id(), *module_.writer);
     add(computation.settings);
     for (const Attribute& entry : builder_[draft.id()].metadata)
       builder_.extend(metadata, entry.name, entry.value);
@@ -319,7 +319,7 @@ void ModuleReader::read() {
 }  // namespace
 
 bool recognises(std::string_view text) {
-  const auto holds = [text](std::string_view mark) { return has_mark(text, mark); };
+  const auto holds = [text](std::string_view mark) { return contains_marker(text, mark); };
   return ((holds("HloModule ") || holds("ENTRY ")) &&
           std::ranges::any_of(lines_of(text), opens_module)) ||
          ((holds(" parameter(") || holds("ROOT ")) && has_bare_computation(text));

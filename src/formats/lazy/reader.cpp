@@ -76,7 +76,7 @@ std::optional<NodeLine> node_in(std::string_view line) {
 
 // Attributes may hold any text, so only these signs show that a line is damaged.
 bool is_torn(const NodeLine& node) {
-  Balance balance("");
+  BracketBalance balance("");
   balance.add(node.tail);
   return balance.is_open() || node.tail.ends_with(',') ||
          node.tail.find("Warning: ") != std::string_view::npos || node_in(node.tail) ||
@@ -202,7 +202,7 @@ void Reader::read_block(LineScanner& lines, const Preamble& preamble) {
   Block block{{builder_, name}};
   const std::size_t first_line = lines.number();
   bool is_closed = false;
-  while (!is_closed && lines.has_graph_line(opens_block)) {
+  while (!is_closed && lines.skip_to_graph_line(opens_block)) {
     const std::string_view line = trimmed(lines.next());
     if (const auto node = node_in(line)) {
       add_node(block, *node);
@@ -219,7 +219,7 @@ void Reader::read_block(LineScanner& lines, const Preamble& preamble) {
   if (!is_closed) lines.report_cut_off(first_line);
   for (const auto& [number, value] : block.roots) block.draft.add_output(value);
   describe(block.draft.finish(), preamble);
-  log_.credit(block.draft.id(), lines);
+  log_.record_writer(block.draft.id(), lines);
 }
 
 Builder Reader::read() && {
@@ -245,7 +245,7 @@ Builder Reader::read() && {
 }  // namespace
 
 bool recognises(std::string_view text) {
-  return has_mark(text, kOpening) && std::ranges::any_of(lines_of(text), opens_block);
+  return contains_marker(text, kOpening) && std::ranges::any_of(lines_of(text), opens_block);
 }
 
 Builder read(const Text& text) { return Reader(text).read(); }

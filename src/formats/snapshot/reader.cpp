@@ -139,10 +139,11 @@ void Reader::read_tensor(const Json& json) {
       .sparse_indices = fields_.optional_id<TensorId>(member(json, "sparse_indices"), "tensors"),
   };
   TensorData data = TensorData::absent(fields_.text_field(json, "missing"));
+  data.missing_cause = cause_with_message(data.missing);
   if (const Json* bytes = member(json, "data")) {
     data = {.resident = builder_.copy(decoded_base64(*bytes, "data"))};
   } else if (data.missing.empty()) {
-    data.missing = kLeftOut;
+    data = TensorData::absent(MissingCause::not_in_snapshot);
   }
   builder_.add(tensor, data);
 }

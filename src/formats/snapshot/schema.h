@@ -9,9 +9,6 @@ namespace irlens::snapshot_format {
 constexpr const char* kVersionKey = "irlens_snapshot";
 constexpr unsigned kVersion = 1;
 
-/// Why a tensor with neither `data` nor `missing` has no bytes.
-constexpr std::string_view kLeftOut = "the snapshot was written without --weights";
-
 // Each is indexed by its enum. The first name is the default, which is not written.
 constexpr auto kTypeKinds = std::to_array<std::string_view>(
     {"unknown", "tensor", "sparse", "sequence", "map", "optional", "opaque"});

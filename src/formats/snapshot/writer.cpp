@@ -265,8 +265,8 @@ void Writer::write_tensor(TensorId id) {
   id_field("sparse_values", kept_.tensors, tensor.sparse_values);
   id_field("sparse_indices", kept_.tensors, tensor.sparse_indices);
   if (!data.missing.empty()) {
-    if (data.missing != kLeftOut) text_field("missing", data.missing);
-  } else if (has_weights_ || is_at_hand(model_, id)) {
+    if (data.missing_cause != MissingCause::not_in_snapshot) text_field("missing", data.missing);
+  } else if (has_weights_ || is_in_memory(model_, id)) {
     try {
       json_.field("data", to_base64(model_.read(id)));
     } catch (const Error& error) {

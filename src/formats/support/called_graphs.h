@@ -10,36 +10,37 @@
 
 namespace irlens {
 
-/// For formats that keep graphs side by side, and whose nodes call them by name or number. A graph
-/// with one caller nests under it, one with several is a shared body, and the rest are entries.
+/// Nests the graphs of formats that store them in a flat list and call them by name or index. A
+/// graph with one caller becomes its subgraph, one with several callers becomes a shared body, and
+/// the rest become entry graphs.
 class CalledGraphs {
  public:
-  struct Listed {
+  struct Declared {
     std::string_view name;
     bool is_entry = false;
     std::size_t callers = 0;
   };
-  /// Fills the draft for the graph at that place in the list, without finishing it.
-  using Read = std::function<void(std::size_t place, GraphDraft& draft)>;
+  /// Fills the draft of the graph with that index, without finishing it.
+  using Read = std::function<void(std::size_t index, GraphDraft& draft)>;
 
-  CalledGraphs(Builder& builder, std::vector<Listed> graphs);
+  CalledGraphs(Builder& builder, std::vector<Declared> graphs);
 
   /// Reads each graph once: the entries in their order, and then any that they do not reach.
   void read_all(const Read& read);
-  /// For use while reading. The called graph is read later, so calls may go any depth.
-  void call(NodeId caller, std::string_view label, Graph::Role role, std::size_t place);
+  /// Records a call while a graph is being read. The called graph is queued, so nothing recurses.
+  void call(NodeId caller, std::string_view label, Graph::Role role, std::size_t index);
 
  private:
   struct Job {
-    std::size_t place;
+    std::size_t index;
     unsigned depth;
     GraphDraft draft;
   };
 
-  void start(std::size_t place, Graph::Role role, NodeId parent);
+  void start(std::size_t index, Graph::Role role, NodeId parent);
 
   Builder& builder_;
-  std::vector<Listed> listed_;
+  std::vector<Declared> declared_;
   std::vector<GraphId> ids_;
   std::deque<Job> jobs_;
 };

@@ -18,7 +18,7 @@ struct Companion {
   Mapping mapping;
 };
 
-/// Runs `read`, and names the companion in any Error that comes out of it.
+/// Runs `read`, and puts the file's role and path in front of any Error that it throws.
 template <class Read>
 auto about_file(std::string_view what, const std::filesystem::path& path, Read read) {
   try {

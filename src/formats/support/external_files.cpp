@@ -53,7 +53,8 @@ fs::path ExternalFiles::resolve(std::string_view location) const {
 
 TensorData ExternalFiles::locate(std::string_view location, std::uint64_t offset,
                                  std::optional<std::uint64_t> length) {
-  if (input_.options.ignore_external_data) return TensorData::absent("external data is ignored");
+  if (input_.options.ignore_external_data)
+    return TensorData::absent(MissingCause::external_data_ignored);
   const auto [entry, is_new] = files_.try_emplace(location);
   File& file = entry->second;
   if (is_new) {

@@ -10,7 +10,8 @@
 
 namespace irlens {
 
-/// Some of a file's bytes, for as long as the file is mapped, and where to find them later.
+/// A range of a file. `bytes` is valid while the file is mapped; `source` and `offset` find the
+/// range again later.
 struct FileRange {
   const Source* source = nullptr;
   std::uint64_t offset = 0;
@@ -21,12 +22,12 @@ struct FileRange {
     return {builder.add(input.source), 0, input.bytes()};
   }
 
-  /// Empty unless all of it lies inside.
+  /// A subrange. Empty unless it lies wholly inside this range.
   std::optional<FileRange> part(std::uint64_t start, std::uint64_t size) const {
     if (start > bytes.size() || size > bytes.size() - start) return std::nullopt;
     return FileRange{source, offset + start, bytes.substr(start, size)};
   }
-  /// For a view that points into these bytes, or is empty.
+  /// The range of `inner`, which must be empty or point into `bytes`.
   FileRange around(std::string_view inner) const {
     if (inner.empty()) return {source, offset, {}};
     return {source, offset + static_cast<std::uint64_t>(inner.data() - bytes.data()), inner};

@@ -134,7 +134,7 @@ UnknownFields::UnknownFields(Builder& builder, std::string_view buffer, const Ty
   const std::size_t first = 2 + (known == nullptr ? 0 : known->num_elems);
   const std::size_t count = entry(0) / 2;
   if (count <= first) return;
-  builder.spend(count * sizeof(std::size_t));
+  builder.charge_memory(count * sizeof(std::size_t));
   std::vector<std::size_t> ends;
   for (std::size_t i = 1; i < count; ++i) ends.push_back(entry(i));
   std::ranges::sort(ends);
@@ -146,13 +146,13 @@ UnknownFields::UnknownFields(Builder& builder, std::string_view buffer, const Ty
     std::int64_t bits = 0;
     std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
     const auto offset = number_at<std::uint32_t>(bytes, 0);
-    may_point_on |= offset > 0 && offset % 4 == 0 && offset < buffer.size() - at;
+    may_hold_offsets |= offset > 0 && offset % 4 == 0 && offset < buffer.size() - at;
     numbers.push_back({builder.copy(concat("field_", i - 2)), bits});
   }
 }
 
 void UnknownFields::report(Builder& builder, NodeId node) const {
-  if (may_point_on)
+  if (may_hold_offsets)
     builder.note("it has options that are newer than irlens, which may show only part", node);
 }
 

@@ -11,7 +11,8 @@
 
 namespace irlens {
 
-/// Allows as many tables as can be distinct, so that shared ones cannot multiply the work.
+/// A verifier that visits no more tables than fit in the bytes, so that a file cannot multiply the
+/// work by referring to one table many times.
 flatbuffers::Verifier verifier_for(std::string_view bytes);
 
 /// Null unless everything that the schema reaches lies inside the bytes.
@@ -30,7 +31,7 @@ const flatbuffers::Vector<T>& items(const flatbuffers::Vector<T>* vector) {
   return vector != nullptr ? *vector : *static_cast<const flatbuffers::Vector<T>*>(empty_vector());
 }
 
-/// The verifier does not see to it that 64-bit items are aligned.
+/// The verifier does not check that 64-bit items are aligned, so they are read through this.
 template <class T>
 struct [[gnu::packed, gnu::may_alias]] Unaligned {
   operator T() const { return value; }
@@ -61,23 +62,23 @@ std::string_view bytes_of(const flatbuffers::Vector<Byte>* vector) {
 /// The name that an enum or union gives a number. Empty if it has none.
 std::string_view member_name(const flatbuffers::TypeTable& type, std::int64_t number);
 
-/// The fields of a verified table in a union. Vectors of bytes come as strings. The schema must
-/// give no table in the union a table as a field. Reflection does not tell a field's default, so
-/// its name must: `stride_or_1`.
+/// The fields of a verified table in a union, as attributes. Vectors of bytes become strings. No
+/// table of the union may have a table as a field. FlatBuffers' mini-reflection does not give
+/// defaults, so a field with a default other than 0 has it in its name: `stride_or_1`.
 std::vector<Attribute> union_fields(Builder& builder, const flatbuffers::TypeTable& union_type,
                                     std::int64_t tag, const void* table);
 
-/// What a table in a union holds that the schema does not know: all of it for an unknown tag.
+/// The fields of a table in a union that our schema does not list. For an unknown tag, all of them.
 struct UnknownFields {
   /// The table must start inside `buffer`, and need not be verified.
   UnknownFields(Builder& builder, std::string_view buffer, const flatbuffers::TypeTable& union_type,
                 std::int64_t tag, const void* table);
 
-  /// Says on the node that the numbers may not be all.
+  /// Adds a diagnostic to the node if `numbers` may be incomplete.
   void report(Builder& builder, NodeId node) const;
 
   std::vector<Attribute> numbers;  ///< `field_7`, with its bits as an integer.
-  bool may_point_on = false;       ///< One of them could be the offset of a list or a text.
+  bool may_hold_offsets = false;   ///< One of them could be the offset of a list or a text.
 };
 
 }  // namespace irlens

@@ -37,22 +37,22 @@ NodeId GraphDraft::add_node(Node node, const std::vector<Operand>& inputs,
   return id;
 }
 
-ValueId GraphDraft::imply(std::string_view op, const std::vector<Operand>& inputs,
-                          std::string_view name, const Type& type, Attributes attributes) {
+ValueId GraphDraft::add_implied(std::string_view op, const std::vector<Operand>& inputs,
+                                std::string_view name, const Type& type, Attributes attributes) {
   const ValueId value = add_value(name, type);
   add_node({.op = op, .attributes = attributes, .is_implied = true}, inputs, {value});
   return value;
 }
 
-ValueId GraphDraft::imply_view(ValueId base, std::string_view name, const Type& type) {
+ValueId GraphDraft::add_implied_view(ValueId base, std::string_view name, const Type& type) {
   const ValueId value = add_value(name, type);
   add_node({.op = "view", .kind = Node::Kind::alias, .is_implied = true}, {{base}}, {value});
   return value;
 }
 
-ValueId GraphDraft::imply_literal(std::string_view name, const AttributeValue& literal) {
-  return imply("constant", {}, name, literal_type(literal),
-               builder_.copy_one(Attribute{"value", literal}));
+ValueId GraphDraft::add_implied_literal(std::string_view name, const AttributeValue& literal) {
+  return add_implied("constant", {}, name, literal_type(literal),
+                     builder_.copy_one(Attribute{"value", literal}));
 }
 
 GraphId GraphDraft::finish() {

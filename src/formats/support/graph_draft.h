@@ -8,7 +8,7 @@
 
 namespace irlens {
 
-/// One graph while a reader fills it. The names that it is given need not be copies.
+/// One graph while a reader fills it. It copies the names that it is given.
 class GraphDraft {
  public:
   GraphDraft(Builder& builder, std::string_view name, Graph::Role role = Graph::Role::entry,
@@ -22,16 +22,16 @@ class GraphDraft {
   ValueId add_weight(std::string_view name, const Type& type, TensorId tensor);
   void add_output(ValueId value);
 
-  /// Here `node` must hold copies.
+  /// The strings and spans in `node` must have been copied with Builder::copy.
   NodeId add_node(Node node, const std::vector<Operand>& inputs,
                   const std::vector<ValueId>& outputs);
   /// Adds an implied node, and returns its one result. `op` must be static.
-  ValueId imply(std::string_view op, const std::vector<Operand>& inputs, std::string_view name,
-                const Type& type, Attributes attributes = {});
-  /// The same bytes as `base`, with another type.
-  ValueId imply_view(ValueId base, std::string_view name, const Type& type);
-  /// A value that is no tensor, where the graph needs one.
-  ValueId imply_literal(std::string_view name, const AttributeValue& literal);
+  ValueId add_implied(std::string_view op, const std::vector<Operand>& inputs,
+                      std::string_view name, const Type& type, Attributes attributes = {});
+  /// Adds an implied node that views the bytes of `base` as another type.
+  ValueId add_implied_view(ValueId base, std::string_view name, const Type& type);
+  /// Adds an implied node for a literal, such as a number, where the graph needs a value.
+  ValueId add_implied_literal(std::string_view name, const AttributeValue& literal);
 
   /// Gives the graph its ports and weights, and its implied nodes their indices.
   GraphId finish();
@@ -46,7 +46,7 @@ class GraphDraft {
   std::vector<ValueId> weights_;
 };
 
-/// The spelling must be a copy.
+/// A tensor type with static sizes. `spelling` must have been copied with Builder::copy.
 template <class Sizes>
 Type tensor_type(Builder& builder, ElementType element, std::string_view spelling,
                  const Sizes& sizes) {
@@ -56,7 +56,7 @@ Type tensor_type(Builder& builder, ElementType element, std::string_view spellin
   return {Type::Kind::tensor, element, true, spelling, builder.copy(dims)};
 }
 
-/// That of a Boolean or a number, and else an unknown type.
+/// The scalar type of a Boolean or a number. Unknown for any other literal.
 Type literal_type(const AttributeValue& literal);
 
 bool same_shape_and_element(const Type& a, const Type& b);

@@ -58,7 +58,7 @@ std::string writer_name(std::string_view tags) {
 
 bool LineScanner::at_end() {
   while (waiting_.empty()) {
-    if (log_.place_ - last_place_ > kLongestSilence || !log_.read_line()) return true;
+    if (log_.sequence_ - last_sequence_ > kLongestSilence || !log_.read_line()) return true;
   }
   return false;
 }
@@ -97,17 +97,18 @@ std::size_t LineScanner::start_graph(std::string_view start) {
 }
 
 // The later lines of a message may lack its logger's prefix, but not those that came after that.
-bool LineScanner::is_foreign(std::string_view line) const {
+bool LineScanner::is_log_noise(std::string_view line) const {
   if (follows_warning_ && is_quoted_code(line)) return true;
-  return (!opening_logger_.starts_with(waiting_.front().logger()) || is_notice(line)) &&
+  return (!opening_logger_.starts_with(waiting_.front().logger()) ||
+          is_warning_or_progress(line)) &&
          !hides_node(line);
 }
 
-bool LineScanner::has_graph_line(bool (*opens)(std::string_view)) {
+bool LineScanner::skip_to_graph_line(bool (*starts_graph)(std::string_view)) {
   while (!at_end()) {
     const std::string_view line = peek();
-    if (opens != nullptr && opens(line)) return false;
-    if (!trimmed(line).empty() && !is_foreign(line)) return true;
+    if (starts_graph != nullptr && starts_graph(line)) return false;
+    if (!trimmed(line).empty() && !is_log_noise(line)) return true;
     next();
     follows_warning_ = is_python_warning(line);
     drop();
@@ -152,7 +153,7 @@ void Log::read_prefix(std::string_view line) {
     return;
   std::set<std::string_view> seen{prefix_.number};
   std::size_t count = 1;
-  for (const std::string_view later : lines_of(piece_)) {
+  for (const std::string_view later : lines_of(chunk_)) {
     prefix_.read(later, numbers_);
     if (prefix_.number.empty()) continue;
     seen.insert(prefix_.number);
@@ -166,7 +167,7 @@ void Log::read_prefix(std::string_view line) {
 // last graph that had them.
 LineScanner& Log::writer_of(std::string_view content) {
   std::string_view tags = prefix_.tags;
-  if (!tags.empty() && opens_(content)) {
+  if (!tags.empty() && starts_graph_(content)) {
     for (std::size_t end = 0; end < tags.size(); end = tags.find(LogPrefix::kAfterTag, end) + 1)
       continued_[std::string(tags.substr(0, end))] = tags;
   }
@@ -177,12 +178,12 @@ LineScanner& Log::writer_of(std::string_view content) {
 
 bool Log::read_line() {
   if (overwritten_.empty()) {
-    if (piece_.empty()) {
-      piece_ = pieces_.next();
+    if (chunk_.empty()) {
+      chunk_ = chunks_.next();
       has_judged_numbers_ = false;
-      if (piece_.empty()) return false;
+      if (chunk_.empty()) return false;
     }
-    overwritten_ = take_until(piece_, "\n");
+    overwritten_ = take_until(chunk_, "\n");
     ++number_;
   }
   std::string_view line = take_until(overwritten_, "\r");
@@ -197,21 +198,22 @@ bool Log::read_line() {
   added.text.insert(added.text.end(), prefix_.logger.begin(), prefix_.logger.end());
   added.size = line.size();
   added.number = number_;
-  added.place = writer.last_place_ = ++place_;
+  added.sequence = writer.last_sequence_ = ++sequence_;
   // While a writer reads on by itself, its newest line is the only one that waits.
   if (!order_.empty() && order_.back().second == &writer && writer.waiting_.size() == 1)
     order_.pop_back();
-  order_.emplace_back(place_, &writer);
+  order_.emplace_back(sequence_, &writer);
   return true;
 }
 
 LineScanner* Log::next_writer() {
   while (!order_.empty() || read_line()) {
-    const auto [place, writer] = order_.front();
-    if (!writer->waiting_.empty() && writer->waiting_.front().place == place) return writer;
+    const auto [sequence, writer] = order_.front();
+    if (!writer->waiting_.empty() && writer->waiting_.front().sequence == sequence) return writer;
     order_.pop_front();
     // Tags may be new on each line, as the ids of requests are.
-    if (writers_.size() > kMostIdleWriters && writer->last_place_ == place && writer->kept_.empty())
+    if (writers_.size() > kMostIdleWriters && writer->last_sequence_ == sequence &&
+        writer->kept_.empty())
       writers_.erase(writers_.find(writer->tags_));
   }
   return nullptr;
@@ -219,9 +221,9 @@ LineScanner* Log::next_writer() {
 
 void Log::describe_writers() {
   std::set<std::string> names;
-  for (const auto& [graph, writer] : credits_) names.insert(writer_name(writer->tags_));
+  for (const auto& [graph, writer] : graph_writers_) names.insert(writer_name(writer->tags_));
   if (names.size() < 2) return;
-  for (const auto& [graph, writer] : credits_) {
+  for (const auto& [graph, writer] : graph_writers_) {
     std::string text = writer_name(writer->tags_);
     if (text.empty()) continue;
     const Attributes before = builder_[graph].metadata;

@@ -339,7 +339,7 @@ bool is_python_warning(std::string_view line) {
   return parse_number<unsigned>(place.substr(place.rfind(':') + 1)).has_value();
 }
 
-bool is_notice(std::string_view line) {
+bool is_warning_or_progress(std::string_view line) {
   if (is_python_warning(line)) return true;
   line = trimmed(line);
   if (line.starts_with("##[") || line.starts_with("warnings.warn(")) return true;

@@ -8,14 +8,14 @@
 namespace irlens {
 
 struct LogPrefix {
-  /// `0: ` is a rank after srun, and a line's number after grep.
+  /// What a prefix such as `0: ` means: a line number from `grep -n`, or a rank from `srun`.
   enum class Numbers : bool { count_lines, name_ranks };
 
   static constexpr char kAfterTag = '\n';
-  /// Before a tag that is a process's or thread's number.
+  /// Marks a tag that is a process or thread id.
   static constexpr char kProcess = '\r';
 
-  /// Replaces the members with those of this line.
+  /// Parses the prefix of this line into the members below.
   void read(std::string_view line, Numbers numbers);
 
   std::size_t size = 0;
@@ -27,11 +27,12 @@ struct LogPrefix {
   std::string_view number;
 };
 
-/// Removes as many words as the line shares with a prefix of an unknown kind. Numbers may differ.
+/// Removes the leading words that the line shares with `prefix`, for prefixes of no known logger.
+/// The numbers in them may differ.
 std::string_view without_prefix(std::string_view line, std::string_view prefix);
 
 /// Whether the line is a warning or a progress bar, by its wording.
-bool is_notice(std::string_view line);
+bool is_warning_or_progress(std::string_view line);
 
 /// Whether it starts like `train.py:3: UserWarning:`, after which Python quotes that line of code.
 bool is_python_warning(std::string_view line);

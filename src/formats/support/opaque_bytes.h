@@ -8,7 +8,7 @@ namespace irlens {
 
 /// Bytes that irlens cannot interpret, as a uint8 tensor, so that they are compared by content.
 TensorId opaque_bytes(Builder& builder, const FileRange& range);
-/// For bytes that have no place of their own in a file. They are copied.
+/// For bytes that are not a range of a file. They are copied.
 TensorId opaque_bytes(Builder& builder, std::string_view bytes);
 
 }  // namespace irlens

@@ -144,7 +144,7 @@ std::optional<std::string> unquoted(std::string_view text) {
   return content;
 }
 
-void Balance::add(std::string_view text) {
+void BracketBalance::add(std::string_view text) {
   for (std::size_t at = 0; at < text.size() && !is_overclosed(); ++at) {
     const char c = text[at];
     if (quote_ != 0) {

@@ -6,22 +6,22 @@
 #include <string_view>
 #include <vector>
 
-// What the readers of text share: the pieces of a line.
+// Helpers that split a line of a text format into tokens.
 namespace irlens {
 
 /// Each line without its end.
 std::vector<std::string_view> lines_of(std::string_view text);
 
-/// Like `find`, but passes over all that is in brackets or in the given kinds of quote. Inside one
-/// kind of bracket the other kinds mean nothing.
+/// Like `find`, but skips text in brackets and in the given kinds of quote. Inside a bracket, only
+/// brackets of the same kind are counted.
 std::size_t find_outside_brackets(std::string_view text, std::string_view wanted,
                                   std::string_view quotes = {});
 
-/// Like `take_until`, with the same rule.
+/// Like `take_until`, but ignores separators in brackets and quotes.
 std::string_view take_item(std::string_view& text, std::string_view separator,
                            std::string_view quotes = {});
 
-/// All items, trimmed. There is none after a last separator.
+/// Splits the text with `take_item`, and trims each item. A trailing separator adds no item.
 std::vector<std::string_view> items_of(std::string_view text, std::string_view separator,
                                        std::string_view quotes = {});
 
@@ -43,13 +43,14 @@ bool consume(std::string_view& text, std::string_view prefix);
 /// Removes the string that the text starts with, quotes and all.
 void skip_string(std::string_view& text);
 
-/// What a string in either kind of quote says, with the escapes of C. Empty for any other text.
+/// The value of a string literal in single or double quotes, with C's escapes. Empty for any other
+/// text.
 std::optional<std::string> unquoted(std::string_view text);
 
-/// Follows brackets and strings through a statement of several lines.
-class Balance {
+/// Tracks open brackets and strings through a statement of several lines.
+class BracketBalance {
  public:
-  explicit Balance(std::string_view quotes = "\"") : quotes_(quotes) {}
+  explicit BracketBalance(std::string_view quotes = "\"") : quotes_(quotes) {}
   void add(std::string_view text);
   bool is_open() const { return depth_ > 0 || quote_ != 0; }
   bool is_overclosed() const { return depth_ < 0; }
@@ -57,7 +58,7 @@ class Balance {
  private:
   std::string_view quotes_;
   std::ptrdiff_t depth_ = 0;
-  char quote_ = 0;  // That of a string which is still open.
+  char quote_ = 0;  // The quote character of the string that is still open, or 0.
 };
 
 }  // namespace irlens

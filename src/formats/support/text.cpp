@@ -98,25 +98,27 @@ bool is_text(std::string_view bytes) {
   return !start.empty() && start[0] != '\b' && controls * 100 <= std::ssize(start);
 }
 
-bool has_mark(std::string_view text, std::string_view mark) { return contains_bytes(text, mark); }
+bool contains_marker(std::string_view text, std::string_view marker) {
+  return contains_bytes(text, marker);
+}
 
-struct TextPieces::Decoder : Transcoder {
+struct TextChunks::Decoder : Transcoder {
   using Transcoder::Transcoder;
 };
 
-TextPieces::TextPieces(const Text& text) : rest_(text) {
+TextChunks::TextChunks(const Text& text) : rest_(text) {
   if (!consume(rest_.bytes, kByteOrderMark) && !Transcoder(text.bytes).is_utf8())
     decoder_ = std::make_unique<Decoder>(text.bytes);
 }
 
-TextPieces::~TextPieces() = default;
+TextChunks::~TextChunks() = default;
 
-std::string_view TextPieces::take_lines() {
+std::string_view TextChunks::take_lines() {
   std::string_view lines;
   std::size_t size = 0;
   if (decoder_) {
     const std::size_t before = decoder_->offset();
-    lines = piece_ = decoder_->take(kPieceSize);
+    lines = chunk_ = decoder_->take(kPieceSize);
     size = decoder_->offset() - before;
   } else {
     size = std::min(rest_.bytes.find('\n', kPieceSize), rest_.bytes.size()) + 1;
@@ -128,25 +130,25 @@ std::string_view TextPieces::take_lines() {
   return lines;
 }
 
-std::string_view TextPieces::next() {
+std::string_view TextChunks::next() {
   std::string_view lines = take_lines();
-  if (lines.find('\x1b') != std::string_view::npos) lines = piece_ = without_escapes(lines);
+  if (lines.find('\x1b') != std::string_view::npos) lines = chunk_ = without_escapes(lines);
   if (lines.find(kNoBreakSpace) != std::string_view::npos)
-    lines = piece_ = with_plain_spaces(lines);
+    lines = chunk_ = with_plain_spaces(lines);
   has_line_feeds_ = has_line_feeds_ || lines.find('\n') != std::string_view::npos;
   if (has_line_feeds_) return lines;
-  piece_ = std::string(lines);
-  std::ranges::replace(piece_, '\r', '\n');
-  return piece_;
+  chunk_ = std::string(lines);
+  std::ranges::replace(chunk_, '\r', '\n');
+  return chunk_;
 }
 
-void look_through(const Text& text, const std::function<void(std::string_view lines)>& look) {
+void for_each_chunk(const Text& text, const std::function<void(std::string_view lines)>& look) {
   constexpr std::size_t kOverlap = kPieceSize / 8;
   std::string lines;
-  TextPieces pieces(text);
-  for (std::string_view piece; !(piece = pieces.next()).empty();) {
+  TextChunks chunks(text);
+  for (std::string_view chunk; !(chunk = chunks.next()).empty();) {
     lines.erase(0, lines.size() < kOverlap ? 0 : lines.rfind('\n', lines.size() - kOverlap) + 1);
-    look(lines += piece);
+    look(lines += chunk);
   }
 }
 

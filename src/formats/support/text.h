@@ -9,28 +9,29 @@ namespace irlens {
 
 class Mapping;
 
-/// Text in UTF-8, UTF-16 or UTF-32, without its byte-order mark.
+/// Converts UTF-8, UTF-16 or UTF-32 to UTF-8 without a byte-order mark.
 std::string to_utf8(std::string_view bytes);
 
-/// Judges by the first lines.
+/// Whether the file is text, judged by its first lines.
 bool is_text(std::string_view bytes);
 
-/// For long texts, where `find` stops at each copy of the first character.
-bool has_mark(std::string_view text, std::string_view mark);
+/// A substring search that is faster than `find` on long texts.
+bool contains_marker(std::string_view text, std::string_view marker);
 
 /// A file of text in any of those encodings.
 struct Text {
   std::string_view bytes;
-  Mapping* mapping = nullptr;  ///< If the bytes are mapped, so that pages can be handed back.
+  /// Set if the bytes are mapped, so that pages can be released once read.
+  Mapping* mapping = nullptr;
 };
 
-/// Goes through a text of any size in little memory.
-class TextPieces {
+/// Reads a text of any size chunk by chunk, in little memory.
+class TextChunks {
  public:
-  explicit TextPieces(const Text& text);
-  TextPieces(const TextPieces&) = delete;
-  TextPieces& operator=(const TextPieces&) = delete;
-  ~TextPieces();
+  explicit TextChunks(const Text& text);
+  TextChunks(const TextChunks&) = delete;
+  TextChunks& operator=(const TextChunks&) = delete;
+  ~TextChunks();
 
   /// Some whole lines, in UTF-8, with plain spaces and without a terminal's escape sequences. The
   /// view lasts until the next call, and is empty at the end.
@@ -43,12 +44,12 @@ class TextPieces {
 
   Text rest_;
   std::unique_ptr<Decoder> decoder_;  // Null for UTF-8.
-  std::string piece_;
+  std::string chunk_;
   bool has_line_feeds_ = false;
 };
 
-/// Shows each piece together with the end of the one before, so that neighbouring lines are seen
-/// together at least once.
-void look_through(const Text& text, const std::function<void(std::string_view lines)>& look);
+/// Calls `look` with each chunk, preceded by the end of the chunk before it, so that neighbouring
+/// lines are seen together at least once.
+void for_each_chunk(const Text& text, const std::function<void(std::string_view lines)>& look);
 
 }  // namespace irlens

@@ -54,18 +54,17 @@ std::optional<std::string> packed(const Type& type, std::string_view text) {
 
 }  // namespace
 
-std::optional<TensorId> spelled_tensor(Builder& builder, const Type& type,
-                                       std::string_view elements) {
+std::optional<TensorId> parse_tensor_literal(Builder& builder, const Type& type,
+                                             std::string_view elements) {
   const auto bytes = packed(type, elements);
   if (!bytes) return std::nullopt;
   return builder.add(Tensor{.type = type}, {.resident = builder.copy(*bytes)});
 }
 
-TensorId written_tensor(Builder& builder, const Type& type, std::string_view elements) {
-  if (const auto tensor = spelled_tensor(builder, type, elements)) return *tensor;
+TensorId tensor_from_text(Builder& builder, const Type& type, std::string_view elements) {
+  if (const auto tensor = parse_tensor_literal(builder, type, elements)) return *tensor;
   if (elements.find("...") != std::string_view::npos) return tensor_without_values(builder, type);
-  return builder.add(Tensor{.type = type},
-                     TensorData::absent("irlens cannot read its values from this text"));
+  return builder.add(Tensor{.type = type}, TensorData::absent(MissingCause::unparsed_text));
 }
 
 TensorId text_tensor(Builder& builder, std::string_view text) {
@@ -77,7 +76,7 @@ TensorId text_tensor(Builder& builder, std::string_view text) {
 }
 
 TensorId tensor_without_values(Builder& builder, const Type& type) {
-  return builder.add(Tensor{.type = type}, TensorData::absent("the text leaves its values out"));
+  return builder.add(Tensor{.type = type}, TensorData::absent(MissingCause::not_in_text));
 }
 
 }  // namespace irlens

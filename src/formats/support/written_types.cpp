@@ -64,8 +64,8 @@ ElementType element_spelled(std::string_view name) {
 
 }  // namespace
 
-Type written_type(Builder& builder, std::string_view element,
-                  std::span<const std::string_view> sizes) {
+Type type_from_text(Builder& builder, std::string_view element,
+                    std::span<const std::string_view> sizes) {
   std::vector<Dim> dims;
   dims.reserve(sizes.size());
   for (const std::string_view size : sizes) {
@@ -89,7 +89,7 @@ Type parse_shape(Builder& builder, std::string_view text) {
   text.remove_prefix(open + 1);
   const std::string_view sizes = take_item(text, "]");
   if (sizes == "*") return {Type::Kind::tensor, element_spelled(name), false, name};
-  return written_type(builder, name, items_of(sizes, ","));
+  return type_from_text(builder, name, items_of(sizes, ","));
 }
 
 std::string_view torch_spelling(ElementType element) {

@@ -6,12 +6,13 @@
 
 #include "model/builder.h"
 
-// Tensor types as PyTorch and XLA print them. All text that is given here must be a copy.
+// Tensor types as PyTorch and XLA print them. All text that is passed in must have been copied with
+// Builder::copy.
 namespace irlens {
 
 /// For `Float`, `f32`, `s64`, `i64` or `float32`, and sizes such as `2`, `?` and `2*s0`.
-Type written_type(Builder& builder, std::string_view element,
-                  std::span<const std::string_view> sizes);
+Type type_from_text(Builder& builder, std::string_view element,
+                    std::span<const std::string_view> sizes);
 
 /// For `f32[2,3]`, whatever follows the bracket. An unknown type for any other text.
 Type parse_shape(Builder& builder, std::string_view text);
@@ -19,7 +20,7 @@ Type parse_shape(Builder& builder, std::string_view text);
 /// `Float`. Empty if PyTorch has no such type.
 std::string_view torch_spelling(ElementType element);
 
-/// What a sequence of these holds.
+/// The type of a sequence with these items.
 Type sequence_of(Builder& builder, const std::vector<Type>& items);
 
 }  // namespace irlens

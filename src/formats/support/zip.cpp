@@ -17,7 +17,7 @@ constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20U;
 constexpr std::uint64_t kLargestEntry = 512 * kMebibyte;
 
 // Graphs shrink to about a fiftieth. Deflate's own limit is about a thousandth.
-std::uint64_t unpacking_allowance(std::uint64_t stored) { return 64 * kMebibyte + 300 * stored; }
+std::uint64_t unpacking_budget(std::uint64_t stored) { return 64 * kMebibyte + 300 * stored; }
 
 // Stops after `limit` bytes, or where the data is damaged.
 std::string inflated(std::string_view stored, std::uint64_t limit) {
@@ -40,7 +40,7 @@ std::string inflated(std::string_view stored, std::uint64_t limit) {
 }  // namespace
 
 ZipArchive::ZipArchive(const FileRange& file)
-    : entries_(read_zip_directory(file)), allowance_(unpacking_allowance(file.bytes.size())) {}
+    : entries_(read_zip_directory(file)), memory_budget_(unpacking_budget(file.bytes.size())) {}
 
 const ZipArchive::Entry* ZipArchive::find(std::string_view name) const {
   const auto found = entries_.find(name);
@@ -55,11 +55,11 @@ std::string ZipArchive::peek(const Entry& entry, std::size_t count) const {
 std::string ZipArchive::read(std::string_view name) {
   const Entry* entry = find(name);
   if (entry == nullptr) fail("the archive has no {}", in_quotes(name));
-  if (entry->size > std::min(allowance_, kLargestEntry)) {
+  if (entry->size > std::min(memory_budget_, kLargestEntry)) {
     fail("the archive's {} unpacks to {}, which is too large for a graph in a file of this size",
          in_quotes(name), human_bytes(entry->size));
   }
-  allowance_ -= entry->size;
+  memory_budget_ -= entry->size;
   std::string bytes = peek(*entry, entry->size);
   if (crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) != entry->checksum) {
     fail("the archive's {} is damaged; save or copy the file again", in_quotes(name));
@@ -68,7 +68,7 @@ std::string ZipArchive::read(std::string_view name) {
 }
 
 std::string ZipArchive::inflate_tensor(std::string_view stored, const Type& /*type*/) {
-  return inflated(stored, unpacking_allowance(stored.size()));
+  return inflated(stored, unpacking_budget(stored.size()));
 }
 
 }  // namespace irlens

@@ -9,7 +9,8 @@
 
 namespace irlens {
 
-/// The entries of a zip file in memory. What they unpack to is bounded by the size of the file.
+/// A zip archive in memory. The total that it unpacks is limited in proportion to the file's size,
+/// against zip bombs.
 class ZipArchive {
  public:
   struct Entry {
@@ -30,7 +31,7 @@ class ZipArchive {
   const Entry* find(std::string_view name) const;
   /// Throws Error if the entry is absent, damaged or too large.
   std::string read(std::string_view name);
-  /// Its first bytes alone.
+  /// Only the first `count` bytes of an entry.
   std::string peek(const Entry& entry, std::size_t count) const;
 
   /// A TensorData::Decoder for deflated entries.
@@ -38,7 +39,7 @@ class ZipArchive {
 
  private:
   Entries entries_;
-  std::uint64_t allowance_;
+  std::uint64_t memory_budget_;
 };
 
 }  // namespace irlens

@@ -15,7 +15,6 @@ namespace {
 
 constexpr std::string_view kStructuralKeys[] = {"Name", "LayerType", "Inputs", "Outputs",
                                                 "Constants"};
-constexpr std::string_view kNoValues = "TensorRT's layer information holds no weights";
 
 // Without metadata, a fused layer's name still lists the network's layers: `a + PWN(b, c)`.
 std::vector<Origin> origins_in_name(Builder& builder, std::string_view name) {
@@ -90,15 +89,16 @@ ValueId LayerReader::with_format(ValueId value, const TensorView& view) {
 }
 
 ValueId LayerReader::add_weight(std::string_view name, const Type& type) {
-  return draft_.add_weight(
-      name, type, builder_.add(irlens::Tensor{.type = type}, TensorData::absent(kNoValues)));
+  return draft_.add_weight(name, type,
+                           builder_.add(irlens::Tensor{.type = type},
+                                        TensorData::absent(MissingCause::not_in_layer_info)));
 }
 
 ValueId LayerReader::join_parts(const Tensor& known, std::string_view name, const Type& type) {
   std::vector<Operand> parts;
   parts.reserve(known.parts.size());
   for (const ValueId part : known.parts) parts.push_back({part});
-  return draft_.imply("concat", parts, name, type);
+  return draft_.add_implied("concat", parts, name, type);
 }
 
 ValueId LayerReader::use(const TensorView& view) {
@@ -108,7 +108,7 @@ ValueId LayerReader::use(const TensorView& view) {
     // No layer writes Myelin's constants, nor what it keeps inside another tensor.
     known.parts = {with_format(is_constant(view.name)
                                    ? add_weight(view.name, view.type)
-                                   : draft_.imply("unwritten", {}, view.name, view.type),
+                                   : draft_.add_implied("unwritten", {}, view.name, view.type),
                                view)};
   } else if (known.parts.size() > 1) {
     known.parts = {with_format(join_parts(known, view.name, view.type), view)};
@@ -122,7 +122,7 @@ ValueId LayerReader::use(const TensorView& view) {
     }
     if (*format == view.format) return known.parts[0];
   }
-  return with_format(draft_.imply_view(known.parts[0], view.name, view.type), view);
+  return with_format(draft_.add_implied_view(known.parts[0], view.name, view.type), view);
 }
 
 ValueId LayerReader::define(const TensorView& view) {
@@ -179,7 +179,7 @@ void LayerReader::add_outputs() {
   for (const auto& [name, bound] : bindings_) {
     if (!has_mode(bound, "output") || outputs.contains(bound.position)) continue;
     const TensorView view(builder_, *bound.details);
-    outputs.emplace(bound.position, draft_.imply("unwritten", {}, view.name, view.type));
+    outputs.emplace(bound.position, draft_.add_implied("unwritten", {}, view.name, view.type));
   }
   for (const auto& [position, value] : outputs) draft_.add_output(value);
 }

@@ -95,7 +95,7 @@ bool is_detailed(std::string_view line) {
 bool is_torn_layer(std::string_view line) {
   take_until(line, kLayerType);
   const std::string_view fields = line.substr(0, line.find(", Metadata:"));
-  Balance balance("");
+  BracketBalance balance("");
   balance.add(fields);
   return balance.is_open() || fields.find(", Outputs: [") == std::string_view::npos ||
          line.find(kLayerType) != std::string_view::npos;
@@ -110,7 +110,8 @@ std::vector<std::string_view> read_names(LineScanner& lines) {
     const bool is_quoted = follows_warning && lines.peek().starts_with(' ');
     const std::string_view line = trimmed(lines.next());
     if (names.empty()) logger = heading_logger.starts_with(lines.logger()) ? lines.logger() : "";
-    const bool is_message = !logger.starts_with(lines.logger()) || is_quoted || is_notice(line);
+    const bool is_message =
+        !logger.starts_with(lines.logger()) || is_quoted || is_warning_or_progress(line);
     follows_warning = is_python_warning(line);
     if (line.empty() || line.starts_with("&&&& ") ||
         line.find("] [I] ") != std::string_view::npos ||
@@ -127,7 +128,7 @@ std::vector<std::string_view> read_names(LineScanner& lines) {
 
 std::vector<std::string_view> read_detailed_layers(LineScanner& lines) {
   std::vector<std::string_view> layers;
-  while (lines.has_graph_line(is_any_heading)) {
+  while (lines.skip_to_graph_line(is_any_heading)) {
     const std::string_view line = trimmed(lines.next());
     if (is_detailed(line) && !is_torn_layer(line)) {
       layers.push_back(line);
@@ -143,9 +144,9 @@ std::optional<Listing> read_listing(LineScanner& lines) {
   Listing listing{&lines, lines.number()};
   const bool is_trtexec = lines.logger().ends_with("[I]");
   const bool has_details =
-      lines.has_graph_line(is_any_heading) && is_detailed(trimmed(lines.peek()));
+      lines.skip_to_graph_line(is_any_heading) && is_detailed(trimmed(lines.peek()));
   listing.layers = has_details ? read_detailed_layers(lines) : read_names(lines);
-  while (lines.has_graph_line(opens_engine) && is_any_heading(lines.peek())) {
+  while (lines.skip_to_graph_line(opens_engine) && is_any_heading(lines.peek())) {
     const bool are_bindings = is_heading(lines.next(), kBindingList);
     (are_bindings ? listing.bindings : listing.io_tensors) = read_names(lines);
   }
@@ -174,7 +175,7 @@ std::string json_of(const Listing& listing) {
 }  // namespace
 
 bool recognises_lines(std::string_view text) {
-  if (!has_mark(text, kLayers)) return false;
+  if (!contains_marker(text, kLayers)) return false;
   const auto lines = lines_of(text);
   return std::any_of(std::ranges::find_if(lines, opens_engine), lines.end(),
                      [](std::string_view line) {
@@ -202,7 +203,7 @@ Builder read_lines(const Text& text) {
   for (std::size_t number = 0; const Listing& listing : listings) {
     const std::string name = listings.size() == 1 ? "" : concat("engine", number++);
     for (const GraphId graph : add_engine(builder, JsonDocument(json_of(listing)).root(), name))
-      log.credit(graph, *listing.writer);
+      log.record_writer(graph, *listing.writer);
     if (listing.bindings.empty() && listing.io_tensors.empty()) {
       builder.warn_incomplete(concat("no bindings follow the layers at line ", listing.first_line,
                                      ", so the text may be cut off"));

@@ -98,7 +98,7 @@ template <class Vector>
 List flexible_list(Builder& builder, const Vector& vector, unsigned depth);
 
 AttributeValue flexible(Builder& builder, const flexbuffers::Reference& value, unsigned depth) {
-  builder.spend(sizeof(AttributeValue));
+  builder.charge_memory(sizeof(AttributeValue));
   if (value.IsBool()) return value.AsBool();
   if (value.IsIntOrUint()) return value.AsInt64();
   if (value.IsFloat()) {
@@ -199,7 +199,7 @@ bool Options::add_flexible(Builder& builder, std::string_view bytes) {
   std::vector<std::uint8_t> copy(bytes.size() + 1);
   std::ranges::copy(bytes, copy.begin());
   std::vector<std::uint8_t> visited;
-  builder.spend(copy.size());
+  builder.charge_memory(copy.size());
   if (copy.size() >= FLATBUFFERS_MAX_BUFFER_SIZE ||
       !flexbuffers::VerifyBuffer(copy.data(), bytes.size(), &visited))
     return false;

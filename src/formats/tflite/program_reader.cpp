@@ -171,7 +171,7 @@ ValueId ProgramReader::use(std::int32_t index) {
       builder_.extend(builder_[weight].metadata, "malformed", true);
     return settle(index, weight);
   }
-  if (stated.is_variable()) return settle(index, draft_.imply("state", {}, name, type));
+  if (stated.is_variable()) return settle(index, draft_.add_implied("state", {}, name, type));
   state.is_awaited = state.has_writer;
   return settle(index,
                 draft_.add_value(name, type,
@@ -213,7 +213,7 @@ void ProgramReader::connect(Parts& parts, const fb::Call& call, std::string_view
     if (builder_[value].metadata.empty())
       builder_.extend(builder_[value].metadata, keys::kRole, keys::kPayloadRole);
     if (part != "command_stream" && part != "microcode") continue;
-    builder_.attempt([&] { parts.payload = file_.tensors.buffer(slot(index).buffer()); });
+    builder_.try_or_roll_back([&] { parts.payload = file_.tensors.buffer(slot(index).buffer()); });
     parts.is_payload_an_operand = true;
   }
   for (const std::int32_t index : items(call.outputs())) {
@@ -227,8 +227,8 @@ void ProgramReader::make_delegate(Node& node, Parts& parts) {
   const auto* offset = find<std::int64_t>(attributes, "bytecode_offset");
   const auto* size = find<std::int64_t>(attributes, "bytecode_size");
   if (node.op == kDispatch && offset != nullptr && size != nullptr) {
-    const auto fault =
-        builder_.attempt([&] { parts.payload = file_.tensors.range_of(nullptr, *offset, *size); });
+    const auto fault = builder_.try_or_roll_back(
+        [&] { parts.payload = file_.tensors.range_of(nullptr, *offset, *size); });
     if (fault)
       builder_.warn_incomplete(concat("the bytecode of a delegate is not available: ", *fault));
     std::erase_if(attributes, [](const Attribute& a) { return a.name.starts_with("bytecode_"); });
@@ -253,7 +253,7 @@ void ProgramReader::read_call(const fb::Call& call) {
   Node node{.op = operator_name(builder_, *code)};
   Parts parts{{builder_, call}};
   FileRange custom;
-  const auto fault = builder_.attempt([&] {
+  const auto fault = builder_.try_or_roll_back([&] {
     custom = file_.tensors.range_of(call.custom(), call.custom_offset(), call.custom_size());
   });
   if (node.op == kEdgeTpu) {
@@ -329,7 +329,7 @@ List ProgramReader::port_order(const Ports* named, const flatbuffers::Vector<std
 void ProgramReader::name_ports() {
   for (const fb::Signature* signature : items(file_.root.signatures())) {
     if (signature->program() != place_) continue;
-    builder_.spend(items(program_.inputs()).size() + items(program_.outputs()).size());
+    builder_.charge_memory(items(program_.inputs()).size() + items(program_.outputs()).size());
     builder_.extend(builder_[draft_.id()].metadata, "signature_inputs",
                     port_order(signature->inputs(), program_.inputs()));
     builder_.extend(builder_[draft_.id()].metadata, "signature_outputs",

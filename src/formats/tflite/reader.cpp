@@ -45,7 +45,7 @@ Attributes read_metadata(Builder& builder, const fb::Root& root, const Tensors& 
   std::vector<Attribute> entries;
   for (const fb::Named* entry : items(root.metadata())) {
     const std::string_view name = builder.copy(bytes_of(entry->name()));
-    const auto fault = builder.attempt([&] {
+    const auto fault = builder.try_or_roll_back([&] {
       const std::string_view bytes = tensors.buffer(entry->index()).bytes;
       const std::string_view text =
           bytes.size() > kLongestText ? "" : bytes.substr(0, bytes.find_last_not_of('\0') + 1);

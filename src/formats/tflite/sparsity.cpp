@@ -58,7 +58,7 @@ std::vector<std::uint64_t> sparse_places(Builder& builder, const fb::Slot& slot)
                                     : static_cast<std::uint32_t>(level->size());
       for (std::uint64_t i = lists_some ? at(level->segments_type(), level->segments(), outer) : 0;
            i < end; ++i) {
-        builder.spend(sizeof i);
+        builder.charge_memory(sizeof i);
         inner.push_back(
             places[outer] +
             (stride * (lists_some ? at(level->indices_type(), level->indices(), i) : i)));

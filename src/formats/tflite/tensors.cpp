@@ -120,7 +120,7 @@ TensorId Tensors::stored(const fb::Slot& slot, const Type& type) {
     return id;
   TensorId added = TensorId::none;
   FileRange range;
-  const auto fault = builder_.attempt([&] {
+  const auto fault = builder_.try_or_roll_back([&] {
     range = buffer(slot.buffer());
     if (slot.external() != 0) {
       added = external(slot, type);

@@ -123,7 +123,7 @@ void GraphReader::read_outputs() {
     for (const std::string_view name : names_) draft_.add_output(use(name));
     if (names_.empty()) {
       const AttributeValue fixed = literal_of(builder_, output).value_or(AttributeValue());
-      draft_.add_output(draft_.imply_literal(concat("output_", place), fixed));
+      draft_.add_output(draft_.add_implied_literal(concat("output_", place), fixed));
     }
     ++place;
   }

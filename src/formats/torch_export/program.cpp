@@ -54,9 +54,7 @@ std::vector<std::string_view> operand_names(const Json& node) {
 
 WeightFinder pickled_weights(Builder& builder) {
   return [&builder](std::string_view, const Type& type) {
-    return Weight{
-        builder.add(Tensor{.type = type},
-                    TensorData::absent("it is stored as a pickle, which irlens never opens"))};
+    return Weight{builder.add(Tensor{.type = type}, TensorData::absent(MissingCause::pickled))};
   };
 }
 

@@ -46,7 +46,7 @@ RawWeights::RawWeights(Builder& builder, ZipArchive& archive, const std::string&
 
 TensorData RawWeights::locate(const ZipArchive::Entry& entry, const Type& type,
                               const StridedView& view) {
-  if (is_big_endian_) return TensorData::absent("it is stored big-endian");
+  if (is_big_endian_) return TensorData::absent(MissingCause::big_endian);
   const auto start = checked_product(view.first, traits(type.element).bits / 8);
   const auto size = type.byte_size();
   if (!entry.is_deflated && start && size && is_row_major(type, view.strides)) {

@@ -71,8 +71,8 @@ Builder read_json(const Json& root) {
   Builder builder;
   Context context(builder);
   read_program(context, root, "model", [&](std::string_view, const Type& type) {
-    return Weight{builder.add(Tensor{.type = type},
-                              TensorData::absent("it is in the archive that this JSON is from"))};
+    return Weight{
+        builder.add(Tensor{.type = type}, TensorData::absent(MissingCause::not_in_program_json))};
   });
   return builder;
 }

@@ -25,7 +25,7 @@ Type parse_tensor_type(Builder& builder, std::string_view text) {
   for (std::string_view item : items_of(content.value_or(""), ",")) {
     if (item.find('=') == std::string_view::npos) sizes.push_back(take_until(item, ":"));
   }
-  Type type = written_type(builder, element, sizes);
+  Type type = type_from_text(builder, element, sizes);
   if (type.element == ElementType::unknown && element != "Tensor") return {};
   if (element == "Tensor") type.spelling = {};
   type.ranked = content && (element != "Tensor" || !sizes.empty());
@@ -125,13 +125,13 @@ TensorId constant_tensor(Builder& builder, const Type& type, std::string_view te
     const bool is_rounded = type.element_count() != 1 && text.find('.') != std::string_view::npos;
     if (text == "<Tensor>" || is_rounded || !type.element_count())
       return tensor_without_values(builder, type);
-    return written_tensor(builder, type, text.substr(0, text.find("[ ")));
+    return tensor_from_text(builder, type, text.substr(0, text.find("[ ")));
   }
   if (const auto list = inside(text, '['); list && type.children.size() == 1 &&
                                            type.children[0].ranked &&
                                            type.children[0].dims.empty()) {
     const Type& item = type.children[0];
-    return written_tensor(
+    return tensor_from_text(
         builder,
         tensor_type(builder, item.element, item.spelling, std::array{items_of(*list, ",").size()}),
         *list);

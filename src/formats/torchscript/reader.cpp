@@ -85,8 +85,8 @@ class Reader {
 std::string_view Reader::with_continuation(std::string_view line) {
   if (!line.ends_with(',') && !line.ends_with('(')) return line;
   std::string joined(line);
-  while ((joined.ends_with(',') || joined.ends_with('(')) && lines_->has_graph_line(opens_graph) &&
-         trimmed(lines_->peek()).starts_with('%') &&
+  while ((joined.ends_with(',') || joined.ends_with('(')) &&
+         lines_->skip_to_graph_line(opens_graph) && trimmed(lines_->peek()).starts_with('%') &&
          find_outside_brackets(lines_->peek(), " = ") == std::string_view::npos)
     joined += trimmed(lines_->next());
   return builder_.copy(joined);
@@ -234,7 +234,7 @@ bool Reader::read_body(GraphDraft& draft, std::string_view header, unsigned dept
   define(draft, inputs.value_or(""), Value::Kind::input);
 
   NodeId last = NodeId::none;
-  while (lines_->has_graph_line(opens_graph)) {
+  while (lines_->skip_to_graph_line(opens_graph)) {
     std::string_view line = trimmed(lines_->next());
     const std::size_t number = lines_->number();
     if (std::string_view rest = line;
@@ -287,7 +287,7 @@ void Reader::read_graph(std::string_view before, std::string_view header) {
   GraphDraft draft(builder_, is_entry ? concat("graph", entries_++) : std::string(name),
                    is_entry ? Graph::Role::entry : Graph::Role::body, group.node);
   if (!is_entry) builder_.attach("Subgraph", draft.id());
-  if (is_entry) log_.credit(draft.id(), *lines_);
+  if (is_entry) log_.record_writer(draft.id(), *lines_);
   names_ = {};
   replaced_.clear();
   consume(header, "graph");
@@ -315,7 +315,7 @@ Builder Reader::read() && {
 }  // namespace
 
 bool recognises(std::string_view text) {
-  if (!has_mark(text, "graph(")) return false;
+  if (!contains_marker(text, "graph(")) return false;
   return std::ranges::any_of(
       lines_of(text), [&, has_bare_header = false](std::string_view line) mutable {
         const std::string_view opening = find_opening(line);

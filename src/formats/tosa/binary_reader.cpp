@@ -88,7 +88,7 @@ class Translator {
 };
 
 std::vector<std::string_view> Translator::names(const Strings* strings) {
-  builder_.spend(items(strings).size() * sizeof(std::string_view));
+  builder_.charge_memory(items(strings).size() * sizeof(std::string_view));
   std::vector<std::string_view> all;
   for (const auto* name : items(strings)) all.push_back(bytes_of(name));
   return all;
@@ -122,7 +122,7 @@ void Translator::read_attributes(Operator& added, std::uint8_t tag, const void* 
   }
   const UnknownFields unknown(builder_, file_.bytes, layouts, tag, table);
   std::ranges::copy(unknown.numbers, std::back_inserter(added.attributes));
-  added.has_unread_attributes = unknown.may_point_on;
+  added.has_unread_attributes = unknown.may_hold_offsets;
 }
 
 // Data that would take the flatbuffer past 2 GiB follows it.

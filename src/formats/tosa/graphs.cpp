@@ -136,7 +136,7 @@ ValueId Graphs::use(Place& place, std::string_view name) {
   }
   if (named.declared == nullptr || !named.declared->is_variable)
     return define(place, name, Value::Kind::undefined);
-  return named.value = place.draft.imply("state", {}, name, named.declared->type);
+  return named.value = place.draft.add_implied("state", {}, name, named.declared->type);
 }
 
 std::vector<Attribute> Graphs::attributes_of(const Operator& op, ElementType element) {

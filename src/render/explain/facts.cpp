@@ -46,7 +46,7 @@ void append_entry(std::string& out, const Model& model, const std::string& inden
 }
 
 std::string small_constant(const Model& model, const Value& value) {
-  if (value.tensor == TensorId::none || !is_at_hand(model, value.tensor) ||
+  if (value.tensor == TensorId::none || !is_in_memory(model, value.tensor) ||
       !is_scalar_or_shape(value.type))
     return {};
   try {

@@ -53,7 +53,7 @@ Fact weight_fact(const Model& model, TensorId id, bool reads_values) {
   std::vector<std::pair<std::string_view, std::string>> rows{
       {"size", human_bytes(tensor_bytes(model, id))}};
   try {
-    if (Storage::data(model, id).missing == kRedactedTensor) {
+    if (Storage::data(model, id).missing_cause == MissingCause::redacted) {
       rows.emplace_back("values", kLeftOutMark);
     } else if (reads_values) {
       append_elements(rows.emplace_back("values", "").second, model, id,
