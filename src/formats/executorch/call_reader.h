@@ -14,12 +14,12 @@ namespace irlens::executorch {
 /// Makes the nodes of one method's kernel and delegate calls, which it must be given in order.
 class CallReader {
  public:
-  CallReader(Builder& builder, ProgramFile& file, const stored::Method& method,
-             const SlotTable& slots, Dataflow& dataflow);
+  CallReader(Builder& builder, ProgramFile& file, const fb::ExecutionPlan& method,
+             const EValueTable& evalues, Dataflow& dataflow);
 
-  NodeId read_kernel(const stored::CallKernel& stored_call, GraphDraft& here);
-  NodeId read_delegate(const stored::CallDelegate& call, std::optional<std::size_t> output_count,
-                       GraphDraft& here);
+  NodeId read_kernel(const fb::KernelCall& stored_call, GraphDraft& graph);
+  NodeId read_delegate(const fb::DelegateCall& call, std::optional<std::size_t> output_count,
+                       GraphDraft& graph);
 
  private:
   struct Arguments {
@@ -27,17 +27,18 @@ class CallReader {
     std::vector<Attribute> attributes;
   };
 
-  void add_argument(Arguments& arguments, SlotId slot, std::string_view name, std::size_t position,
-                    GraphDraft& here);
+  void add_argument(Arguments& arguments, EValueId evalue, std::string_view name,
+                    std::size_t position, GraphDraft& graph);
   void note_overwritten(Arguments& arguments);
-  std::size_t infer_output_count(const std::vector<SlotId>& slots);
+  std::size_t infer_output_count(const std::vector<EValueId>& evalues);
 
   Builder& builder_;
   ProgramFile& file_;
-  const stored::Method& method_;
-  const SlotTable& slots_;
+  const fb::ExecutionPlan& method_;
+  const EValueTable& evalues_;
   Dataflow& dataflow_;
-  std::map<SlotId, std::size_t> mentions_;  // In the whole method. Counted when first needed.
+  std::map<EValueId, std::size_t>
+      reference_counts_;  // In the whole method. Counted when first needed.
 };
 
 }  // namespace irlens::executorch

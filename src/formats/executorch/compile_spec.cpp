@@ -5,7 +5,7 @@
 
 namespace irlens::executorch {
 
-AttributeValue setting_value(Builder& builder, std::string_view bytes) {
+AttributeValue compile_spec_value(Builder& builder, std::string_view bytes) {
   constexpr std::size_t kLongestBinary = 16;
   const bool is_text = is_utf8(bytes) && bytes.find('\0') == std::string_view::npos;
   if (is_text || bytes.size() <= kLongestBinary) return builder.copy(bytes);

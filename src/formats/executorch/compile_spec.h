@@ -7,6 +7,6 @@
 namespace irlens::executorch {
 
 /// A compile spec's value: its text, or else a tensor of its bytes.
-AttributeValue setting_value(Builder& builder, std::string_view bytes);
+AttributeValue compile_spec_value(Builder& builder, std::string_view bytes);
 
 }  // namespace irlens::executorch

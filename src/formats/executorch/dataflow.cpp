@@ -5,108 +5,114 @@
 
 namespace irlens::executorch {
 
-// Buffers come before the slots that view them, and no other tensor ever has their bytes.
-Dataflow::Dataflow(Builder& builder, ProgramFile& file, const SlotTable& slots, GraphDraft& method)
-    : builder_(builder), file_(file), slots_(slots), method_(method), plan_(builder, slots) {
-  for (SlotId slot = 0; slot < std::ssize(slots); ++slot) {
-    if (const auto place = slots_.place(slot)) last_writers_.try_emplace(*place, slot);
+// A mutable buffer comes before the EValues that view it, and no other tensor ever gets its bytes.
+Dataflow::Dataflow(Builder& builder, ProgramFile& file, const EValueTable& evalues,
+                   GraphDraft& method)
+    : builder_(builder), file_(file), evalues_(evalues), method_(method), plan_(builder, evalues) {
+  for (EValueId evalue = 0; evalue < std::ssize(evalues); ++evalue) {
+    if (const auto allocation = evalues_.allocation(evalue))
+      last_writers_.try_emplace(*allocation, evalue);
   }
 }
 
-// Live tensors never overlap, so what last wrote the bytes that a slot reads is what it views.
-std::optional<SlotId> Dataflow::owner_of_bytes(SlotId slot) const {
-  const auto place = slots_.place(slot);
-  if (!place) return std::nullopt;
-  const SlotId owner = last_writers_.at(*place);
-  if (owner == slot || slots_.byte_size(owner) != slots_.byte_size(slot)) return std::nullopt;
+// Live tensors never overlap, so an EValue that reads bytes which another wrote last is a view of
+// that other one.
+std::optional<EValueId> Dataflow::owner_of_bytes(EValueId evalue) const {
+  const auto allocation = evalues_.allocation(evalue);
+  if (!allocation) return std::nullopt;
+  const EValueId owner = last_writers_.at(*allocation);
+  if (owner == evalue || evalues_.byte_size(owner) != evalues_.byte_size(evalue))
+    return std::nullopt;
   return owner;
 }
 
-std::string Dataflow::next_name(SlotId slot) {
-  const stored::TensorSlot* tensor = slots_.tensor(slot);
-  std::string name(
-      tensor == nullptr || tensor->extras() == nullptr ? "" : bytes_of(tensor->extras()->name()));
-  if (name.empty()) name = concat('v', slot);
-  if (const unsigned version = versions_[slot]++; version > 0) append(name, '_', version);
+std::string Dataflow::next_name(EValueId evalue) {
+  const fb::Tensor* tensor = evalues_.tensor(evalue);
+  std::string name(tensor == nullptr || tensor->extra_tensor_info() == nullptr
+                       ? ""
+                       : bytes_of(tensor->extra_tensor_info()->fully_qualified_name()));
+  if (name.empty()) name = concat('v', evalue);
+  if (const unsigned version = versions_[evalue]++; version > 0) append(name, '_', version);
   return name;
 }
 
-void Dataflow::describe(ValueId value, SlotId slot) {
-  const stored::TensorSlot* tensor = slots_.tensor(slot);
+void Dataflow::describe(ValueId value, EValueId evalue) {
+  const fb::Tensor* tensor = evalues_.tensor(evalue);
   if (tensor == nullptr) return;
   std::vector<Attribute> metadata;
-  if (const auto place = slots_.place(slot)) {
-    metadata = {{"arena", std::int64_t{place->first}},
-                {"offset", static_cast<std::int64_t>(place->second)}};
+  if (const auto allocation = evalues_.allocation(evalue)) {
+    metadata = {{"arena", std::int64_t{allocation->first}},
+                {"offset", static_cast<std::int64_t>(allocation->second)}};
   }
   if (!is_row_major(tensor->dim_order())) {
     std::string order = "dim_order ";
     append_joined(order, items(tensor->dim_order()), ",", [&](int axis) { append(order, axis); });
     metadata.push_back({keys::kFormat, builder_.copy(order)});
   }
-  if (const stored::TensorExtras* extras = tensor->extras();
-      extras != nullptr && extras->device() != 0) {
-    constexpr std::int8_t kCuda = 1;
-    const std::string kind = extras->device() == kCuda ? "cuda" : concat(int{extras->device()});
+  if (const fb::ExtraTensorInfo* extras = tensor->extra_tensor_info();
+      extras != nullptr && extras->device_type() != fb::DeviceType::CPU) {
+    const std::string kind = extras->device_type() == fb::DeviceType::CUDA
+                                 ? "cuda"
+                                 : concat(static_cast<int>(extras->device_type()));
     metadata.push_back(
         {"device", Verbatim{builder_.copy(concat(kind, ':', int{extras->device_index()}))}});
   }
   builder_[value].metadata = builder_.copy(metadata);
 }
 
-ValueId Dataflow::new_value(SlotId slot, GraphDraft& here) {
-  const ValueId value = here.add_value(next_name(slot), slots_.type(slot));
-  describe(value, slot);
+ValueId Dataflow::new_value(EValueId evalue, GraphDraft& graph) {
+  const ValueId value = graph.add_value(next_name(evalue), evalues_.type(evalue));
+  describe(value, evalue);
   return value;
 }
 
-ValueId Dataflow::new_input(SlotId slot, GraphDraft& here) {
-  const ValueId value = here.add_input(next_name(slot), slots_.type(slot));
-  describe(value, slot);
+ValueId Dataflow::new_input(EValueId evalue, GraphDraft& graph) {
+  const ValueId value = graph.add_input(next_name(evalue), evalues_.type(evalue));
+  describe(value, evalue);
   return value;
 }
 
-void Dataflow::bind(SlotId slot, const Binding& binding) {
-  const auto [entry, is_new] = bindings_.try_emplace(slot);
-  undo_.emplace_back(slot, is_new ? std::nullopt : std::optional(entry->second));
+void Dataflow::bind(EValueId evalue, const Binding& binding) {
+  const auto [entry, is_new] = bindings_.try_emplace(evalue);
+  undo_.emplace_back(evalue, is_new ? std::nullopt : std::optional(entry->second));
   entry->second = binding;
 }
 
-void Dataflow::write(SlotId slot, ValueId value) {
-  bind(slot, {value});
-  if (const auto place = slots_.place(slot)) last_writers_[*place] = slot;
+void Dataflow::write(EValueId evalue, ValueId value) {
+  bind(evalue, {value});
+  if (const auto allocation = evalues_.allocation(evalue)) last_writers_[*allocation] = evalue;
 }
 
-void Dataflow::write_in_place(SlotId slot, ValueId value) {
-  write(slot, value);
-  bindings_[slot].base = value;
-  plan_.change(slot, value);
+void Dataflow::write_in_place(EValueId evalue, ValueId value) {
+  write(evalue, value);
+  bindings_[evalue].base = value;
+  plan_.change(evalue, value);
 }
 
 ValueId Dataflow::resolve(const Binding& binding) {
-  if (!binding.merge) return binding.value;
-  Merge& merge = merges_[*binding.merge];
-  if (merge.value != ValueId::none) return merge.value;
+  if (!binding.phi) return binding.value;
+  Phi& phi = phis_[*binding.phi];
+  if (phi.value != ValueId::none) return phi.value;
   std::vector<ValueId> sides;
-  for (std::size_t i = 0; i < merge.sides.size(); ++i) {
-    GraphDraft& side = merge.join->sides[i];
-    const ValueId value = sides.emplace_back(resolve(merge.sides[i]));
+  for (std::size_t i = 0; i < phi.sides.size(); ++i) {
+    GraphDraft& side = phi.control->sides[i];
+    const ValueId value = sides.emplace_back(resolve(phi.sides[i]));
     side.add_output(value != ValueId::none
                         ? value
-                        : side.add_value(next_name(merge.slot), {}, Value::Kind::undefined));
+                        : side.add_value(next_name(phi.evalue), {}, Value::Kind::undefined));
   }
-  merge.value = merge.join->results.emplace_back(new_value(merge.slot, *merge.join->outer));
-  for (const ValueId side : sides) plan_.share(side, merge.value);
-  return merge.value;
+  phi.value = phi.control->results.emplace_back(new_value(phi.evalue, *phi.control->outer));
+  for (const ValueId side : sides) plan_.share(side, phi.value);
+  return phi.value;
 }
 
-ValueId Dataflow::weight(SlotId slot) {
-  const Type type = slots_.type(slot);
-  const TensorId tensor = file_.tensor(*slots_.tensor(slot), type);
-  const bool is_state = slots_.place(slot).has_value();
+ValueId Dataflow::weight(EValueId evalue) {
+  const Type type = evalues_.type(evalue);
+  const TensorId tensor = file_.tensor(*evalues_.tensor(evalue), type);
+  const bool is_state = evalues_.allocation(evalue).has_value();
   if (!is_state && weights_.contains(tensor)) return weights_[tensor];
-  const ValueId value = method_.add_weight(next_name(slot), type, tensor);
-  describe(value, slot);
+  const ValueId value = method_.add_weight(next_name(evalue), type, tensor);
+  describe(value, evalue);
   if (is_state) {
     builder_.extend(builder_[value].metadata, keys::kRole, std::string_view("initial state"));
   } else {
@@ -115,126 +121,127 @@ ValueId Dataflow::weight(SlotId slot) {
   return value;
 }
 
-ValueId Dataflow::first_value(SlotId slot) {
-  if (const auto found = first_values_.find(slot); found != first_values_.end())
+ValueId Dataflow::first_value(EValueId evalue) {
+  if (const auto found = first_values_.find(evalue); found != first_values_.end())
     return found->second;
-  const stored::TensorSlot& tensor = *slots_.tensor(slot);
+  const fb::Tensor& tensor = *evalues_.tensor(evalue);
   ValueId value = ValueId::none;
   if (ProgramFile::is_stored(tensor)) {
-    value = weight(slot);
-  } else if (const Type type = slots_.type(slot); slots_.place(slot)) {
-    value = method_.add_implied("state", {}, next_name(slot), type);
-    describe(value, slot);
+    value = weight(evalue);
+  } else if (const Type type = evalues_.type(evalue); evalues_.allocation(evalue)) {
+    value = method_.add_implied("state", {}, next_name(evalue), type);
+    describe(value, evalue);
   } else if (type.element_count() != 0) {
-    value = method_.add_value(next_name(slot), type, Value::Kind::undefined);
+    value = method_.add_value(next_name(evalue), type, Value::Kind::undefined);
   }
-  plan_.keep(slot, value);
-  return first_values_[slot] = value;
+  plan_.keep(evalue, value);
+  return first_values_[evalue] = value;
 }
 
-ValueId Dataflow::own_value(SlotId slot) {
-  const auto bound = bindings_.find(slot);
-  return bound != bindings_.end() ? resolve(bound->second) : first_value(slot);
+ValueId Dataflow::own_value(EValueId evalue) {
+  const auto bound = bindings_.find(evalue);
+  return bound != bindings_.end() ? resolve(bound->second) : first_value(evalue);
 }
 
-bool Dataflow::is_blank(SlotId slot) const {
-  const stored::TensorSlot* tensor = slots_.tensor(slot);
-  return tensor != nullptr && !ProgramFile::is_stored(*tensor) && !is_written(slot) &&
-         !first_values_.contains(slot);
+bool Dataflow::is_uninitialized(EValueId evalue) const {
+  const fb::Tensor* tensor = evalues_.tensor(evalue);
+  return tensor != nullptr && !ProgramFile::is_stored(*tensor) && !is_written(evalue) &&
+         !first_values_.contains(evalue);
 }
 
-ValueId Dataflow::value_behind(SlotId slot) const {
-  const auto owner = owner_of_bytes(slot);
+ValueId Dataflow::value_in_same_bytes(EValueId evalue) const {
+  const auto owner = owner_of_bytes(evalue);
   const auto bound = owner ? bindings_.find(*owner) : bindings_.end();
   return bound == bindings_.end() ? ValueId::none : bound->second.value;
 }
 
-// A static view has no instruction. It is only a slot with the bytes of another.
-ValueId Dataflow::tensor_value(SlotId slot, GraphDraft& here) {
-  const auto bound = bindings_.find(slot);
-  const auto owner = owner_of_bytes(slot);
+// A static view has no instruction. It is only an EValue with the bytes of another.
+ValueId Dataflow::tensor_value(EValueId evalue, GraphDraft& graph) {
+  const auto bound = bindings_.find(evalue);
+  const auto owner = owner_of_bytes(evalue);
   if (!owner || (bound != bindings_.end() && bound->second.base == ValueId::none))
-    return own_value(slot);
+    return own_value(evalue);
   const ValueId base = own_value(*owner);
   if (bound != bindings_.end() && bound->second.base == base) return bound->second.value;
   read_values_.insert(base);
-  const Type type = slots_.type(slot);
+  const Type type = evalues_.type(evalue);
   ValueId view = base;
   if (!same_shape_and_element(type, builder_[base].type) ||
-      bytes_of(slots_.tensor(slot)->dim_order()) != bytes_of(slots_.tensor(*owner)->dim_order())) {
-    view = here.add_implied_view(base, next_name(slot), type);
-    describe(view, slot);
+      bytes_of(evalues_.tensor(evalue)->dim_order()) !=
+          bytes_of(evalues_.tensor(*owner)->dim_order())) {
+    view = graph.add_implied_view(base, next_name(evalue), type);
+    describe(view, evalue);
     plan_.share(base, view);
   }
-  bind(slot, {.value = view, .base = base});
+  bind(evalue, {.value = view, .base = base});
   return view;
 }
 
-ValueId Dataflow::read(SlotId slot, GraphDraft& here) {
+ValueId Dataflow::read(EValueId evalue, GraphDraft& graph) {
   ValueId value = ValueId::none;
-  if (slots_.tensor(slot) != nullptr) {
-    value = tensor_value(slot, here);
-  } else if (is_written(slot)) {
-    value = own_value(slot);
+  if (evalues_.tensor(evalue) != nullptr) {
+    value = tensor_value(evalue, graph);
+  } else if (is_written(evalue)) {
+    value = own_value(evalue);
   }
   read_values_.insert(value);
   if (!plan_.is_overwritten(value)) return value;
   const Type type = builder_[value].type;
-  return here.add_implied("overwritten", {{value}}, next_name(slot), type);
+  return graph.add_implied("overwritten", {{value}}, next_name(evalue), type);
 }
 
-ValueId Dataflow::require(SlotId slot, GraphDraft& here) {
-  const ValueId value = read(slot, here);
+ValueId Dataflow::require(EValueId evalue, GraphDraft& graph) {
+  const ValueId value = read(evalue, graph);
   if (value != ValueId::none) return value;
-  if (slots_.tensor(slot) != nullptr)
-    return here.add_implied("constant", {}, next_name(slot), slots_.type(slot));
-  return here.add_implied_literal(next_name(slot), slots_.literal(slot));
+  if (evalues_.tensor(evalue) != nullptr)
+    return graph.add_implied("constant", {}, next_name(evalue), evalues_.type(evalue));
+  return graph.add_implied_literal(next_name(evalue), evalues_.literal(evalue));
 }
 
-Dataflow::Join& Dataflow::add_join(NodeId node, GraphDraft& outer) {
-  return joins_.emplace_back(Join{node, &outer});
+Dataflow::ControlFlow& Dataflow::add_control_flow(NodeId node, GraphDraft& outer) {
+  return control_flows_.emplace_back(ControlFlow{node, &outer});
 }
 
 Dataflow::Changes Dataflow::undo_to(std::size_t mark) {
   Changes changes;
   for (; undo_.size() > mark; undo_.pop_back()) {
-    const auto& [slot, before] = undo_.back();
-    const Binding& last = bindings_.at(slot);
+    const auto& [evalue, before] = undo_.back();
+    const Binding& last = bindings_.at(evalue);
     // A view that was only read is made again where it is next needed.
     const bool was_written =
-        last.base == ValueId::none || !owner_of_bytes(slot) || last.base == last.value;
-    if (was_written) changes.try_emplace(slot, last);
+        last.base == ValueId::none || !owner_of_bytes(evalue) || last.base == last.value;
+    if (was_written) changes.try_emplace(evalue, last);
     if (before) {
-      bindings_[slot] = *before;
+      bindings_[evalue] = *before;
     } else {
-      bindings_.erase(slot);
+      bindings_.erase(evalue);
     }
   }
   return changes;
 }
 
-void Dataflow::merge(Join& join, const std::vector<Changes>& sides) {
-  std::set<SlotId> changed;
+void Dataflow::merge(ControlFlow& control, const std::vector<Changes>& sides) {
+  std::set<EValueId> changed;
   for (const Changes& side : sides) {
-    for (const auto& [slot, binding] : side) changed.insert(slot);
+    for (const auto& [evalue, binding] : side) changed.insert(evalue);
   }
-  for (const SlotId slot : changed) {
+  for (const EValueId evalue : changed) {
     std::vector<Binding> bindings;
     for (const Changes& side : sides) {
-      const auto found = side.find(slot);
+      const auto found = side.find(evalue);
       bindings.push_back(found != side.end()
                              ? found->second
-                             : Binding{is_written(slot) ? own_value(slot) : ValueId::none});
+                             : Binding{is_written(evalue) ? own_value(evalue) : ValueId::none});
     }
-    merges_.push_back({&join, slot, std::move(bindings)});
-    bind(slot, {.merge = merges_.size() - 1});
+    phis_.push_back({&control, evalue, std::move(bindings)});
+    bind(evalue, {.phi = phis_.size() - 1});
   }
 }
 
 void Dataflow::finish() {
-  for (Join& join : joins_) {
-    builder_[join.node].outputs = builder_.copy(join.results);
-    for (GraphDraft& side : join.sides) side.finish();
+  for (ControlFlow& control : control_flows_) {
+    builder_[control.node].outputs = builder_.copy(control.results);
+    for (GraphDraft& side : control.sides) side.finish();
   }
 }
 

@@ -10,16 +10,18 @@
 
 namespace irlens::executorch {
 
-/// One method's edge graph in an ETRecord, by debug handle. Nodes that come from one operator, such
-/// as it and the quantizers around it, share a handle, and may end up in different instructions. So
-/// each instruction claims its own, and kernels must do so first.
+/// One method's edge graph in an ETRecord, indexed by debug handle. Nodes that come from one
+/// operator, such as a convolution and the quantizers around it, share a handle but may end up in
+/// different instructions. So each instruction claims its own node, and kernel calls must claim
+/// before delegate calls.
 class EdgeGraph {
  public:
   EdgeGraph(Builder& builder, std::string_view text);
 
   const Json& root() const { return document_.root(); }
 
-  /// Gives a kernel call its origin and source. Returns whether that origin has its operator.
+  /// Gives a kernel call its origin and source line. Returns whether the origin has the same
+  /// operator.
   bool describe_kernel(NodeId id, std::int64_t handle);
 
   /// Gives a delegate call its origins. If it has no payload nodes, they also become its subgraph.

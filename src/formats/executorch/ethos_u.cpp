@@ -34,7 +34,7 @@ List read_ports(Builder& builder, std::string_view data) {
 
 }  // namespace
 
-// Vela's stream is a row of named sections.
+// Vela's stream is a sequence of named sections.
 Payload read_ethos_u(const PayloadSource& source) {
   Builder& builder = source.builder;
   Payload payload;

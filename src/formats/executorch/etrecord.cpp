@@ -25,7 +25,7 @@ std::vector<std::int64_t> handles_in(const Json& json) {
   return handles;
 }
 
-[[noreturn]] void fail_foreign(std::string_view why) {
+[[noreturn]] void fail_mismatched_record(std::string_view why) {
   fail(
       "it was not saved with this program: {}; use the record of the same export, made after any "
       "pass that changes what the model computes",
@@ -41,7 +41,7 @@ void check_delegates(const Builder& builder, std::span<const NodeId> instruction
     const Json* entry = member(*delegates, concat(i).c_str());
     const std::string_view backend = entry == nullptr ? "" : string_member(*entry, "name");
     if (backend != (node.kind == Node::Kind::delegate_call ? node.op : "")) {
-      fail_foreign(concat("they disagree about instruction ", i));
+      fail_mismatched_record(concat("they disagree about instruction ", i));
     }
   }
 }
@@ -72,7 +72,7 @@ void read_etrecord(Builder& builder, ZipArchive& archive) {
   builder.info() = {"etrecord", "V0"};
 }
 
-DebugRecord::DebugRecord(Builder& builder, const Source& file)
+ETRecord::ETRecord(Builder& builder, const Source& file)
     : builder_(builder), mapping_(file), archive_([&] {
         if (!ZipArchive::recognises(mapping_.bytes())) fail("it is not an ETRecord");
         return ZipArchive({nullptr, 0, mapping_.bytes()});
@@ -83,12 +83,12 @@ DebugRecord::DebugRecord(Builder& builder, const Source& file)
   output_counts_ = read_map("instruction_id_to_num_outs_map");
 }
 
-std::unique_ptr<JsonDocument> DebugRecord::read_map(std::string_view name) {
+std::unique_ptr<JsonDocument> ETRecord::read_map(std::string_view name) {
   return std::make_unique<JsonDocument>(archive_.find(name) == nullptr ? "{}"
                                                                        : archive_.read(name));
 }
 
-std::map<std::size_t, std::size_t> DebugRecord::output_counts(std::string_view method) const {
+std::map<std::size_t, std::size_t> ETRecord::output_counts(std::string_view method) const {
   std::map<std::size_t, std::size_t> counts;
   for (const auto& entry : object_member(output_counts_->root(), std::string(method).c_str())) {
     if (const auto instruction = parse_number<std::size_t>(as_string(entry.name, ""))) {
@@ -98,19 +98,19 @@ std::map<std::size_t, std::size_t> DebugRecord::output_counts(std::string_view m
   return counts;
 }
 
-void DebugRecord::require_methods(const std::vector<std::string_view>& methods) const {
+void ETRecord::require_methods(const std::vector<std::string_view>& methods) const {
   for (const auto& entry : as_object(handles_->root(), "debug_handle_map")) {
     const std::string_view method = as_string(entry.name, "");
     if (std::ranges::count(methods, method) == 0)
-      fail_foreign(concat("the program has no method ", in_quotes(method)));
+      fail_mismatched_record(concat("the program has no method ", in_quotes(method)));
   }
 }
 
-void DebugRecord::annotate(GraphId graph, std::span<const NodeId> instructions, NodeId first) {
+void ETRecord::annotate(GraphId graph, std::span<const NodeId> instructions, NodeId first) {
   const std::string_view method = builder_[graph].name;
   if (instructions.empty()) return;
   const Json* handles = method_entry(*handles_, method);
-  if (handles == nullptr) fail_foreign(concat("it maps no method ", in_quotes(method)));
+  if (handles == nullptr) fail_mismatched_record(concat("it maps no method ", in_quotes(method)));
   const Json* delegates = method_entry(*delegates_, method);
   check_delegates(builder_, instructions, delegates);
   // With `transform_passes`, this is the graph that was partitioned.
@@ -128,7 +128,7 @@ void DebugRecord::annotate(GraphId graph, std::span<const NodeId> instructions, 
     const std::size_t index =
         parse_number<std::size_t>(as_string(entry.name, "")).value_or(SIZE_MAX);
     if (index >= instructions.size() || instructions[index] == NodeId::none) {
-      fail_foreign("it maps instructions that the program does not have");
+      fail_mismatched_record("it maps instructions that the program does not have");
     }
     mapped[instructions[index]] = handles_in(entry.value);
   }
@@ -139,9 +139,9 @@ void DebugRecord::annotate(GraphId graph, std::span<const NodeId> instructions, 
   }
 
   EdgeGraph edge(builder_, archive_.read(name));
-  if (const std::string why = contradiction(builder_.model(), graph, first, mapped, edge.root());
+  if (const std::string why = find_mismatch(builder_.model(), graph, first, mapped, edge.root());
       !why.empty())
-    fail_foreign(concat("in ", in_quotes(method), ", ", why));
+    fail_mismatched_record(concat("in ", in_quotes(method), ", ", why));
 
   const auto is_call = [&](NodeId id) { return builder_[id].kind == Node::Kind::delegate_call; };
   // Passes change some operators after the edge graph is saved, but not most.
@@ -150,7 +150,7 @@ void DebugRecord::annotate(GraphId graph, std::span<const NodeId> instructions, 
     const bool agrees = is_call(id) || (!own.empty() && edge.describe_kernel(id, own[0]));
     if (is_call(id) || builder_[id].op.starts_with("aten::")) agreement += agrees ? 1 : -1;
   }
-  if (agreement < 0) fail_foreign("most of their operators differ");
+  if (agreement < 0) fail_mismatched_record("most of their operators differ");
   for (const auto& [id, own] : mapped) {
     if (!is_call(id)) continue;
     std::vector<NodeId> inside;

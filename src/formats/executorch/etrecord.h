@@ -20,9 +20,9 @@ void read_etrecord(Builder& builder, ZipArchive& archive);
 
 /// The ETRecord that was saved with a program. It leads from instructions to the nodes of the edge
 /// graph that they were made from.
-class DebugRecord {
+class ETRecord {
  public:
-  DebugRecord(Builder& builder, const Source& file);
+  ETRecord(Builder& builder, const Source& file);
 
   /// False for a record that was saved before any program was made.
   bool has_program() const { return !as_object(handles_->root(), "debug_handle_map").empty(); }
@@ -33,9 +33,9 @@ class DebugRecord {
   /// Throws Error if the record maps a method that is not among the program's.
   void require_methods(const std::vector<std::string_view>& methods) const;
 
-  /// Gives a method's nodes their source, and each opaque delegate call a graph of what it
-  /// absorbed. Those of the method start at `first`. Throws Error if the record is another
-  /// program's.
+  /// Gives a method's nodes their source lines, and gives each opaque delegate call a graph of the
+  /// nodes that it absorbed. The method's nodes start at `first`. Throws Error if the record
+  /// belongs to another program.
   void annotate(GraphId graph, std::span<const NodeId> instructions, NodeId first);
 
  private:

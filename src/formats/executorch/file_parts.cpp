@@ -17,9 +17,9 @@ void FileParts::claim(std::string_view part, const FileRange& range) {
     end = std::max(end, next->second);
   }
   claimed_[start] = end;
-  const auto [place, is_new] = places_.try_emplace(std::string(part), sizes_.size());
-  if (is_new) sizes_.emplace_back(place->first, 0);
-  sizes_[place->second].second += end - start - taken_before;
+  const auto [entry, is_new] = indices_.try_emplace(std::string(part), sizes_.size());
+  if (is_new) sizes_.emplace_back(entry->first, 0);
+  sizes_[entry->second].second += end - start - taken_before;
 }
 
 Map FileParts::sizes(Builder& builder) const {

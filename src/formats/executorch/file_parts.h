@@ -11,16 +11,16 @@
 
 namespace irlens::executorch {
 
-/// Says what each byte of a file is for. A byte belongs to the first part that claims it.
+/// Divides a file's size among its parts. A byte belongs to the first part that claims it.
 class FileParts {
  public:
   void claim(std::string_view part, const FileRange& range);
-  /// Each part that has any bytes, with their number, in the order of first claims.
+  /// The size of each part that has any bytes, in the order in which they were first claimed.
   Map sizes(Builder& builder) const;
 
  private:
   std::map<std::uint64_t, std::uint64_t> claimed_;  // Starts and ends; none overlap.
-  std::map<std::string, std::size_t, std::less<>> places_;
+  std::map<std::string, std::size_t, std::less<>> indices_;
   std::vector<std::pair<std::string_view, std::uint64_t>> sizes_;
 };
 

@@ -4,26 +4,26 @@
 
 namespace irlens::executorch {
 
-std::vector<MemoryPlan::Block> MemoryPlan::take(SlotId slot, ValueId value, ValueId state) {
-  const auto place = slots_.place(slot);
-  if (!place) return {};
-  const auto [arena, begin] = *place;
-  const std::uint64_t end = begin + std::min(slots_.byte_size(slot), UINT64_MAX - begin);
+std::vector<MemoryPlan::Block> MemoryPlan::take(EValueId evalue, ValueId value, ValueId state) {
+  const auto allocation = evalues_.allocation(evalue);
+  if (!allocation) return {};
+  const auto [arena, begin] = *allocation;
+  const std::uint64_t end = begin + std::min(evalues_.byte_size(evalue), UINT64_MAX - begin);
   const auto split_at = [&, arena = arena](std::uint64_t offset) {
     const auto after = blocks_.lower_bound({arena, offset});
     if (after == blocks_.begin()) return;
     auto& [start, block] = *std::prev(after);
     if (start.first != arena || block.end <= offset) return;
-    blocks_.emplace(Place{arena, offset}, block);
+    blocks_.emplace(Allocation{arena, offset}, block);
     block.end = offset;
   };
   split_at(begin);
   split_at(end);
   std::vector<Block> before;
-  for (auto at = blocks_.lower_bound(*place); at != blocks_.end() && at->first < Place{arena, end};
-       at = blocks_.erase(at))
+  for (auto at = blocks_.lower_bound(*allocation);
+       at != blocks_.end() && at->first < Allocation{arena, end}; at = blocks_.erase(at))
     before.push_back(at->second);
-  blocks_.emplace(*place, Block{end, value, state});
+  blocks_.emplace(*allocation, Block{end, value, state});
   return before;
 }
 
@@ -33,7 +33,7 @@ bool MemoryPlan::is_inside(GraphId inner, GraphId outer) const {
   return inner == outer;
 }
 
-void MemoryPlan::mark(ValueId value) {
+void MemoryPlan::mark_overwritten(ValueId value) {
   for (std::vector pending{value}; !pending.empty();) {
     const ValueId next = pending.back();
     pending.pop_back();
@@ -42,44 +42,46 @@ void MemoryPlan::mark(ValueId value) {
   }
 }
 
-void MemoryPlan::fill(SlotId slot, ValueId value, bool is_gathered) {
-  const GraphId here = builder_[value].graph;
-  for (const Block& lost : take(slot, value, ValueId::none)) {
+void MemoryPlan::fill(EValueId evalue, ValueId value, bool is_written_by_row) {
+  const GraphId graph = builder_[value].graph;
+  for (const Block& lost : take(evalue, value, ValueId::none)) {
     // The two sides of a branch share their bytes, as only one of them runs.
-    const GraphId there = builder_[lost.value].graph;
-    if (is_inside(here, there) || is_inside(there, here)) mark(lost.value);
-    if (is_gathered && builder_[here].role == Graph::Role::body && is_inside(there, here))
-      mark(value);
+    const GraphId other_graph = builder_[lost.value].graph;
+    if (is_inside(graph, other_graph) || is_inside(other_graph, graph))
+      mark_overwritten(lost.value);
+    if (is_written_by_row && builder_[graph].role == Graph::Role::body &&
+        is_inside(other_graph, graph))
+      mark_overwritten(value);
     if (lost.state != ValueId::none)
       builder_.extend(builder_[value].metadata, "written_to", Reference{builder_[lost.state].name});
   }
 }
 
-void MemoryPlan::change(SlotId slot, ValueId value) {
-  const std::vector<Block> before = take(slot, value, ValueId::none);
-  const auto place = slots_.place(slot);
-  if (!place || before.empty()) return;
-  ValueId& state = blocks_.at(*place).state = before.front().state;
+void MemoryPlan::change(EValueId evalue, ValueId value) {
+  const std::vector<Block> before = take(evalue, value, ValueId::none);
+  const auto allocation = evalues_.allocation(evalue);
+  if (!allocation || before.empty()) return;
+  ValueId& state = blocks_.at(*allocation).state = before.front().state;
   if (const auto found = unwritten_.find(before.front().value); found != unwritten_.end()) {
     state = found->first;
     if (found->second) builder_.extend(builder_[state].metadata, "overwritten", true);
   }
 }
 
-void MemoryPlan::keep(SlotId slot, ValueId state) {
+void MemoryPlan::keep(EValueId evalue, ValueId state) {
   if (state == ValueId::none) return;
   const bool is_stored = builder_[state].kind == Value::Kind::weight;
-  const bool was_used = !take(slot, state, is_stored ? state : ValueId::none).empty();
+  const bool was_used = !take(evalue, state, is_stored ? state : ValueId::none).empty();
   if (!is_stored) {
     unwritten_[state] = was_used;
   } else if (was_used) {
-    mark(state);
+    mark_overwritten(state);
   }
 }
 
 void MemoryPlan::share(ValueId base, ValueId view) {
   views_.emplace(base, view);
-  if (is_overwritten(base)) mark(view);
+  if (is_overwritten(base)) mark_overwritten(view);
 }
 
 }  // namespace irlens::executorch

@@ -5,24 +5,24 @@
 #include <set>
 #include <vector>
 
-#include "formats/executorch/slot_table.h"
+#include "formats/executorch/evalue_table.h"
 
 namespace irlens::executorch {
 
-/// Follows which value the planned bytes hold as a method runs. Offsets mean nothing to the results
-/// unless two tensors that are in use overlap, and this finds where they do.
+/// Tracks which value each range of planned memory holds as a method runs, to find tensors that are
+/// overwritten while still in use. Apart from that, offsets do not affect results.
 class MemoryPlan {
  public:
-  MemoryPlan(Builder& builder, const SlotTable& slots) : builder_(builder), slots_(slots) {}
+  MemoryPlan(Builder& builder, const EValueTable& evalues) : builder_(builder), evalues_(evalues) {}
 
-  /// A new value takes the slot's bytes from whatever had them. One that a loop gathers row by
-  /// row needs them during all of its trips.
-  void fill(SlotId slot, ValueId value, bool is_gathered = false);
-  /// A kernel changes the slot's bytes on purpose.
-  void change(SlotId slot, ValueId value);
-  /// The slot is read before anything writes it.
-  void keep(SlotId slot, ValueId state);
-  /// `view` has no bytes but those of `base`.
+  /// A new value takes over the EValue's bytes. A value that a loop writes row by row needs its
+  /// bytes during all iterations.
+  void fill(EValueId evalue, ValueId value, bool is_written_by_row = false);
+  /// A kernel changes the EValue's bytes in place.
+  void change(EValueId evalue, ValueId value);
+  /// Records that the EValue is read before anything writes it, so it is state.
+  void keep(EValueId evalue, ValueId state);
+  /// Records that `view` shares the bytes of `base`.
   void share(ValueId base, ValueId view);
 
   bool is_overwritten(ValueId value) const { return overwritten_.contains(value); }
@@ -34,18 +34,18 @@ class MemoryPlan {
     ValueId state = ValueId::none;  ///< What the method's next run will find here.
   };
 
-  /// Returns what had the bytes before.
-  std::vector<Block> take(SlotId slot, ValueId value, ValueId state);
+  /// Assigns the EValue's bytes to `value`, and returns the blocks that held them before.
+  std::vector<Block> take(EValueId evalue, ValueId value, ValueId state);
   bool is_inside(GraphId inner, GraphId outer) const;
-  void mark(ValueId value);
+  void mark_overwritten(ValueId value);
 
   Builder& builder_;
-  const SlotTable& slots_;
-  std::map<Place, Block> blocks_;  // None overlap.
+  const EValueTable& evalues_;
+  std::map<Allocation, Block> blocks_;  // None overlap.
   std::multimap<ValueId, ValueId> views_;
   std::set<ValueId> overwritten_;
-  // What is read and never written is a kernel's scratch, unless a kernel changes it. With each,
-  // whether another value had its bytes before.
+  // Values that were read before any write. They are a kernel's scratch memory, unless a kernel
+  // changes them in place. The flag says whether another value had those bytes before.
   std::map<ValueId, bool> unwritten_;
 };
 

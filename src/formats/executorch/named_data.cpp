@@ -8,7 +8,7 @@
 
 namespace irlens::executorch {
 
-FileRange segment_of(const FileRange& file, std::uint64_t base, const stored::Segment* segment) {
+FileRange segment_of(const FileRange& file, std::uint64_t base, const fb::DataSegment* segment) {
   const std::uint64_t size = file.bytes.size();
   if (segment == nullptr || base > size || segment->offset() > size - base) return file.around({});
   return file.around(file.bytes.substr(base + segment->offset(), segment->size()));
@@ -16,29 +16,36 @@ FileRange segment_of(const FileRange& file, std::uint64_t base, const stored::Se
 
 void NamedData::add(const FileRange& file, std::uint64_t base, const Segments* segments,
                     const NamedList* named, std::string_view location) {
-  for (const stored::Named* entry : items(named)) {
-    const FileRange range = segment_of(file, base, item(segments, entry->segment()));
-    entries_.try_emplace(bytes_of(entry->key()), Entry{range, entry->layout(), location});
+  for (const fb::NamedData* entry : items(named)) {
+    const FileRange range = segment_of(file, base, item(segments, entry->segment_index()));
+    entries_.try_emplace(bytes_of(entry->key()), Entry{range, entry->tensor_layout(), location});
   }
 }
 
 void NamedData::add_data_file(const FileRange& file, std::string_view location) {
+  // Byte offsets in the header that follows the flatbuffer's identifier.
+  constexpr std::size_t kHeaderMagicAt = 8;
+  constexpr std::size_t kSegmentBaseAt = 32;
+  constexpr std::size_t kSegmentDataSizeAt = 40;
+  constexpr std::size_t kHeaderEnd = 48;
   const std::string_view bytes = file.bytes;
-  if (!has_magic(bytes, 4, "FT01") || !has_magic(bytes, 8, "FH01")) {
+  if (!has_magic(bytes, kFileIdentifierAt, "FT01") || !has_magic(bytes, kHeaderMagicAt, "FH01")) {
     fail("it is not an ExecuTorch data file of version FT01");
   }
-  const auto base = number_at<std::uint64_t>(bytes, 32);
-  if (bytes.size() < 48 || !file.part(base, number_at<std::uint64_t>(bytes, 40))) {
+  const auto base = number_at<std::uint64_t>(bytes, kSegmentBaseAt);
+  if (bytes.size() < kHeaderEnd ||
+      !file.part(base, number_at<std::uint64_t>(bytes, kSegmentDataSizeAt))) {
     fail("this ExecuTorch data file is cut off; copy it again");
   }
-  // The first layout had a number where the segments are now, and its tensors in their place.
-  const auto* root = verified_root<stored::DataFile>(bytes);
-  if (root == nullptr || (root->segments() == nullptr && items(root->named()).size() > 0)) {
+  // The first version of the schema had a number where the segments now are, so it reads as having
+  // none.
+  const auto* root = verified_root<fb::FlatTensor>(bytes);
+  if (root == nullptr || (root->segments() == nullptr && items(root->named_data()).size() > 0)) {
     fail(
         "this ExecuTorch data file has version FT01 as written in early 2025, before its schema "
         "was frozen, or else it is damaged; export it again");
   }
-  add(file, base, root->segments(), root->named(), location);
+  add(file, base, root->segments(), root->named_data(), location);
 }
 
 void NamedData::open(const std::filesystem::path& path) {
@@ -83,7 +90,7 @@ TensorId NamedData::tensor(std::string_view key, const Type& type, const DimOrde
     const auto& [range, layout, location] = found->second;
     tensor.location = location;
     const Type held =
-        layout == nullptr ? type : static_type(builder_, layout->element(), layout->sizes());
+        layout == nullptr ? type : static_type(builder_, layout->scalar_type(), layout->sizes());
     if (layout == nullptr && is_row_major(order)) {
       data = range.as_tensor_data(builder_);  // All of it, so that a wrong size shows on reading.
     } else if (held.element == type.element && held.element_count() == type.element_count()) {
@@ -94,7 +101,7 @@ TensorId NamedData::tensor(std::string_view key, const Type& type, const DimOrde
       builder_.warn(concat(in_quotes(key), " is ", to_string(type), ", but ", data.missing));
     }
   } else if (!is_ignored) {
-    ++lost_;
+    ++missing_count_;
   }
   return known->second = builder_.add(tensor, data);
 }
@@ -103,9 +110,9 @@ TensorId NamedData::bytes(std::string_view key) {
   if (!entries_.contains(key)) look_beside_program();
   const auto found = entries_.find(key);
   if (found == entries_.end()) return tensor(key, {Type::Kind::tensor, ElementType::uint8});
-  const stored::Layout* layout = found->second.layout;
+  const fb::TensorLayout* layout = found->second.layout;
   if (layout != nullptr)
-    return tensor(key, static_type(builder_, layout->element(), layout->sizes()),
+    return tensor(key, static_type(builder_, layout->scalar_type(), layout->sizes()),
                   layout->dim_order());
   return tensor(key, tensor_type(builder_, ElementType::uint8, {},
                                  std::array{found->second.range.bytes.size()}));
@@ -121,9 +128,9 @@ Map NamedData::unclaimed() {
 }
 
 void NamedData::report() {
-  if (lost_ == 0) return;
+  if (missing_count_ == 0) return;
   builder_.warn(
-      concat("the values of ", counted(lost_, "tensor"), " are in a .ptd file that ",
+      concat("the values of ", counted(missing_count_, "tensor"), " are in a .ptd file that ",
              problem_.empty() ? "is missing; name it with --ptd" : "cannot be read: " + problem_));
 }
 

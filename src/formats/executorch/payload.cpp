@@ -15,18 +15,27 @@ Payload read_payload(std::string_view backend, const PayloadSource& source) {
   return {};
 }
 
-Envelope::Envelope(const FileRange& range, std::string_view magic)
+PayloadHeader::PayloadHeader(const FileRange& range, std::string_view magic)
     : flatbuffer(range), constants(range.around({})) {
+  // Byte offsets of the header's fields.
+  constexpr std::size_t kFlatbufferOffsetAt = 10;
+  constexpr std::size_t kFlatbufferSizeAt = 14;
+  constexpr std::size_t kConstantsOffsetAt = 18;
+  constexpr std::size_t kConstantsSizeAt = 22;
   const std::string_view bytes = range.bytes;
-  if (!has_magic(bytes, 4, magic)) return;
-  flatbuffer = range.part(number_at<std::uint32_t>(bytes, 10), number_at<std::uint32_t>(bytes, 14))
+  if (!has_magic(bytes, kFileIdentifierAt, magic)) return;
+  flatbuffer = range
+                   .part(number_at<std::uint32_t>(bytes, kFlatbufferOffsetAt),
+                         number_at<std::uint32_t>(bytes, kFlatbufferSizeAt))
                    .value_or(constants);
-  constants = range.part(number_at<std::uint32_t>(bytes, 18), number_at<std::uint64_t>(bytes, 22))
+  constants = range
+                  .part(number_at<std::uint32_t>(bytes, kConstantsOffsetAt),
+                        number_at<std::uint64_t>(bytes, kConstantsSizeAt))
                   .value_or(constants);
 }
 
-TensorId Envelope::constant(const PayloadSource& source, std::string_view key, std::uint64_t offset,
-                            std::uint64_t size, const Type& type) const {
+TensorId PayloadHeader::constant(const PayloadSource& source, std::string_view key,
+                                 std::uint64_t offset, std::uint64_t size, const Type& type) const {
   if (!key.empty()) return source.named_data.tensor(key, type);
   const FileRange range = constants.part(offset, size).value_or(constants.around({}));
   return source.builder.add(Tensor{.type = type}, range.as_tensor_data(source.builder));

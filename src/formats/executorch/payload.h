@@ -14,13 +14,13 @@ struct PayloadSource {
   FileRange range;
 };
 
-/// What a delegate's bytes reveal. For most backends, nothing.
+/// What irlens could read from a delegate's bytes. For most backends it is empty.
 struct Payload {
   std::vector<GraphId> graphs;  ///< Still without their parent.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   std::vector<Attribute> attributes;
-  bool is_whole = false;  ///< The graphs hold all that the bytes say.
+  bool is_fully_read = false;  ///< The graphs hold all that the bytes say.
 };
 
 /// Throws Error if irlens knows the backend but cannot read the bytes.
@@ -31,10 +31,10 @@ Payload read_vulkan(const PayloadSource& source);
 Payload read_ethos_u(const PayloadSource& source);
 
 /// XNNPACK and Vulkan put the same header before a flatbuffer and its constants.
-struct Envelope {
-  Envelope(const FileRange& range, std::string_view magic);
+struct PayloadHeader {
+  PayloadHeader(const FileRange& range, std::string_view magic);
 
-  /// From the named data if there is a key.
+  /// A constant of the payload: from the named data if it has a key, and else from `constants`.
   TensorId constant(const PayloadSource& source, std::string_view key, std::uint64_t offset,
                     std::uint64_t size, const Type& type) const;
 

@@ -10,8 +10,9 @@ namespace irlens::executorch {
 namespace {
 
 void check_version(std::string_view bytes, std::string_view known, std::string_view what) {
-  if (has_magic(bytes, 4, known)) return;
-  if (!has_magic(bytes, 4, known.substr(0, 2))) fail("this bundle holds no ExecuTorch program");
+  if (has_magic(bytes, kFileIdentifierAt, known)) return;
+  if (!has_magic(bytes, kFileIdentifierAt, known.substr(0, 2)))
+    fail("this bundle holds no ExecuTorch program");
   const std::string_view version = bytes.substr(4, 4);
   fail("this ExecuTorch {} has version {}, {}", what, printable(version),
        version < known ? concat("from before the schema was frozen as ", known, "; export it again")
@@ -19,9 +20,9 @@ void check_version(std::string_view bytes, std::string_view known, std::string_v
 }
 
 FileRange unbundled(const FileRange& file) {
-  if (!has_magic(file.bytes, 4, "BP")) return file;
+  if (!has_magic(file.bytes, kFileIdentifierAt, "BP")) return file;
   check_version(file.bytes, "BP08", "bundle");
-  const auto* bundle = verified_root<stored::Bundle>(file.bytes);
+  const auto* bundle = verified_root<fb::BundledProgram>(file.bytes);
   if (bundle == nullptr) fail("this ExecuTorch bundle is cut off or damaged; copy it again");
   return file.around(bytes_of(bundle->program()));
 }
@@ -35,10 +36,10 @@ ProgramFile::ProgramFile(Builder& builder, const Input& input)
       flatbuffer_(file_),
       named_(builder, input) {
   open_program();
-  named_.add(file_, segment_base_, program_->segments(), program_->named(), {});
+  named_.add(file_, segment_base_, program_->segments(), program_->named_data(), {});
   named_.open_given_files();
   const bool is_cut =
-      std::ranges::any_of(items(program_->segments()), [&](const stored::Segment* s) {
+      std::ranges::any_of(items(program_->segments()), [&](const fb::DataSegment* s) {
         return segment_of(file_, segment_base_, s).bytes.size() < s->size();
       });
   if (is_cut)
@@ -47,13 +48,17 @@ ProgramFile::ProgramFile(Builder& builder, const Input& input)
 }
 
 void ProgramFile::open_program() {
+  // Byte offsets of the fields of the optional extended header.
+  constexpr std::size_t kHeaderMagicAt = 8;
+  constexpr std::size_t kProgramSizeAt = 16;
+  constexpr std::size_t kSegmentBaseAt = 24;
   check_version(file_.bytes, "ET12", "program");
-  if (has_magic(file_.bytes, 8, "eh00")) {
-    flatbuffer_ =
-        file_.part(0, number_at<std::uint64_t>(file_.bytes, 16)).value_or(file_.around({}));
-    segment_base_ = number_at<std::uint64_t>(file_.bytes, 24);
+  if (has_magic(file_.bytes, kHeaderMagicAt, "eh00")) {
+    flatbuffer_ = file_.part(0, number_at<std::uint64_t>(file_.bytes, kProgramSizeAt))
+                      .value_or(file_.around({}));
+    segment_base_ = number_at<std::uint64_t>(file_.bytes, kSegmentBaseAt);
   }
-  program_ = verified_root<stored::Program>(flatbuffer_.bytes);
+  program_ = verified_root<fb::Program>(flatbuffer_.bytes);
   if (program_ == nullptr) {
     fail(
         "this ExecuTorch program (ET12) is cut off, damaged, or from before October 2023, when its "
@@ -65,46 +70,51 @@ FileRange ProgramFile::segment(std::int64_t index) const {
   return segment_of(file_, segment_base_, item(program_->segments(), index));
 }
 
-FileRange ProgramFile::from_offset(const stored::Offsets* offsets, std::uint32_t index) const {
+FileRange ProgramFile::from_offset(const fb::SubsegmentOffsets* offsets,
+                                   std::uint32_t index) const {
   if (offsets == nullptr || index >= items(offsets->offsets()).size()) return file_.around({});
-  const FileRange all = segment(offsets->segment());
+  const FileRange all = segment(offsets->segment_index());
   return all.around(all.bytes.substr(
       std::min<std::uint64_t>(items(offsets->offsets())[index], all.bytes.size())));
 }
 
-bool ProgramFile::is_stored(const stored::TensorSlot& slot) {
-  return slot.data_index() > 0 || (slot.extras() != nullptr && slot.extras()->is_external());
+bool ProgramFile::is_stored(const fb::Tensor& stored) {
+  return stored.data_buffer_idx() > 0 ||
+         (stored.extra_tensor_info() != nullptr &&
+          stored.extra_tensor_info()->location() == fb::TensorDataLocation::EXTERNAL);
 }
 
-TensorId ProgramFile::tensor(const stored::TensorSlot& slot, const Type& type) {
-  const stored::TensorExtras* extras = slot.extras();
-  if (extras != nullptr && extras->is_external()) {
-    return named_.tensor(bytes_of(extras->name()), type, slot.dim_order());
+TensorId ProgramFile::tensor(const fb::Tensor& stored, const Type& type) {
+  const fb::ExtraTensorInfo* extras = stored.extra_tensor_info();
+  if (extras != nullptr && extras->location() == fb::TensorDataLocation::EXTERNAL) {
+    return named_.tensor(bytes_of(extras->fully_qualified_name()), type, stored.dim_order());
   }
-  FileRange range = from_offset(program_->constants(), slot.data_index());
-  if (slot.place() != nullptr) {
-    const auto state = static_cast<std::int64_t>(extras == nullptr ? 0 : extras->state_segment());
-    range = from_offset(item(program_->states(), state), slot.data_index());
+  FileRange range = from_offset(program_->constant_segment(), stored.data_buffer_idx());
+  if (stored.allocation_info() != nullptr) {
+    const auto state =
+        static_cast<std::int64_t>(extras == nullptr ? 0 : extras->mutable_data_segments_idx());
+    range = from_offset(item(program_->mutable_data_segments(), state), stored.data_buffer_idx());
   }
-  if (const auto* early = item(program_->inline_constants(), slot.data_index());
+  if (const auto* early = item(program_->constant_buffer(), stored.data_buffer_idx());
       early != nullptr && range.bytes.empty()) {
-    range = file_.around(bytes_of(early->data()));
+    range = file_.around(bytes_of(early->storage()));
   }
-  const auto [known, is_new] =
-      tensors_.try_emplace(concat(range.offset, ' ', to_string(type), bytes_of(slot.dim_order())));
+  const auto [known, is_new] = tensors_.try_emplace(
+      concat(range.offset, ' ', to_string(type), bytes_of(stored.dim_order())));
   if (is_new)
     known->second =
-        builder_.add(Tensor{.type = type}, tensor_data(builder_, range, type, slot.dim_order()));
+        builder_.add(Tensor{.type = type}, tensor_data(builder_, range, type, stored.dim_order()));
   return known->second;
 }
 
-FileRange ProgramFile::payload(const stored::Delegate& delegate, std::string_view name) {
-  const stored::PayloadPlace* place = delegate.payload();
+FileRange ProgramFile::payload(const fb::BackendDelegate& delegate, std::string_view name) {
+  const fb::BackendDelegateDataReference* reference = delegate.processed();
   FileRange range = file_.around({});
-  if (place != nullptr && place->is_segment()) {
-    range = segment(place->index());
-  } else if (const auto* data =
-                 place == nullptr ? nullptr : item(program_->inline_payloads(), place->index())) {
+  if (reference != nullptr && reference->location() == fb::DataLocation::SEGMENT) {
+    range = segment(reference->index());
+  } else if (const auto* data = reference == nullptr
+                                    ? nullptr
+                                    : item(program_->backend_delegate_data(), reference->index())) {
     range = file_.around(bytes_of(data->data()));
   }
   parts_.claim(name, range);
@@ -119,17 +129,17 @@ void ProgramFile::finish() {
 }
 
 Map ProgramFile::parts() {
-  for (const stored::Bytes* constant : items(program_->inline_constants())) {
-    parts_.claim("constants", file_.around(bytes_of(constant->data())));
+  for (const fb::Buffer* constant : items(program_->constant_buffer())) {
+    parts_.claim("constants", file_.around(bytes_of(constant->storage())));
   }
-  if (const stored::Offsets* constants = program_->constants();
+  if (const fb::SubsegmentOffsets* constants = program_->constant_segment();
       constants != nullptr && !items(constants->offsets()).empty()) {
-    parts_.claim("constants", segment(constants->segment()));
+    parts_.claim("constants", segment(constants->segment_index()));
   }
-  for (const stored::Offsets* state : items(program_->states()))
-    parts_.claim("initial state", segment(state->segment()));
-  for (const stored::Named* named : items(program_->named()))
-    parts_.claim("named data", segment(named->segment()));
+  for (const fb::SubsegmentOffsets* state : items(program_->mutable_data_segments()))
+    parts_.claim("initial state", segment(state->segment_index()));
+  for (const fb::NamedData* named : items(program_->named_data()))
+    parts_.claim("named data", segment(named->segment_index()));
   parts_.claim("program", flatbuffer_);
   for (std::uint32_t i = 0; i < items(program_->segments()).size(); ++i)
     parts_.claim("unused segments", segment(i));

@@ -16,7 +16,7 @@ namespace {
 
 // Two letters and a version, after the offset of a flatbuffer's root.
 bool has_identifier(std::string_view bytes, std::string_view letters) {
-  return bytes.size() >= 8 && has_magic(bytes, 4, letters) && bytes[3] == '\0' &&
+  return bytes.size() >= 8 && has_magic(bytes, kFileIdentifierAt, letters) && bytes[3] == '\0' &&
          parse_number<unsigned>(bytes.substr(6, 2));
 }
 
@@ -26,18 +26,18 @@ Builder read_with_record(const Input& input, const Source* record_file) {
   ProgramFile file(builder, input);
   builder.info() = {file.is_bundled() ? "bpte" : "pte",
                     file.is_bundled() ? "BP08 around ET12" : "ET12"};
-  std::optional<DebugRecord> record;
+  std::optional<ETRecord> record;
   const auto with_record = [&](auto use) {
     if (record_file != nullptr) about_file("ETRecord", input.options.etrecord, use);
   };
   with_record([&] {
     std::vector<std::string_view> methods;
-    for (const stored::Method* method : items(file.program().methods()))
+    for (const fb::ExecutionPlan* method : items(file.program().execution_plan()))
       methods.push_back(bytes_of(method->name()));
     record.emplace(builder, *record_file).require_methods(methods);
   });
 
-  for (const stored::Method* method : items(file.program().methods())) {
+  for (const fb::ExecutionPlan* method : items(file.program().execution_plan())) {
     const std::string_view name = bytes_of(method->name());
     const auto first = static_cast<NodeId>(builder.model().nodes().size());
     const auto graph = static_cast<GraphId>(builder.model().graphs().size());
@@ -75,7 +75,7 @@ void require_own_record(const Model& program, const Model& record, std::string_v
   if (!program.info().format.ends_with("pte") || record.info().format != "etrecord" ||
       program_file == nullptr || record_file == nullptr)
     return;
-  if (Builder scratch; !DebugRecord(scratch, *record_file).has_program()) return;
+  if (Builder scratch; !ETRecord(scratch, *record_file).has_program()) return;
   Mapping mapping(*program_file);
   const auto lent =
       std::make_shared<Source>(program_file->size(), std::bind_front(&Source::read, program_file));

@@ -14,7 +14,7 @@ namespace {
 using Role = Step::Role;
 using StepList = std::vector<const Step*>;
 
-std::string differ(std::string_view in_program, std::string_view in_record) {
+std::string mismatch_text(std::string_view in_program, std::string_view in_record) {
   return printable(concat("the program has ", shortened(in_program, 200), " where the record has ",
                           shortened(in_record, 200)));
 }
@@ -23,10 +23,10 @@ std::string with_result(const Step& step) {
   return concat(step.op, step.results.empty() ? "" : ' ' + to_string(step.results[0]));
 }
 
-bool is_narrow(const Type& type) {
+bool is_small_integer(const Type& type) {
   using enum ElementType;
-  constexpr ElementType kNarrow[] = {int2, int4, int8, int16, uint2, uint4, uint8, uint16};
-  return std::ranges::count(kNarrow, type.element) != 0;
+  constexpr ElementType kSmallIntegers[] = {int2, int4, int8, int16, uint2, uint4, uint8, uint16};
+  return std::ranges::count(kSmallIntegers, type.element) != 0;
 }
 
 bool is_float(const Type& type) {
@@ -35,7 +35,8 @@ bool is_float(const Type& type) {
   return std::ranges::count(kFloats, type.element) != 0;
 }
 
-// Sorted and without ones, as layouts change. A program has bounds for dynamic sizes, like `<=9`.
+// The sizes, sorted and without ones, because passes change layouts. For a dynamic size, a program
+// has a bound such as `<=9`.
 std::vector<std::int64_t> known_sizes(const Type& type) {
   std::vector<std::int64_t> sizes;
   for (const Dim& dim : type.dims) {
@@ -57,7 +58,7 @@ bool sizes_may_agree(const Type& in_program, const Type& in_record) {
          std::ranges::includes(known_sizes(in_program), known_sizes(in_record));
 }
 
-// A pass may quantize an input or output, or turn it around.
+// A pass may quantize or transpose an input or output.
 bool ports_may_agree(const Type& in_program, const Type& in_record) {
   if (is_float(in_program) && is_float(in_record) && in_program.element != in_record.element)
     return false;
@@ -77,8 +78,8 @@ std::string ports_differ(std::vector<Type> in_program, std::vector<Type> in_reco
     return texts.empty() ? "none" : join_some(texts, 4);
   };
   const auto is_scalar = [](const Type& type) { return known_sizes(type).empty(); };
-  std::string both = differ(concat(inputs ? "the inputs " : "the outputs ", listed(in_program)),
-                            listed(in_record));
+  std::string both = mismatch_text(
+      concat(inputs ? "the inputs " : "the outputs ", listed(in_program)), listed(in_record));
   std::erase_if(in_record, [](const Type& type) { return !type.ranked; });
   auto at = in_program.begin();
   for (const Type& wanted : in_record) {
@@ -100,23 +101,24 @@ std::string steps_differ(const Step& made, const Step& source) {
   const auto is_arithmetic = [](const Step& step) {
     return step.role == Role::sum || step.role == Role::scaling;
   };
-  // A function may be spelled out, and only its last sum or product keep the handle.
+  // A function may be decomposed, with only its last sum or product keeping the handle.
   const bool is_other_operator =
       made.role == source.role
           ? made.role == Role::function && made.canonical != source.canonical
           : (is_arithmetic(made) && (is_arithmetic(source) || source.role == Role::clamp)) ||
                 (made.role == Role::product && is_nonlinear(source)) ||
-                (is_nonlinear(made) && source.role != Role::anything);
-  if (is_other_operator) return differ(made.op, source.op);
+                (is_nonlinear(made) && source.role != Role::unknown);
+  if (is_other_operator) return mismatch_text(made.op, source.op);
   if (made.role != source.role || (made.role != Role::product && made.role != Role::statistics) ||
       made.canonical != source.canonical || made.canonical.empty() || made.results.empty() ||
       source.results.empty())
     return {};
   if (!sizes_may_agree(made.results[0], source.results[0]))
-    return differ(with_result(made), with_result(source));
+    return mismatch_text(with_result(made), with_result(source));
   if (made.canonical == "conv" && made.operands.size() > 1 && source.operands.size() > 1 &&
       !sizes_may_agree(made.operands[1], source.operands[1]))
-    return differ(concat("a kernel ", to_string(made.operands[1])), to_string(source.operands[1]));
+    return mismatch_text(concat("a kernel ", to_string(made.operands[1])),
+                         to_string(source.operands[1]));
   return {};
 }
 
@@ -124,7 +126,7 @@ std::string handles_differ(const Steps& program, const Steps& record) {
   std::map<std::int64_t, std::pair<StepList, StepList>> by_handle;
   for (const Steps* side : {&program, &record}) {
     for (const Step& step : side->steps) {
-      if (!step.handle || step.role == Role::moves) continue;
+      if (!step.handle || step.role == Role::data_movement) continue;
       auto& [made, sources] = by_handle[*step.handle];
       (side == &program ? made : sources).push_back(&step);
     }
@@ -148,16 +150,16 @@ std::string partitions_differ(const Model& model, const Handles& handles) {
       if (node.kind == Node::Kind::delegate_call) break;
       const auto* handle = find<std::int64_t>(node.metadata, keys::kDebugHandle);
       if (node.graph == payload && handle != nullptr && *handle > 0 && !absorbed.contains(*handle))
-        return differ(node.op, "nothing that it could be made from");
+        return mismatch_text(node.op, "nothing that it could be made from");
     }
   }
   return {};
 }
 
-// The steps of each side that the other has none like, after pairing those that it has.
-class Surplus {
+// Pairs similar steps of the program and the record, and finds those that are left over.
+class UnpairedSteps {
  public:
-  Surplus(const Steps& program, const Steps& record) {
+  UnpairedSteps(const Steps& program, const Steps& record) {
     for (const Step& step : program.steps) groups_[key_of(step)].made.push_back(&step);
     for (const Step& step : record.steps) {
       Group& group = groups_[key_of(step)];
@@ -198,7 +200,7 @@ class Surplus {
   };
 
   static std::pair<Role, std::string_view> key_of(const Step& step) {
-    if (step.role != Role::function && step.role != Role::anything && step.role != Role::statistics)
+    if (step.role != Role::function && step.role != Role::unknown && step.role != Role::statistics)
       return {step.role, {}};
     return {step.role, step.canonical.empty() ? step.op : step.canonical};
   }
@@ -206,69 +208,70 @@ class Surplus {
   std::map<std::pair<Role, std::string_view>, Group> groups_;
 };
 
-bool has_narrow_tensors(const Steps& side) {
+bool has_small_integer_tensors(const Steps& side) {
   return std::ranges::any_of(side.steps, [](const Step& step) {
-    return std::ranges::any_of(step.operands, is_narrow) ||
-           std::ranges::any_of(step.results, is_narrow);
+    return std::ranges::any_of(step.operands, is_small_integer) ||
+           std::ranges::any_of(step.results, is_small_integer);
   });
 }
 
-// `is_literal`: the method has only kernels and XNNPACK, which rewrite little.
-std::string numbers_differ(const Steps& program, const Steps& record, bool is_literal) {
+// `keeps_operators` is true if the method has only kernels and XNNPACK, which rewrite little.
+std::string quantization_differs(const Steps& program, const Steps& record, bool keeps_operators) {
   const auto is_quantized = [](const Step& step) {
     return step.canonical == "quantize" ||
-           (step.role == Role::product && std::ranges::any_of(step.operands, is_narrow));
+           (step.role == Role::product && std::ranges::any_of(step.operands, is_small_integer));
   };
   const auto must_quantize = [](const Step& step) {
     return step.canonical == "quantize" && !step.may_vanish;
   };
-  if (!record.is_partial && !has_narrow_tensors(record) &&
+  if (!record.is_partial && !has_small_integer_tensors(record) &&
       std::ranges::any_of(program.steps, is_quantized))
     return "the program is quantized, and the record is not";
-  if (is_literal && !has_narrow_tensors(program) &&
+  if (keeps_operators && !has_small_integer_tensors(program) &&
       std::ranges::any_of(record.steps, must_quantize))
     return "the record is quantized, and the program is not";
   return {};
 }
 
-std::string operators_differ(const Steps& program, const Steps& record, bool is_literal) {
-  const Surplus surplus(program, record);
-  const bool may_be_fused = surplus.in_program(Role::anything) != nullptr;
+std::string operators_differ(const Steps& program, const Steps& record, bool keeps_operators) {
+  const UnpairedSteps unpaired(program, record);
+  const bool may_be_fused = unpaired.in_program(Role::unknown) != nullptr;
   const bool may_be_split =
-      surplus.may_come_from(Role::anything) || surplus.may_come_from(Role::function);
-  const bool may_be_spelled_out = may_be_fused || surplus.in_program(Role::sum) != nullptr ||
-                                  surplus.in_program(Role::scaling) != nullptr;
-  if (const Step* lost = surplus.in_record(Role::function);
-      lost != nullptr && !may_be_spelled_out) {
-    if (const Step* instead = surplus.in_program(Role::function))
-      return differ(instead->op, lost->op);
+      unpaired.may_come_from(Role::unknown) || unpaired.may_come_from(Role::function);
+  const bool may_be_decomposed = may_be_fused || unpaired.in_program(Role::sum) != nullptr ||
+                                 unpaired.in_program(Role::scaling) != nullptr;
+  if (const Step* lost = unpaired.in_record(Role::function);
+      lost != nullptr && !may_be_decomposed) {
+    if (const Step* instead = unpaired.in_program(Role::function))
+      return mismatch_text(instead->op, lost->op);
     // Where there are several, a pass may have merged two that are the same.
-    if (const Step* only = surplus.in_record(Role::function, true))
-      return differ("nothing", only->op);
+    if (const Step* only = unpaired.in_record(Role::function, true))
+      return mismatch_text("nothing", only->op);
   }
-  if (const Step* made = surplus.in_program(Role::function, true); made != nullptr && !may_be_split)
-    return differ(made->op, "nothing like it");
-  if (!is_literal) return {};
+  if (const Step* made = unpaired.in_program(Role::function, true);
+      made != nullptr && !may_be_split)
+    return mismatch_text(made->op, "nothing like it");
+  if (!keeps_operators) return {};
 
   const auto is_unmapped_product = [](const Step& step) {
     return step.role == Role::product && !step.handle;
   };
-  if (const Step* made = surplus.in_program(Role::product);
-      made != nullptr && !may_be_split && !surplus.may_come_from(Role::statistics) &&
+  if (const Step* made = unpaired.in_program(Role::product);
+      made != nullptr && !may_be_split && !unpaired.may_come_from(Role::statistics) &&
       std::ranges::any_of(program.steps, is_unmapped_product))
-    return differ(concat("one more ", made->op), "none");
+    return mismatch_text(concat("one more ", made->op), "none");
   // A quantized tensor's range clamps by itself.
-  if (has_narrow_tensors(program)) return {};
-  if (const Step* made = surplus.in_program(Role::clamp, true); made != nullptr && !may_be_split)
-    return differ(made->op, "nothing like it");
-  if (const Step* lost = surplus.in_record(Role::clamp, true); lost != nullptr && !may_be_fused)
-    return differ("nothing", lost->op);
+  if (has_small_integer_tensors(program)) return {};
+  if (const Step* made = unpaired.in_program(Role::clamp, true); made != nullptr && !may_be_split)
+    return mismatch_text(made->op, "nothing like it");
+  if (const Step* lost = unpaired.in_record(Role::clamp, true); lost != nullptr && !may_be_fused)
+    return mismatch_text("nothing", lost->op);
   return {};
 }
 
 // Whatever a backend does with a product, its result is somewhere in the payload.
 std::string products_differ(const Steps& program, const Steps& record) {
-  if (Surplus(program, record).in_program(Role::anything) != nullptr) return {};
+  if (UnpairedSteps(program, record).in_program(Role::unknown) != nullptr) return {};
   std::set<std::uint64_t> sizes;
   for (const Step& step : program.steps) {
     if (step.operands.empty()) continue;  // A constant may have any size by chance.
@@ -277,7 +280,7 @@ std::string products_differ(const Steps& program, const Steps& record) {
   for (const Step& step : record.steps) {
     if (step.role != Role::product || step.may_vanish || step.results.empty()) continue;
     if (const auto count = step.results[0].element_count(); count && !sizes.contains(*count))
-      return differ("no result of that size", with_result(step));
+      return mismatch_text("no result of that size", with_result(step));
   }
   return {};
 }
@@ -298,7 +301,8 @@ std::string boundaries_differ(const Model& model, const Handles& handles, const 
     for (const ValueId result : model[call].outputs) {
       const auto count = model[result].type.element_count();
       if (count && *count > 1 && !sizes.contains(*count))
-        return differ(concat(model[call].op, ' ', to_string(model[result].type)), "no such tensor");
+        return mismatch_text(concat(model[call].op, ' ', to_string(model[result].type)),
+                             "no such tensor");
     }
   }
   return {};
@@ -306,12 +310,12 @@ std::string boundaries_differ(const Model& model, const Handles& handles, const 
 
 }  // namespace
 
-std::string contradiction(const Model& model, GraphId method, NodeId first, const Handles& handles,
+std::string find_mismatch(const Model& model, GraphId method, NodeId first, const Handles& handles,
                           const Json& edge_program) {
   Builder scratch;
   const Steps record = edge_steps(model, method, edge_program, handles, scratch);
   const Steps program = program_steps(model, method, first, handles);
-  const bool is_literal =
+  const bool keeps_operators =
       !program.is_partial &&
       std::ranges::all_of(model.nodes().subspan(row(first)), [](const Node& node) {
         return node.kind != Node::Kind::delegate_call || node.op == "XnnpackBackend";
@@ -319,8 +323,8 @@ std::string contradiction(const Model& model, GraphId method, NodeId first, cons
   for (const std::string& why :
        {ports_differ(program.inputs, record.inputs, true),
         ports_differ(program.outputs, record.outputs, false),
-        numbers_differ(program, record, is_literal), handles_differ(program, record),
-        partitions_differ(model, handles), operators_differ(program, record, is_literal),
+        quantization_differs(program, record, keeps_operators), handles_differ(program, record),
+        partitions_differ(model, handles), operators_differ(program, record, keeps_operators),
         products_differ(program, record), boundaries_differ(model, handles, record)}) {
     if (!why.empty()) return why;
   }

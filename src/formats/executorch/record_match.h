@@ -6,9 +6,10 @@
 
 namespace irlens::executorch {
 
-/// How a method cannot have been made from this edge graph, or empty if it can. No id ties a record
-/// to its program, so this looks for what no pass that keeps a model's meaning would have done.
-std::string contradiction(const Model& model, GraphId method, NodeId first, const Handles& handles,
+/// Why the method cannot have been made from this edge graph, or empty if it can. No id ties a
+/// record to its program, so this looks for differences that no meaning-preserving pass would
+/// cause.
+std::string find_mismatch(const Model& model, GraphId method, NodeId first, const Handles& handles,
                           const Json& edge_program);
 
 }  // namespace irlens::executorch

@@ -26,7 +26,7 @@ Step::Role role_of(OperatorKind kind, std::string_view canonical) {
     case OperatorKind::shape:
     case OperatorKind::conversion:
     case OperatorKind::control_flow:
-      return moves;
+      return data_movement;
     case OperatorKind::convolution:
     case OperatorKind::matmul:
       return product;
@@ -39,14 +39,14 @@ Step::Role role_of(OperatorKind kind, std::string_view canonical) {
   if (canonical == "add" || canonical == "sub") return sum;
   if (canonical == "mul" || canonical == "div") return scaling;
   if (canonical == "relu" || canonical == "relu6" || canonical == "clamp") return clamp;
-  return std::ranges::count(kFunctions, canonical) != 0 ? function : anything;
+  return std::ranges::count(kFunctions, canonical) != 0 ? function : unknown;
 }
 
 Step step_of(const Operators& operators, const Node& node) {
   const std::string_view canonical = operators.canonical(node);
   const bool only_names = node.is_implied || node.kind != Node::Kind::operation;
   return {node.op, canonical,
-          only_names ? Step::Role::moves : role_of(operators.kind(node), canonical)};
+          only_names ? Step::Role::data_movement : role_of(operators.kind(node), canonical)};
 }
 
 class EdgeWalk {
@@ -118,7 +118,7 @@ class EdgeWalk {
 
       Step step = step_of(operators_, {.op = torch_export::operator_name(node), .graph = method_});
       if (step.op == "higher_order.executorch_call_delegate") {
-        step.role = Step::Role::anything;
+        step.role = Step::Role::unknown;
         found_.is_partial = true;
       }
       if (const Json* metadata = member(node, "metadata"); metadata != nullptr && depth == 0)
@@ -155,7 +155,8 @@ Steps program_steps(const Model& model, GraphId method, NodeId first, const Hand
     Step step = step_of(operators, node);
     for (const Operand& operand : node.inputs) step.operands.push_back(type(operand.value));
     for (const ValueId result : node.outputs) step.results.push_back(type(result));
-    // Passes of other backends, and those that make other kernels, hand handles on more freely.
+    // Only the handles of ATen kernels and XNNPACK nodes are reliable. Other passes reuse handles
+    // freely.
     const auto mapped = handles.find(static_cast<NodeId>(i));
     const auto* own = find<std::int64_t>(node.metadata, keys::kDebugHandle);
     const NodeId call = model[node.graph].parent;

@@ -19,19 +19,19 @@ using Handles = std::map<NodeId, std::vector<std::int64_t>>;
 struct Step {
   /// What may become of it on the way from the edge graph to the program.
   enum class Role : std::uint8_t {
-    moves,  ///< Moves or converts data. Passes add and remove those at will.
+    data_movement,  ///< Moves or converts data. Passes add and remove those at will.
     sum,
     scaling,
     clamp,
     function,    ///< One that no sum or product gives, such as `tanh`.
     product,     ///< A convolution or a matrix product.
     statistics,  ///< Pooling or normalization, which may become sums and products.
-    anything,    ///< It may stand for any other steps.
+    unknown,     ///< It may stand for any other steps.
   };
 
   std::string_view op;
   std::string_view canonical;
-  Role role = Role::anything;
+  Role role = Role::unknown;
   std::optional<std::int64_t> handle;
   std::vector<Type> operands;
   std::vector<Type> results;

@@ -39,6 +39,9 @@ struct FileRange {
   }
 };
 
+/// Where a flatbuffer has its four-byte file identifier, such as `TFL3`.
+constexpr std::size_t kFileIdentifierAt = 4;
+
 inline bool has_magic(std::string_view bytes, std::size_t offset, std::string_view magic) {
   return bytes.size() >= offset && bytes.substr(offset).starts_with(magic);
 }

@@ -9,8 +9,8 @@
 
 namespace irlens::tflite {
 
-/// For each stored element of a sparse tensor, its row-major place. Throws Error if they do not
-/// fit.
-std::vector<std::uint64_t> sparse_places(Builder& builder, const fb::Slot& slot);
+/// The flat, row-major index of each stored element of a sparse tensor. Throws Error if the
+/// sparsity parameters do not fit the shape.
+std::vector<std::uint64_t> sparse_indices(Builder& builder, const fb::Tensor& fb_tensor);
 
 }  // namespace irlens::tflite

@@ -15,14 +15,15 @@ namespace irlens::tflite {
 /// The types and stored values of a file's tensors.
 class Tensors {
  public:
-  Tensors(Builder& builder, const Input& input, const fb::Root& root);
+  Tensors(Builder& builder, const Input& input, const fb::Model& root);
 
-  Type type_of(const fb::Slot& slot);
+  Type type_of(const fb::Tensor& fb_tensor);
   /// `none` if the file has no values for it. Tensors with one buffer and type count once.
-  TensorId stored(const fb::Slot& slot, const Type& type);
-  /// Whether the file holds its bytes, but they make no such tensor.
+  TensorId stored(const fb::Tensor& fb_tensor, const Type& type);
+  /// Whether the file has bytes for the tensor, but they do not fit its type.
   bool is_malformed(TensorId id) const { return malformed_.contains(id); }
-  /// Inside the flatbuffer or after it. Throws Error if the file is too short.
+  /// The bytes of a buffer, which are either `inside` the flatbuffer or at an offset after it.
+  /// Throws Error if the file is too short.
   FileRange range_of(const flatbuffers::Vector<std::uint8_t>* inside, std::uint64_t offset,
                      std::uint64_t size) const;
   FileRange buffer(std::uint32_t index) const;
@@ -31,14 +32,14 @@ class Tensors {
   void finish() { external_.report(); }
 
  private:
-  TensorId external(const fb::Slot& slot, const Type& type);
-  TensorId sparse(const fb::Slot& slot, const Type& type, const FileRange& values);
+  TensorId external(const fb::Tensor& fb_tensor, const Type& type);
+  TensorId sparse(const fb::Tensor& fb_tensor, const Type& type, const FileRange& values);
 
   Builder& builder_;
-  const fb::Root& root_;
+  const fb::Model& root_;
   FileRange file_;
   ExternalFiles external_;
-  std::map<std::uint32_t, const fb::Slice*> slices_;
+  std::map<std::uint32_t, const fb::ExternalBuffer*> external_buffers_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, TensorId> known_;
   std::set<TensorId> malformed_;
 };

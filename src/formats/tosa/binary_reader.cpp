@@ -17,7 +17,7 @@ namespace {
 using Strings = flatbuffers::Vector<flatbuffers::Offset<flatbuffers::String>>;
 
 template <class StoredBlock>
-constexpr bool kIsEarly = std::is_same_v<StoredBlock, stored::EarlyBlock>;
+constexpr bool kIsEarly = std::is_same_v<StoredBlock, fb::EarlyTosaBasicBlock>;
 
 template <class StoredBlock>
 using Blocks = std::vector<std::pair<std::string_view, const StoredBlock*>>;
@@ -26,38 +26,39 @@ using Blocks = std::vector<std::pair<std::string_view, const StoredBlock*>>;
   fail("this TOSA file is cut off, damaged, or from before version 0.22; write or copy it again");
 }
 
-Version version_of(const stored::Version* version) {
+Version version_of(const fb::Version* version) {
   if (version == nullptr) return {};
   // Early schemas had their own version as the default, so a file states only what differs.
   if (version->major() < 0 || version->minor() < 0) return {};
-  return {version->major(), version->minor(), std::max(version->patch(), 0), version->is_draft()};
+  return {version->major(), version->minor(), std::max(version->patch(), 0), version->draft()};
 }
 
 template <class StoredBlock>
-void gather(Evidence& evidence, const StoredBlock& block) {
+void gather_evidence(Evidence& evidence, const StoredBlock& block) {
   if constexpr (!kIsEarly<StoredBlock>) evidence.has_late_fields |= block.shapes() != nullptr;
-  std::map<std::string_view, std::uint32_t> makers;  // Of the results of operators without inputs.
+  // The opcode behind each result of an operator without inputs.
+  std::map<std::string_view, std::uint32_t> producers;
   std::set<std::string_view> inputs;
   for (const auto* name : items(block.inputs())) inputs.insert(bytes_of(name));
   for (const auto* op : items(block.operators())) {
     if constexpr (!kIsEarly<StoredBlock>) evidence.has_late_fields |= op->location() != nullptr;
-    evidence.codes_and_tags.emplace(op->code(), op->attribute_tag());
+    evidence.codes_and_tags.emplace(op->op(), op->attribute_type());
     (items(op->inputs()).size() == 0 ? evidence.codes_without_inputs : evidence.codes_with_inputs)
-        .insert(op->code());
+        .insert(op->op());
     if (items(op->inputs()).size() > 0 || items(op->outputs()).size() == 0) continue;
     const std::string_view result = bytes_of(op->outputs()->Get(0));
-    makers[result] = op->code();
+    producers[result] = op->op();
     evidence.produces_inputs |= inputs.contains(result);
   }
-  for (const stored::Tensor* tensor : items(block.tensors())) {
+  for (const fb::TosaTensor* tensor : items(block.tensors())) {
     if (items(tensor->data()).size() == 0) continue;
-    const auto maker = makers.find(bytes_of(tensor->name()));
-    if (maker != makers.end() && !tensor->is_variable())
-      evidence.codes_of_constants.insert(maker->second);
+    const auto producer = producers.find(bytes_of(tensor->name()));
+    if (producer != producers.end() && !tensor->variable())
+      evidence.codes_of_constants.insert(producer->second);
     std::uint64_t count = 1;
-    for (const std::int32_t size : items(tensor->sizes()))
+    for (const std::int32_t size : items(tensor->shape()))
       count *= static_cast<std::uint64_t>(size);
-    evidence.constants.push_back({tensor->element(), count, tensor->data()->size()});
+    evidence.constants.push_back({tensor->type(), count, tensor->data()->size()});
   }
 }
 
@@ -78,8 +79,8 @@ class Translator {
   void read_attributes(Operator& added, std::uint8_t tag, const void* table);
   std::optional<TensorData> locate(std::string_view inside, std::uint64_t offset,
                                    std::uint64_t size, const Type& type);
-  Declared tensor(const stored::Tensor& stored_tensor);
-  Declared shape(const stored::Shape& stored_shape);
+  Declared tensor(const fb::TosaTensor& stored_tensor);
+  Declared shape(const fb::TosaShape& stored_shape);
 
   Builder& builder_;
   const FileRange& file_;
@@ -105,15 +106,16 @@ void Translator::read_attributes(Operator& added, std::uint8_t tag, const void* 
   if (numbering_.attributes == Numbering::Layout::unknown) {
     // These two have named their blocks alike in every version.
     if (op != "COND_IF" && op != "WHILE_LOOP") return;
-    tag = static_cast<std::uint8_t>(op == "COND_IF" ? attributes::Current::cond_if
-                                                    : attributes::Current::while_loop);
+    tag = static_cast<std::uint8_t>(op == "COND_IF" ? attributes::Attribute::CondIfAttribute
+                                                    : attributes::Attribute::WhileLoopAttribute);
   }
   const bool is_old = numbering_.attributes == Numbering::Layout::old;
-  if (!(is_old ? VerifyOld(verifier_, table, attributes::Old{tag})
-               : VerifyCurrent(verifier_, table, attributes::Current{tag}))) {
+  if (!(is_old ? VerifyOldAttribute(verifier_, table, attributes::OldAttribute{tag})
+               : VerifyAttribute(verifier_, table, attributes::Attribute{tag}))) {
     fail_damaged();
   }
-  const auto& layouts = is_old ? *attributes::OldTypeTable() : *attributes::CurrentTypeTable();
+  const auto& layouts =
+      is_old ? *attributes::OldAttributeTypeTable() : *attributes::AttributeTypeTable();
   added.attributes = union_fields(builder_, layouts, tag, table);
   for (auto& [name, value] : added.attributes) {
     if (name != "acc_type" && name != "accum_dtype") continue;
@@ -134,21 +136,21 @@ std::optional<TensorData> Translator::locate(std::string_view inside, std::uint6
   return range->around(without_padding(range->bytes, type)).as_tensor_data(builder_);
 }
 
-Declared Translator::tensor(const stored::Tensor& stored_tensor) {
-  const std::string_view element = element_name(stored_tensor.element());
+Declared Translator::tensor(const fb::TosaTensor& stored_tensor) {
+  const std::string_view element = element_name(stored_tensor.type());
   Declared value{
       .name = bytes_of(stored_tensor.name()),
       .type = tensor_type(builder_, element_named(element),
-                          numbering_.elements.empty() ? "" : element, items(stored_tensor.sizes())),
-      .is_variable = stored_tensor.is_variable()};
+                          numbering_.elements.empty() ? "" : element, items(stored_tensor.shape())),
+      .is_variable = stored_tensor.variable()};
   if (stored_tensor.is_unranked())
     value.type = {Type::Kind::tensor, value.type.element, false, value.type.spelling};
   const auto data = locate(bytes_of(stored_tensor.data()), stored_tensor.offset(),
                            stored_tensor.size(), value.type);
   value.has_data = data.has_value();
   value.data = data.value_or(TensorData{});
-  if (stored_tensor.scale_element() != 0) {
-    const Type row = scales_type(builder_, value.type, element_name(stored_tensor.scale_element()),
+  if (stored_tensor.scale_type() != 0) {
+    const Type row = scales_type(builder_, value.type, element_name(stored_tensor.scale_type()),
                                  stored_tensor.block_size());
     value.metadata =
         block_scaling(builder_, row, stored_tensor.block_size(),
@@ -158,7 +160,7 @@ Declared Translator::tensor(const stored::Tensor& stored_tensor) {
   return value;
 }
 
-Declared Translator::shape(const stored::Shape& stored_shape) {
+Declared Translator::shape(const fb::TosaShape& stored_shape) {
   const FileRange range = file_.around(bytes_of(stored_shape.data()));
   return {bytes_of(stored_shape.name()),
           tensor_type(builder_, ElementType::int64, "SHAPE", std::array{stored_shape.rank()}),
@@ -173,20 +175,20 @@ Block Translator::block(std::string_view region, const StoredBlock& stored_block
               .outputs = names(stored_block.outputs())};
   for (const auto* op : items(stored_block.operators())) {
     Operator& added = block.operators.emplace_back(
-        Operator{numbering_.op(op->code()), {}, names(op->inputs()), names(op->outputs())});
-    read_attributes(added, op->attribute_tag(), op->attributes());
+        Operator{numbering_.op(op->op()), {}, names(op->inputs()), names(op->outputs())});
+    read_attributes(added, op->attribute_type(), op->attribute());
     if (added.op.empty()) {
-      added.op = builder_.copy(concat("operator_", op->code()));
-      builder_.warn_incomplete(concat("irlens does not know TOSA's operator ", op->code()));
+      added.op = builder_.copy(concat("operator_", op->op()));
+      builder_.warn_incomplete(concat("irlens does not know TOSA's operator ", op->op()));
     }
     if constexpr (!kIsEarly<StoredBlock>) {
       if (op->location() != nullptr) added.location = bytes_of(op->location()->text());
     }
   }
-  for (const stored::Tensor* stored_tensor : items(stored_block.tensors()))
+  for (const fb::TosaTensor* stored_tensor : items(stored_block.tensors()))
     block.values.push_back(tensor(*stored_tensor));
   if constexpr (!kIsEarly<StoredBlock>) {
-    for (const stored::Shape* stored_shape : items(stored_block.shapes()))
+    for (const fb::TosaShape* stored_shape : items(stored_block.shapes()))
       block.values.push_back(shape(*stored_shape));
   }
   return block;
@@ -195,7 +197,7 @@ Block Translator::block(std::string_view region, const StoredBlock& stored_block
 template <class StoredBlock>
 Document translate(Builder& builder, const FileRange& file, Evidence evidence,
                    const Blocks<StoredBlock>& blocks) {
-  for (const auto& [region, block] : blocks) gather(evidence, *block);
+  for (const auto& [region, block] : blocks) gather_evidence(evidence, *block);
   const Numbering numbering(evidence);
   if (!numbering.caveat.empty()) {
     builder.note(concat("this TOSA file (", evidence.version.text(),
@@ -209,27 +211,28 @@ Document translate(Builder& builder, const FileRange& file, Evidence evidence,
   return document;
 }
 
-const stored::EarlyFile* early_file(std::string_view bytes) {
-  const auto* outline = verified_root<stored::Outline>(bytes);
-  const stored::Group* first = outline == nullptr ? nullptr : item(outline->groups(), 0);
+const fb::EarlyTosaGraph* early_file(std::string_view bytes) {
+  const auto* outline = verified_root<fb::GraphOutline>(bytes);
+  const fb::RegionOrBlock* first = outline == nullptr ? nullptr : item(outline->groups(), 0);
   return first == nullptr || first->tensors() == 0 ? nullptr
-                                                   : verified_root<stored::EarlyFile>(bytes);
+                                                   : verified_root<fb::EarlyTosaGraph>(bytes);
 }
 
 Document read_document(Builder& builder, const FileRange& file) {
-  if (const stored::EarlyFile* early = early_file(file.bytes)) {
-    Blocks<stored::EarlyBlock> blocks;
-    for (const stored::EarlyBlock* block : items(early->blocks())) blocks.emplace_back("", block);
+  if (const fb::EarlyTosaGraph* early = early_file(file.bytes)) {
+    Blocks<fb::EarlyTosaBasicBlock> blocks;
+    for (const fb::EarlyTosaBasicBlock* block : items(early->blocks()))
+      blocks.emplace_back("", block);
     return translate(builder, file, {.has_regions = false}, blocks);
   }
-  const auto* root = verified_root<stored::File>(file.bytes);
+  const auto* root = verified_root<fb::TosaGraph>(file.bytes);
   if (root == nullptr) fail_damaged();
-  Blocks<stored::Block> blocks;
-  for (const stored::Region* region : items(root->regions())) {
-    for (const stored::Block* block : items(region->blocks()))
+  Blocks<fb::TosaBasicBlock> blocks;
+  for (const fb::TosaRegion* region : items(root->regions())) {
+    for (const fb::TosaBasicBlock* block : items(region->blocks()))
       blocks.emplace_back(bytes_of(region->name()), block);
   }
-  const stored::Tool* tool = root->tool();
+  const fb::SoftwareVersion* tool = root->software_version();
   Document document = translate(
       builder, file, {.version = version_of(root->version()), .has_late_fields = tool != nullptr},
       blocks);
@@ -242,10 +245,12 @@ Document read_document(Builder& builder, const FileRange& file) {
 
 }  // namespace
 
-bool recognises(std::string_view bytes) { return has_magic(bytes, 4, "TOSA") && bytes[3] == '\0'; }
+bool recognises(std::string_view bytes) {
+  return has_magic(bytes, kFileIdentifierAt, "TOSA") && bytes[3] == '\0';
+}
 
 bool recognises_early(std::string_view bytes) {
-  const stored::EarlyFile* file = early_file(bytes);
+  const fb::EarlyTosaGraph* file = early_file(bytes);
   return file != nullptr && bytes_of(file->blocks()->Get(0)->name()) == "main";
 }
 

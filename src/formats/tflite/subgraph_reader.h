@@ -6,14 +6,14 @@
 namespace irlens::tflite {
 
 /// What the subgraphs of a file share.
-struct ProgramFile {
+struct ModelFile {
   Builder& builder;
-  const fb::Root& root;
+  const fb::Model& root;
   Tensors& tensors;
   CalledGraphs& graphs;
   std::size_t delegate_calls = 0;
 };
 
-void read_program(ProgramFile& file, std::size_t place, GraphDraft& draft);
+void read_subgraph(ModelFile& file, std::size_t position, GraphDraft& draft);
 
 }  // namespace irlens::tflite
