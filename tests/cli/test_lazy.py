@@ -139,3 +139,37 @@ def test_gaps_are_reported(save):
 @pytest.mark.parametrize("path", files_under("IRLENS_CORPUS", "lazy/*"))
 def test_public_dumps_are_reproduced(path):
     assert blocks(as_lazy(path)) == blocks(path.read_text().replace("  ...\n", ""))
+
+
+def one_node(tail):
+    return f"IR {{\n  %0 = [Float[2]] aten::f(){tail}\n}}\n".encode()
+
+
+VALUES = [
+    ", ROOT=0",
+    ", dim=-1",
+    ", alpha=1e-05",
+    ", stride=2 2",
+    ", size=(4, 2)",
+    ", device=CPU0",
+    ", device=TPU:0",
+    ", xla_shape=f32[4]{0}",
+    ", location=step@train.py:12",
+    ", NodeType=N5torch4lazy10DeviceDataE",
+]
+
+
+@pytest.mark.parametrize("tail", VALUES)
+def test_text_that_is_glued_to_a_line_is_no_part_of_its_last_attribute(save, tail):
+    path = save(one_node(tail))
+    assert warnings(path) == []
+    clean = as_lazy(path)
+    for glued in "Epoch 3", " step done, loss=0.25":
+        result = run("show", "-", "--style", "lazy", input=one_node(tail + glued))
+        assert result.stdout == clean
+        assert "line 2 is cut short or runs into other text" in result.stderr
+
+
+def test_text_that_is_glued_to_a_node_without_attributes_is_reported(save):
+    (only,) = warnings(save(one_node(" Epoch 3")))
+    assert "runs into other text" in only

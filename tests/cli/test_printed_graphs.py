@@ -276,3 +276,11 @@ def test_a_program_that_is_cut_off_after_its_first_graph_says_so(save):
     text = (FIXTURES / "fx/classifier_program.txt").read_bytes()
     (only,) = warnings(save(text[: text.index(b"p_head_bias: PARAMETER")]))
     assert "a signature that lacks some of the graph's inputs" in only
+
+
+@pytest.mark.parametrize("start", [b"ExportedProgram:", b"    class GraphModule"])
+def test_a_program_without_its_signature_says_that_weights_count_as_inputs(save, start):
+    text = (FIXTURES / "fx/classifier_program.txt").read_bytes()
+    assert warnings(save(text[text.index(start) :])) == []
+    (only,) = warnings(save(text[text.index(start) : text.index(b"Graph signature:")]))
+    assert "any weights are counted as inputs" in only

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/name_table.h"
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -15,7 +16,7 @@ namespace {
 
 constexpr std::string_view kGetItem = "_operator.getitem";
 constexpr std::string_view kDelegate = "higher_order.executorch_call_delegate";
-constexpr std::size_t kMostResults = 4096;
+constexpr std::size_t kMaxResults = 4096;
 
 struct Defined {
   Statement statement;
@@ -23,9 +24,9 @@ struct Defined {
   Type type;
   bool is_read_whole = false;
   bool is_given_to_higher_order = false;
-  bool is_module = false;    // A nested graph or a lowered module, and so no value.
-  std::vector<Type> picked;  // What `getitem` takes of it, by place.
-  bool is_unpacked = false;  // A tuple whose items are its results.
+  bool is_module = false;        // A nested graph or a lowered module, and so no value.
+  std::vector<Type> item_types;  // The type of each item that a `getitem` takes from it.
+  bool is_unpacked = false;      // A tuple whose items are its results.
   std::vector<ValueId> results;
 };
 
@@ -36,11 +37,11 @@ struct Call {
   std::vector<const Defined*> modules;
 };
 
-std::optional<std::size_t> picked_place(const Defined& defined) {
+std::optional<std::size_t> getitem_index(const Defined& defined) {
   const std::vector<Argument>& arguments = defined.statement.arguments;
   if (defined.target.op != kGetItem || arguments.size() != 2) return std::nullopt;
-  const auto place = parse_number<std::size_t>(arguments[1].text);
-  return place < kMostResults ? place : std::nullopt;
+  const auto index = parse_number<std::size_t>(arguments[1].text);
+  return index < kMaxResults ? index : std::nullopt;
 }
 
 // The other higher-order operators wrap a kernel, an operator or an object.
@@ -72,8 +73,8 @@ class GraphReader {
   Map call_record(const Defined& defined, const Call* call);
   void define(Defined& defined);
   void add_argument(Call& call, std::string_view name, std::string_view text);
-  Call sort_arguments(const Defined& defined);
-  TraceId trace_at(std::string_view place);
+  Call split_arguments(const Defined& defined);
+  TraceId trace_at(std::string_view comment);
   void enter_called_module(Node& node, const std::string& path);
   void report_missing_graphs(NodeId id, const Statement& statement);
   void add_node(const Defined& defined);
@@ -98,8 +99,7 @@ Defined* GraphReader::value_named(std::string_view text, bool is_bare) {
   if (!is_bare && !consume(text, "%")) return nullptr;
   if (Defined* const* known = names_.find(text)) return *known;
   const std::string_view name = take_word(text);
-  if (name.empty() || !text.empty() || (name[0] >= '0' && name[0] <= '9') ||
-      std::ranges::count(kNoValues, name) > 0)
+  if (name.empty() || !text.empty() || is_digit(name[0]) || std::ranges::count(kNoValues, name) > 0)
     return nullptr;
   Defined& missing = defined_.emplace_back();
   missing.results = {draft_.add_value(name, {}, Value::Kind::undefined)};
@@ -146,13 +146,13 @@ void GraphReader::declare(const Statement& statement) {
 
 void GraphReader::note_uses(const Defined& user) {
   const std::vector<Argument>& arguments = user.statement.arguments;
-  const auto place = picked_place(user);
-  if (Defined* whole = place ? value_named(arguments[0].text) : nullptr;
-      place && whole != nullptr) {
-    if (whole->picked.size() <= *place)
-      builder_.charge_memory((*place - whole->picked.size()) * sizeof(Type));
-    whole->picked.resize(std::max(whole->picked.size(), *place + 1));
-    whole->picked[*place] = user.type;
+  const auto index = getitem_index(user);
+  if (Defined* whole = index ? value_named(arguments[0].text) : nullptr;
+      index && whole != nullptr) {
+    if (whole->item_types.size() <= *index)
+      builder_.charge_memory((*index - whole->item_types.size()) * sizeof(Type));
+    whole->item_types.resize(std::max(whole->item_types.size(), *index + 1));
+    whole->item_types[*index] = user.type;
     return;
   }
   // Of `x.shape`, the second is the attribute's name.
@@ -189,11 +189,11 @@ void GraphReader::define(Defined& defined) {
   std::string role =
       is_attribute ? concat("attribute ", statement.target) : role_in(function_.signature.weights);
   defined.is_unpacked =
-      role.empty() && statement.kind != kPlaceholder && !defined.picked.empty() &&
+      role.empty() && statement.kind != kPlaceholder && !defined.item_types.empty() &&
       !defined.is_read_whole && !defined.type.known() &&
-      (defined.target.is_operator || std::ranges::any_of(defined.picked, &Type::known));
+      (defined.target.is_operator || std::ranges::any_of(defined.item_types, &Type::known));
   if (defined.is_unpacked) {
-    for (const Type& type : defined.picked)
+    for (const Type& type : defined.item_types)
       defined.results.push_back(
           draft_.add_value(concat(statement.name, '[', defined.results.size(), ']'), type));
     return;
@@ -206,7 +206,7 @@ void GraphReader::define(Defined& defined) {
     id = draft_.add_input(statement.name, defined.type);
   } else {
     if (statement.name.starts_with("_assert") || statement.name.starts_with("sym_constrain")) {
-      if (!defined.is_read_whole && defined.picked.empty()) return;
+      if (!defined.is_read_whole && defined.item_types.empty()) return;
     }
     id = draft_.add_value(statement.name, defined.type);
     role = role_in(function_.signature.outputs);
@@ -221,7 +221,8 @@ void GraphReader::define(Defined& defined) {
   if (defined.type.known()) add_storage(builder_, metadata, statement.type);
 }
 
-// Operands say all about a value or a list of tensors. Anything else is an attribute too.
+// An argument that is a value or a list of tensors becomes operands only. Any other argument also
+// becomes an attribute.
 void GraphReader::add_argument(Call& call, std::string_view name, std::string_view text) {
   const std::vector<Defined*> read = values_in(text, function_.is_code);
   const auto items = read.empty() ? std::nullopt : sequence_items(text, quotes_);
@@ -248,26 +249,26 @@ void GraphReader::add_argument(Call& call, std::string_view name, std::string_vi
     call.attributes.push_back({name, literal_of(builder_, text, quotes_)});
 }
 
-Call GraphReader::sort_arguments(const Defined& defined) {
+Call GraphReader::split_arguments(const Defined& defined) {
   const std::vector<Argument>& arguments = defined.statement.arguments;
   const std::vector<Parameter> parameters = defined.target.parameters(static_cast<std::size_t>(
       std::ranges::count_if(arguments, [](const Argument& a) { return a.keyword != "out"; })));
   Call call;
   for (const auto& [text, keyword] : arguments) {
     std::string_view name = builder_.copy(keyword);
-    const std::size_t place = call.positional.size();
+    const std::size_t index = call.positional.size();
     if (name.empty()) {
-      name = place < parameters.size() ? parameters[place].name : "";
-      if (name.empty()) name = builder_.copy(concat("arg", place));
+      name = index < parameters.size() ? parameters[index].name : "";
+      if (name.empty()) name = builder_.copy(concat("arg", index));
       call.positional.emplace_back(name);
     }
-    if (defined.target.op == "builtins.getattr" && place == 1) {
+    if (defined.target.op == "builtins.getattr" && index == 1) {
       call.attributes.push_back({name, builder_.copy(unquoted(text).value_or(std::string(text)))});
     } else {
       add_argument(call, name, text);
     }
     // `x[[0, 1]]` picks two rows, and `x[0, 1]` one element.
-    if (place == 1 && text.starts_with('[') &&
+    if (index == 1 && text.starts_with('[') &&
         (defined.target.op == "_operator.getitem" || defined.target.op == "_operator.setitem"))
       call.attributes.push_back({"index_is_list", true});
   }
@@ -275,10 +276,10 @@ Call GraphReader::sort_arguments(const Defined& defined) {
 }
 
 // `model.py:29 in forward, code: x = self.fc1(x)`
-TraceId GraphReader::trace_at(std::string_view place) {
-  const auto [trace, is_new] = traces_.insert(place, TraceId::none);
+TraceId GraphReader::trace_at(std::string_view comment) {
+  const auto [trace, is_new] = traces_.insert(comment, TraceId::none);
   if (!is_new) return trace;
-  std::string_view code = builder_.copy(place);
+  std::string_view code = builder_.copy(comment);
   std::string_view file = take_until(code, ", code: ");
   const std::size_t in = std::min(file.rfind(" in "), file.size());
   std::string_view function = file.substr(in);
@@ -321,18 +322,18 @@ void GraphReader::report_missing_graphs(NodeId id, const Statement& statement) {
 
 void GraphReader::add_node(const Defined& defined) {
   const Statement& statement = defined.statement;
-  Call call = sort_arguments(defined);
+  Call call = split_arguments(defined);
   Node node{.name = builder_.copy(statement.name),
             .op = builder_.copy(defined.target.op),
-            .trace = trace_at(statement.place),
+            .trace = trace_at(statement.source_comment),
             .attributes = builder_.copy(call.attributes)};
   builder_.extend(node.metadata, keys::kCall, call_record(defined, &call));
-  const auto place = picked_place(defined);
-  const Defined* whole = place ? value_named(statement.arguments[0].text) : nullptr;
-  if (place && whole != nullptr && whole->is_unpacked) {
+  const auto index = getitem_index(defined);
+  const Defined* whole = index ? value_named(statement.arguments[0].text) : nullptr;
+  if (index && whole != nullptr && whole->is_unpacked) {
     node.op = "getitem";
     node.kind = Node::Kind::alias;
-    call.operands = {{whole->results[*place], "arg0"}};
+    call.operands = {{whole->results[*index], "arg0"}};
   }
   if (node.op == kDelegate) node.kind = Node::Kind::delegate_call;
   if (statement.kind == kModule) enter_called_module(node, statement.target);

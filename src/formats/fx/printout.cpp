@@ -17,8 +17,9 @@ std::string_view from(std::string_view line, std::string_view start) {
   return line.substr(std::min(line.find(start), line.size()));
 }
 
-// A comment quotes the model's source, and a string may hold anything.
-std::string_view find_own(std::string_view line, std::string_view start) {
+// Finds `start` in the line, unless it is in a string or in a comment that quotes the model's
+// source.
+std::string_view find_in_code(std::string_view line, std::string_view start) {
   const std::string_view found = from(line, start);
   if (found.empty()) return found;
   const std::string_view before(line.begin(), found.begin());
@@ -28,15 +29,15 @@ std::string_view find_own(std::string_view line, std::string_view start) {
 }
 
 std::string_view find_class(std::string_view line) {
-  return line.ends_with("Module):") ? find_own(line, "class ") : "";
+  return line.ends_with("Module):") ? find_in_code(line, "class ") : "";
 }
 
 std::string_view find_graph(std::string_view line) {
-  return line.ends_with(kGraph) ? find_own(line, kGraph) : "";
+  return line.ends_with(kGraph) ? find_in_code(line, kGraph) : "";
 }
 
 bool starts_printout(std::string_view line) {
-  return opens_something(line) || !from(line, "===== ").empty() ||
+  return starts_graph_part(line) || !from(line, "===== ").empty() ||
          trimmed(line).ends_with("ExportedProgram:") || trimmed(line).ends_with('(') ||
          !find_graph_line(line).empty();
 }
@@ -50,7 +51,7 @@ bool is_typed_node(std::string_view line) {
 }
 
 // Lines of generated code that are no nodes: for the profiler, and for arguments in one list.
-bool is_scaffolding(std::string_view line) {
+bool is_boilerplate(std::string_view line) {
   return line == "pass" || line.starts_with("_fn_args = ") || line == "args_list.clear()" ||
          line == "args_iter = iter(args_list)" ||
          (line.starts_with("_rf") &&
@@ -72,7 +73,7 @@ bool unpacks_parameters(std::string_view line) {
   return std::ranges::any_of(
       std::initializer_list<std::string_view>{"tree_flatten_spec(", "_dynamo_bytecode_flatten(",
                                               "_in_shuffle_graph("},
-      [&](std::string_view mark) { return line.find(mark) != std::string_view::npos; });
+      [&](std::string_view marker) { return line.find(marker) != std::string_view::npos; });
 }
 
 // What one writer has printed so far.
@@ -92,8 +93,8 @@ struct Body {
   std::vector<Statement>& statements;
   NameTable<std::string_view> declared;
   NameTable<std::size_t> parameters;
-  NameTable<std::string_view> boxes;
-  std::string_view place;
+  NameTable<std::string_view> boxed_args;
+  std::string_view source_comment;
   bool takes_list = false;
 };
 
@@ -144,9 +145,9 @@ std::string_view Parser::whole_statement(std::string_view line) {
   balance.add(line);
   if (!balance.is_open()) return line;
   std::string& joined = printout_.joined_lines.emplace_back(line);
-  while (balance.is_open() && lines_.skip_to_graph_line(opens_something)) {
+  while (balance.is_open() && lines_.skip_to_graph_line(starts_graph_part)) {
     line = code_of(lines_.next());
-    // Each line has whole items, so one that ends otherwise is not among them.
+    // Each continuation line has whole items, so a line that ends in any other way is foreign text.
     if (!line.empty() && !line.ends_with(',') && !line.ends_with('(') && !line.ends_with('[') &&
         !line.ends_with(')') && !line.ends_with(']') && !line.ends_with(':') &&
         !(lines_.skip_to_graph_line() && trimmed(lines_.peek()).starts_with(')'))) {
@@ -181,7 +182,7 @@ bool Parser::note_module(std::string_view line) {
 void Parser::parse_graph(std::string_view first) {
   Function& function = add_function();
   const std::size_t first_line = lines_.number();
-  for (std::string_view line = first; !line.empty() || lines_.skip_to_graph_line(opens_something);
+  for (std::string_view line = first; !line.empty() || lines_.skip_to_graph_line(starts_graph_part);
        line = {}) {
     if (line.empty()) line = trimmed(lines_.next());
     if (auto statement = parse_graph_line(find_graph_line(line))) {
@@ -210,7 +211,7 @@ bool Parser::read_statement(Body& body, std::string_view line) {
     if (input.type.empty()) input.type = body.declared[input.name];
     body.parameters[input.name] = statements.size() - 1;
   };
-  if (is_scaffolding(line)) return true;
+  if (is_boilerplate(line)) return true;
   if (line.ends_with(" = next(args_iter)")) {
     if (!std::exchange(body.takes_list, true)) {
       statements.clear();
@@ -236,16 +237,16 @@ bool Parser::read_statement(Body& body, std::string_view line) {
   if (statement) {
     if (statement->has_other_text) lines_.report_partly_read(lines_.number());
     for (Argument& argument : statement->arguments) {
-      if (const auto* list = body.boxes.find(argument.text)) argument.text = *list;
+      if (const auto* list = body.boxed_args.find(argument.text)) argument.text = *list;
     }
-    statement->place = body.place;
+    statement->source_comment = body.source_comment;
     statements.push_back(std::move(*statement));
     return true;
   }
-  // A list that the next call is given, and may empty.
+  // A boxed argument: a list that is passed to the next call, which may empty it.
   if (std::string_view rest = line; !from(take_word(rest), "_boxed_arg_").empty()) {
     const std::string_view name = take_until(line, " = ");
-    body.boxes[name] = take_item(line, ";", kQuotes);
+    body.boxed_args[name] = take_item(line, ";", kQuotes);
     return true;
   }
   if (line.empty() || !declares_types(line)) return false;
@@ -260,7 +261,7 @@ void Parser::parse_body(Function& function, std::size_t first_line, bool is_inde
   Body body{function.statements};
   for (std::size_t i = 0; i < body.statements.size(); ++i)
     body.parameters[body.statements[i].name] = i;
-  for (bool is_in_string = false; lines_.skip_to_graph_line(opens_something);) {
+  for (bool is_in_string = false; lines_.skip_to_graph_line(starts_graph_part);) {
     const std::string_view whole = lines_.next();
     std::string_view line = trimmed(whole);
     // Other output may look like code, but starts at the margin.
@@ -272,9 +273,9 @@ void Parser::parse_body(Function& function, std::size_t first_line, bool is_inde
     } else if (line.starts_with('#')) {
       if (line.find("File: ") != std::string_view::npos || line.starts_with("# No stacktrace")) {
         take_until(line, "File: ");
-        body.place = line;
+        body.source_comment = line;
       }
-      // Code that has run into the comment frees its operands.
+      // If the comment ends by freeing values, a line of code has been joined to it.
       if (line.ends_with(" = None") && !from(line, "\" = torch.ops.").empty() &&
           from(line, "<eval_with_key>").empty())
         lines_.report_partly_read(lines_.number());
@@ -294,14 +295,14 @@ void Parser::parse_body(Function& function, std::size_t first_line, bool is_inde
 
 void Parser::parse_code(std::string_view header, std::size_t indentation) {
   const std::size_t first_line = lines_.number();
-  const std::size_t place = printout_.functions.size();
+  const std::size_t index = printout_.functions.size();
   Function& function = add_function();
   function.is_code = true;
   if (function.name.empty()) classes_.clear();
   function.is_nested = !classes_.empty();
   if (function.is_nested)
-    printout_.functions[classes_.back().function].nested[function.name] = place;
-  classes_.push_back({indentation, place});
+    printout_.functions[classes_.back().function].nested[function.name] = index;
+  classes_.push_back({indentation, index});
 
   header = whole_statement(header);
   consume(header, "def forward");
@@ -318,6 +319,7 @@ void Parser::parse_signature(std::string_view first) {
   lines_.start_graph(first);
   Function& function = printout_.functions[classes_.front().function];
   classes_.clear();
+  function.has_signature = true;
   function.signature = read_signature(first, lines_, starts_printout);
   // Without it, weights would pass for inputs.
   if (std::cmp_less(function.signature.inputs,
@@ -338,7 +340,7 @@ void Parser::read_line() {
       classes_.pop_back();
     consume(opening, "class ");
     upcoming_.name = take_until(opening, "(");
-  } else if (const std::string_view header = find_own(line, kForward); !header.empty()) {
+  } else if (const std::string_view header = find_in_code(line, kForward); !header.empty()) {
     parse_code(header, lines_.start_graph(header));
   } else if (const std::string_view graph = find_graph(line); !graph.empty()) {
     lines_.start_graph(graph);
@@ -346,13 +348,14 @@ void Parser::read_line() {
   } else if (const std::string_view node = find_graph_line(line); !node.empty()) {
     lines_.start_graph(node);
     parse_graph(node);
-  } else if (const std::string_view start = find_own(line, kSignature);
+  } else if (const std::string_view start = find_in_code(line, kSignature);
              !start.empty() && !classes_.empty()) {
     parse_signature(start);
   } else if (std::string_view title = from(line, "===== "); consume(title, "===== ")) {
     upcoming_.title = take_until(title, " =====");
   } else if (line.ends_with("ExportedProgram:")) {
     classes_.clear();
+    upcoming_.is_exported_program = true;
   } else if (!note_module(line)) {
     if (is_typed_node(line))
       lines_.report(lines_.number(), "has a node outside any graph, which is left out");
@@ -362,10 +365,10 @@ void Parser::read_line() {
 
 }  // namespace
 
-bool opens_something(std::string_view line) {
+bool starts_graph_part(std::string_view line) {
   line = trimmed(line);
   return !find_graph(line).empty() || !find_class(line).empty() ||
-         !find_own(line, kForward).empty() || !find_own(line, kSignature).empty();
+         !find_in_code(line, kForward).empty() || !find_in_code(line, kSignature).empty();
 }
 
 bool is_quoted_printout(std::string_view line) {

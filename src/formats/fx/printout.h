@@ -27,16 +27,18 @@ struct Function {
   const LineScanner* writer = nullptr;
   bool is_code = false;
   bool is_nested = false;
+  bool is_exported_program = false;  ///< It follows the heading `ExportedProgram:`.
+  bool has_signature = false;
   std::vector<Statement> statements;
   std::string_view returned;
-  std::map<std::string_view, std::size_t> nested;  ///< Places in the printout.
+  std::map<std::string_view, std::size_t> nested;  ///< Indices into Printout::functions.
   std::map<std::string, ListedModule> modules;
   Signature signature;
 };
 
 /// All the graphs in a text.
 struct Printout {
-  /// Tells the builder of what it cannot read. The log must outlive the result.
+  /// Reports the lines that it cannot read to the builder. The log must outlive the result.
   Printout(Log& log, Builder& builder);
 
   std::deque<Function> functions;
@@ -44,7 +46,7 @@ struct Printout {
 };
 
 /// Whether a graph, its class or its signature starts in the line.
-bool opens_something(std::string_view line);
+bool starts_graph_part(std::string_view line);
 
 /// Whether the line holds a graph as JSON in a log does: a string with `\n`, or a list of lines.
 bool is_quoted_printout(std::string_view line);

@@ -7,7 +7,8 @@
 #include "dialects/argument_names.h"
 #include "model/builder.h"
 
-// Printed targets, types and literals, put as the adapter of live graphs puts them.
+// Converts printed targets, types and literals to the form that the adapter of live graphs gives
+// them.
 namespace irlens::fx {
 
 struct Target {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "formats/support/scanner.h"
 #include "model/nesting.h"
@@ -84,7 +85,7 @@ bool read_expression(Statement& statement, std::string_view text) {
   statement.target = take_path(text, 0);
   const bool is_own = statement.target.starts_with("self.");
   if (is_own) statement.target.erase(0, std::string_view("self.").size());
-  if (statement.target.empty() || (whole[0] >= '0' && whole[0] <= '9')) return false;
+  if (statement.target.empty() || is_digit(whole[0])) return false;
   if (const auto list = inside(text, '(', kQuotes)) {
     statement.kind = is_own ? kModule : kFunction;
     statement.arguments = call_arguments(*list);

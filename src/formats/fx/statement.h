@@ -29,9 +29,9 @@ struct Statement {
   std::string_view kind;  ///< One of the above.
   std::string target;     ///< As printed, but a module's path has no `self.`.
   std::vector<Argument> arguments;
-  std::string_view place;          ///< `model.py:3 in forward, code: x + 1`
-  std::string_view default_value;  ///< Of a placeholder.
-  bool has_other_text = false;     ///< The line goes on with what is not read.
+  std::string_view source_comment;  ///< `model.py:3 in forward, code: x + 1`
+  std::string_view default_value;   ///< Of a placeholder.
+  bool has_other_text = false;      ///< The line continues with text that was not read.
 };
 
 /// Where `%name : [num_users=1] = ` starts in the line, or else an empty view.

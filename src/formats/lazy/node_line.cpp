@@ -1,8 +1,8 @@
 #include "formats/lazy/node_line.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "formats/support/scanner.h"
 
@@ -13,8 +13,7 @@ constexpr std::string_view kDigits = "0123456789";
 
 // Removes `key=`, or `key = ` or `key: ` as some builds write.
 std::optional<std::string_view> take_key(std::string_view& text, bool& is_regular) {
-  const auto* end =
-      std::ranges::find_if(text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+  const auto* end = std::ranges::find_if_not(text, is_identifier_char);
   const std::string_view key(text.begin(), end);
   std::string_view rest = text.substr(key.size());
   if (key.empty()) return std::nullopt;
@@ -26,7 +25,7 @@ std::optional<std::string_view> take_key(std::string_view& text, bool& is_regula
   return key;
 }
 
-// What has no key belongs to the value before it.
+// An item without a key is a part of the value before it.
 void parse_tail(NodeLine& node) {
   std::string_view rest = node.tail;
   node.is_regular = rest.empty() || consume(rest, ", ");
@@ -37,10 +36,86 @@ void parse_tail(NodeLine& node) {
     } else if (node.attributes.empty()) {
       node.attributes.emplace_back("text", item);
       node.is_regular = false;
+      // A node's own attributes follow a comma, or start with a key.
+      if (!node.tail.starts_with(',')) node.has_other_text = true;
     } else {
       std::string_view& value = node.attributes.back().second;
       value = {value.begin(), item.end()};
     }
+  }
+}
+
+std::string_view take_all_of(std::string_view& text, std::string_view characters) {
+  const std::string_view run = text.substr(0, text.find_first_not_of(characters));
+  text.remove_prefix(run.size());
+  return run;
+}
+
+// A mangled C++ name such as `N5torch4lazy4CastE`, in which each part follows its length. False for
+// any other form.
+bool take_mangled_name(std::string_view& text) {
+  std::string_view rest = text;
+  if (!consume(rest, "N")) return false;
+  while (const auto length = parse_number<std::size_t>(take_all_of(rest, kDigits)))
+    rest.remove_prefix(std::min(*length, rest.size()));
+  if (!consume(rest, "E")) return false;
+  text = rest;
+  return true;
+}
+
+// One or more numbers, as C++ streams print them: `1`, `-1e-05`, `2 2` or `0, inf`.
+void take_numbers(std::string_view& text) {
+  for (std::string_view rest = text; !rest.empty(); take_all_of(rest, ", ")) {
+    take_all_of(rest, "-");
+    if (!consume(rest, "inf") && !consume(rest, "nan")) {
+      if (take_all_of(rest, kDigits).empty()) return;
+      if (consume(rest, ".")) take_all_of(rest, kDigits);
+      if (consume(rest, "e-") || consume(rest, "e+")) take_all_of(rest, kDigits);
+    }
+    text = rest;
+    if (!rest.starts_with(' ') && !rest.starts_with(',')) return;
+  }
+}
+
+// What follows the end of a value, for the values whose form shows where they end. A plain word or
+// a text has no such end, so for those it is empty.
+std::string_view text_after_value(std::string_view key, std::string_view rest) {
+  if (key == "ROOT" || key == "num_outputs") {
+    take_all_of(rest, kDigits);
+  } else if (key == "device") {  // `CPU0` or `TPU:0`
+    rest.remove_prefix(std::min(rest.find_first_of("0123456789 "), rest.size()));
+    take_all_of(rest, kDigits);
+  } else if (key == "location") {  // `step@train.py:12`
+    take_until(rest, ".py:");
+    take_all_of(rest, kDigits);
+  } else if (key == "NodeType") {
+    if (!take_mangled_name(rest)) return {};
+  } else if (key == "xla_shape" && !rest.starts_with('(')) {  // `f32[2]{0}`
+    take_word(rest);
+    if (!take_bracketed(rest, '[')) return {};
+    take_bracketed(rest, '{');
+  } else if (key == "scope" || key == "text") {
+    return {};
+  } else if (take_bracketed(rest, '(') || take_bracketed(rest, '[')) {
+    if (rest.starts_with(',') || rest.starts_with(')')) return {};
+  } else {
+    const std::size_t size = rest.size();
+    take_numbers(rest);
+    if (rest.size() == size) return {};
+  }
+  return rest;
+}
+
+// Drops the first text that is no part of an attribute, and all that follows it.
+void cut_off_other_text(NodeLine& node) {
+  for (std::size_t i = 0; i < node.attributes.size(); ++i) {
+    auto& [key, value] = node.attributes[i];
+    const std::size_t extra = text_after_value(key, value).size();
+    if (extra == 0) continue;
+    value.remove_suffix(extra);
+    node.tail = {node.tail.begin(), value.end()};
+    node.attributes.resize(i + 1);
+    node.has_other_text = true;
   }
 }
 
@@ -73,6 +148,7 @@ std::optional<NodeLine> NodeLine::parse(std::string_view line) {
   }
   node.tail = line;
   parse_tail(node);
+  cut_off_other_text(node);
   return node;
 }
 

@@ -17,7 +17,7 @@ struct NodeLine {
 
   /// Where `%3 = ` starts. A log may put anything before it.
   static std::size_t find_start(std::string_view line);
-  /// Takes a line from there. Empty if it is no node.
+  /// Parses a line from that start. Empty if it is no node.
   static std::optional<NodeLine> parse(std::string_view line);
 
   std::string_view name;
@@ -26,6 +26,9 @@ struct NodeLine {
   std::vector<Use> operands;
   std::string_view tail;  ///< All that follows the operands.
   std::vector<std::pair<std::string_view, std::string_view>> attributes;
+  /// Whether an attribute ran into other text, which was cut off. It happens when another writer
+  /// prints before the line has ended.
+  bool has_other_text = false;
   bool is_regular = true;  ///< Whether the tail is `, key=value` for each attribute, and no more.
 };
 

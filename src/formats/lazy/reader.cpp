@@ -1,9 +1,9 @@
 #include "formats/lazy/reader.h"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 
+#include "base/ascii.h"
 #include "base/name_table.h"
 #include "base/strings.h"
 #include "formats/lazy/node_line.h"
@@ -24,7 +24,7 @@ bool opens_block(std::string_view line) {
   line = trimmed(line);
   if (!line.ends_with(kOpening)) return false;
   line.remove_suffix(kOpening.size());
-  return line.empty() || std::isalnum(static_cast<unsigned char>(line.back())) == 0;
+  return line.empty() || !is_alphanumeric(line.back());
 }
 
 // `train (lenet.py:86)` in a dump's preamble, or `train@lenet.py:86` in a node.
@@ -38,7 +38,7 @@ std::optional<Frame> parse_frame(std::string_view text, std::string_view separat
 
 // What a dump says before a block.
 struct Preamble {
-  /// Returns whether it keeps a view of the line.
+  /// Returns true if it keeps a view of the line, which must then stay in memory.
   bool read(std::string_view line);
 
   std::string_view name;
@@ -59,8 +59,8 @@ bool Preamble::read(std::string_view line) {
     frames.clear();
     return false;
   } else {
-    constexpr std::size_t kMostFrames = 1000;
-    const auto frame = line.ends_with(')') && frames.size() < kMostFrames
+    constexpr std::size_t kMaxFrames = 1000;
+    const auto frame = line.ends_with(')') && frames.size() < kMaxFrames
                            ? parse_frame(line.substr(0, line.size() - 1), " (")
                            : std::nullopt;
     if (!frame) return false;
@@ -74,11 +74,12 @@ std::optional<NodeLine> node_in(std::string_view line) {
   return start == std::string_view::npos ? std::nullopt : NodeLine::parse(line.substr(start));
 }
 
-// Attributes may hold any text, so only these signs show that a line is damaged.
-bool is_torn(const NodeLine& node) {
+// Whether the line is cut short or runs into other output. Attributes may hold any text, so only
+// these signs show it.
+bool is_damaged(const NodeLine& node) {
   BracketBalance balance("");
   balance.add(node.tail);
-  return balance.is_open() || node.tail.ends_with(',') ||
+  return node.has_other_text || balance.is_open() || node.tail.ends_with(',') ||
          node.tail.find("Warning: ") != std::string_view::npos || node_in(node.tail) ||
          (!node.tail.empty() && node.tail[0] != ',' && node.tail[0] != ' ');
 }
@@ -121,13 +122,13 @@ ValueId Reader::use(Block& block, const NodeLine::Use& operand) {
 
 std::vector<ValueId> Reader::add_results(Block& block, const NodeLine& line,
                                          std::string_view shape) {
-  constexpr std::size_t kMostUntypedResults = 1024;
+  constexpr std::size_t kMaxUntypedResults = 1024;
   std::vector<Type> types = parse_shapes(builder_, shape);
   std::size_t count = std::max<std::size_t>(types.size(), 1);
   for (const auto& [key, value] : line.attributes) {
     if (key != "num_outputs") continue;
-    count = std::max(count,
-                     std::min(parse_number<std::size_t>(value).value_or(1), kMostUntypedResults));
+    count =
+        std::max(count, std::min(parse_number<std::size_t>(value).value_or(1), kMaxUntypedResults));
   }
   if (count > types.size()) types.assign(count, {});
   std::vector<ValueId> results;
@@ -206,7 +207,7 @@ void Reader::read_block(LineScanner& lines, const Preamble& preamble) {
     const std::string_view line = trimmed(lines.next());
     if (const auto node = node_in(line)) {
       add_node(block, *node);
-      if (is_torn(*node)) lines.report_partly_read(lines.number());
+      if (is_damaged(*node)) lines.report_partly_read(lines.number());
     } else if (line.starts_with('}') || ((line.ends_with(" }") || line.ends_with(":}")) &&
                                          line.find_first_of("{%") == std::string_view::npos)) {
       is_closed = true;
