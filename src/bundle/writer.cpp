@@ -52,19 +52,20 @@ fs::path claim_folder(const fs::path& wanted) {
   }
 }
 
-// Two steps, unless a widely used value makes that a crowd.
+// The nodes within two edges of the subject, or within one if a widely used value makes that too
+// many.
 Selection neighbourhood(const Model& model, Subject subject) {
-  constexpr std::size_t kMostCentres = 8;
-  constexpr std::size_t kCrowd = 40;
+  constexpr std::size_t kMaxCentres = 8;
+  constexpr std::size_t kMaxNodes = 40;
   Query query;
   for (const NodeId id : nodes_at(model, subject)) {
-    if (query.nodes.size() < kMostCentres) query.nodes.push_back(node_address(model, id));
+    if (query.nodes.size() < kMaxCentres) query.nodes.push_back(node_address(model, id));
   }
   if (!std::holds_alternative<NodeId>(subject)) return {model, query};
   const Selection wide(model, {.around = query.nodes, .radius = 2});
   const auto shown = std::ranges::count_if(model[model[std::get<NodeId>(subject)].graph].nodes,
                                            [&](NodeId id) { return wide.shows(id); });
-  return std::cmp_less_equal(shown, kCrowd) ? wide : Selection(model, {.around = query.nodes});
+  return std::cmp_less_equal(shown, kMaxNodes) ? wide : Selection(model, {.around = query.nodes});
 }
 
 class BundleWriter {
@@ -158,7 +159,8 @@ Bundle BundleWriter::write() && {
     write_part(kBackendText, [&] { return backend_text(*shared_); });
   write_part(kManifest, [&] { return manifest(); });
 
-  // These come from what was stored, so they cannot show a weight that was left out.
+  // The remaining parts are made from the stored snapshot, so they cannot show a weight that it
+  // left out.
   const std::size_t problems = bundle_.problems.size();
   std::optional<Model> stored;
   write_part(kExplanation, [&] { return explain_failure(stored.emplace(load(bundle_.folder))); });

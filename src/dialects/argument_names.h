@@ -12,10 +12,11 @@ struct Parameter {
   bool is_changed = false;
 };
 
-/// What the overloads with this many arguments, besides `out`, agree on. A lone one needs no name.
+/// The parameters on which all overloads with `count` arguments, not counting `out`, agree. A
+/// single argument gets no name.
 std::vector<Parameter> parameters_of(std::string_view op, std::size_t count);
 
-/// All those of one overload, such as `Tensor` or `default`. Empty if it is not known.
+/// All parameters of one overload, such as `Tensor` or `default`. Empty if it is not known.
 std::vector<Parameter> parameters_of(std::string_view op, std::string_view overload);
 
 /// Whether an exported graph could have this overload, given in lower case. True for an operator

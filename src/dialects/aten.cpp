@@ -411,10 +411,24 @@ constexpr Row kPrimRows[] = {
      "sinh spherical_bessel_j0 sqrt sub tan tanh trunc where zeta"},
 };
 
+// Those of TorchScript and of lazy tensors too.
+constexpr std::string_view kStructural =
+    "accumulate allow_tf32 batch_first benchmark bias_sizes bidirectional chunks copy correction "
+    "cudnn_enable cudnn_enabled descending deterministic device diagonal dim dim0 dim1 dim2 "
+    "dim_order dims dims_other dims_self divisor_override downscale_factor dynamic_dims end_dim "
+    "exponent group_name groups half_to_float has_biases implicit index input_dtype "
+    "interpolation_mode keep_reduced_dimensions keepdim kernel_size length memory_format n_fft "
+    "name NodeType non_blocking normalized_shape num_classes num_layers out_dtype output_mask "
+    "output_size pad padding padding_idx pin_memory quant_max quant_min redefines reduce_op "
+    "repeats ROOT rounding_mode scale_grad_by_freq sections shifts sparse split_size split_sizes "
+    "stable start_dim step storage_offset stride train training transposed unbiased "
+    "upscale_factor xla_shape";
+
 }  // namespace
 }  // namespace aten_table
 
-constinit const Dialect kAten = torch_namespace("aten.", aten_table::kRows);
+constinit const Dialect kAten =
+    torch_namespace("aten.", aten_table::kRows, aten_table::kStructural);
 constinit const Dialect kPrims = torch_namespace("prims.", aten_table::kPrimRows);
 
 }  // namespace irlens::dialects

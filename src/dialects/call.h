@@ -12,7 +12,8 @@
 
 namespace irlens::dialects {
 
-/// One node, as the functions in a table read it. What it lacks has an unknown type.
+/// One node, as the functions in a dialect's table see it. An operand or result that it lacks has
+/// an unknown type.
 class Call {
  public:
   /// One of PyTorch's arguments. Formats keep it under its name, as `arg2`, or by position alone.

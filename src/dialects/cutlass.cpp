@@ -22,9 +22,15 @@ Flags flags(const Call& call) {
   return commutes ? kCommutes : call.op.flags;
 }
 
+constexpr std::string_view kStructural =
+    "element_compute element_output element_store fn gmem_reduce_fn impl reg_reduce_fn "
+    "store_shape store_stride";
+
 }  // namespace
 }  // namespace cutlass_table
 
-constinit const Dialect kCutlass{.rows = cutlass_table::kRows, .flags = cutlass_table::flags};
+constinit const Dialect kCutlass{.rows = cutlass_table::kRows,
+                                 .structural = cutlass_table::kStructural,
+                                 .flags = cutlass_table::flags};
 
 }  // namespace irlens::dialects

@@ -28,7 +28,8 @@ std::span<const Dialect* const> onnx_domains();
 const Dialect* onnx_domain(std::string_view domain);
 /// The version of a domain that a model imports, or 0.
 std::int64_t onnx_opset(const Model& model, std::string_view domain);
-/// By the schema of the node's opset, and the defaults that ONNX states only in words.
+/// Whether the attribute has its default, by the schema of the node's opset or, for some, by ONNX's
+/// documentation.
 std::optional<bool> is_onnx_default(const Call& call, const Attribute& attribute);
 
 /// Also `all-to-all-start` and the like, which XLA prints for `async-start`.

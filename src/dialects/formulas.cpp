@@ -11,12 +11,15 @@ namespace {
 
 constexpr Work kNoFormula{.missing = Work::Missing::formula};
 
+constexpr unsigned kBothFactors = 0b11;
+
 struct EinsumAxis {
   std::uint64_t size = 1;
   unsigned factors = 0;  // A bit for each in which it is longer than 1.
 };
 
-// An axis is keyed by its letter or, under an ellipsis, by its negative place from the end of that.
+// An axis is keyed by its letter. An axis under an ellipsis is keyed by its negative position from
+// the end of the ellipsis.
 bool add_axes(std::map<std::int64_t, EinsumAxis>& axes, std::string_view term, const Type& type,
               unsigned factor) {
   const std::size_t dots = term.find("...");
@@ -27,7 +30,7 @@ bool add_axes(std::map<std::int64_t, EinsumAxis>& axes, std::string_view term, c
   for (std::size_t i = 0; i < term.size(); ++i) {
     if (term[i] != '.') keys.push_back(static_cast<unsigned char>(term[i]));
     if (i != dots) continue;
-    for (std::int64_t place = -unlettered; place < 0; ++place) keys.push_back(place);
+    for (std::int64_t position = -unlettered; position < 0; ++position) keys.push_back(position);
   }
   if (keys.size() != type.dims.size()) return false;
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -86,7 +89,7 @@ Work einsum(std::string_view equation, std::span<const Type* const> operands) {
     const char letter = key < 0 ? '.' : static_cast<char>(key);
     const bool is_kept = is_implicit ? key < 0 || std::ranges::count(text, letter) == 1
                                      : result.find(letter) != std::string_view::npos;
-    if (is_kept || axis.factors == 3) product = product * axis.size;
+    if (is_kept || axis.factors == kBothFactors) product = product * axis.size;
   }
   return product;
 }

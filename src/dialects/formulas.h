@@ -11,12 +11,12 @@
 // The counts of multiply-accumulates that several dialects share.
 namespace irlens::dialects {
 
-/// It has products, and irlens cannot count them.
+/// For an operator that has multiply-accumulates which irlens cannot count.
 Work no_formula(const Call& call);
-/// It runs code that the model does not show.
+/// For an operator that runs code which the model does not show.
 Work hidden_work(const Call& call);
 
-/// Each element of the result meets one slice of the kernel, which is operand `kernel`. A negative
+/// Each element of the result takes one slice of the kernel, which is operand `kernel`. A negative
 /// axis counts from the end.
 template <std::size_t kernel, std::int64_t kernel_output_axis>
 Work convolution(const Call& call) {
@@ -51,11 +51,12 @@ Work einsum(std::string_view equation, std::span<const Type* const> operands);
 /// With the attribute `equation`, on all operands.
 Work einsum_of_inputs(const Call& call);
 
-/// Each of these operands, if it is given, is used once for each step of each sequence in the
-/// first.
+/// For a recurrent layer: each of the operands `weights` that is given is used once for each step
+/// of each sequence in operand 0.
 Work recurrent(const Call& call, std::initializer_list<std::size_t> weights);
 
-/// The scores and their weighted sum. A mask, causal or not, takes nothing off.
+/// The work of the attention scores and their weighted sum. A mask, causal or not, does not reduce
+/// it.
 Count attention(const Type& query, const Type& result, Count keys);
 
 }  // namespace irlens::dialects

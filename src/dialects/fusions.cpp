@@ -160,14 +160,14 @@ std::string to_string(const Activation& activation) {
 
 std::optional<std::vector<double>> numbers_of(const Model& model, const Node& node,
                                               std::string_view attribute, std::size_t operand) {
-  constexpr std::uint64_t kMostNumbers = 16;
+  constexpr std::uint64_t kMaxNumbers = 16;
   std::vector<double> numbers;
   if (const auto entry = std::ranges::find(node.attributes, attribute, &Attribute::name);
       entry != node.attributes.end())
     return append_numbers(numbers, entry->value) ? std::optional(numbers) : std::nullopt;
   const ValueId value = operand < node.inputs.size() ? node.inputs[operand].value : ValueId::none;
   if (value == ValueId::none || model[value].tensor == TensorId::none ||
-      model[model[value].tensor].type.element_count() > kMostNumbers)
+      model[model[value].tensor].type.element_count() > kMaxNumbers)
     return std::nullopt;
   try {
     TensorValues values(model, model[value].tensor);

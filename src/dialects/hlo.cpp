@@ -213,14 +213,36 @@ constexpr Default kDefaults[] = {
 Flags flags(const Call& call) {
   if (call.op.name == "compare") return has_word("EQ NE", call.text("direction")) ? kCommutes : 0;
   const AttributeValue* effect = call.attribute("custom_call_has_side_effect");
-  return effect != nullptr && !is_spelled(*effect, "false") ? kHasEffects : call.op.flags;
+  return effect != nullptr && !equals_literal(*effect, "false") ? kHasEffects : call.op.flags;
 }
+
+// Those of TFLite's StableHLO operators too.
+constexpr std::string_view kStructural =
+    "api_version base_dilations batch_group_count broadcast_dimensions call_target_name "
+    "channel_id collapsed_slice_dims compare_type comparison_direction "
+    "custom_call_has_side_effect custom_call_target dim_labels dimension dimensions "
+    "dynamic_slice_sizes edge_padding_high edge_padding_low feature_group_count feature_index "
+    "fft_length fft_type has_side_effect index_vector_dim indices_are_sorted "
+    "input_batch_dimension input_feature_dimension input_spatial_dimensions inserted_window_dims "
+    "interior_padding iota_dimension is_stable kernel_input_feature_dimension "
+    "kernel_output_feature_dimension kernel_spatial_dimensions kind lhs_batch_dims "
+    "lhs_batching_dimensions lhs_contracting_dimensions lhs_contracting_dims lhs_dilation "
+    "lhs_ragged_dims limit_indices offset_dims operand_batching_dims operand_layout_constraints "
+    "operand_precision output_batch_dimension output_feature_dimension output_spatial_dimensions "
+    "output_to_operand_aliasing permutation precision_config replica_groups rhs_batch_dims "
+    "rhs_batching_dimensions rhs_contracting_dimensions rhs_contracting_dims rhs_dilation "
+    "rhs_group_dims scatter_dims_to_operand_dims sharding slice slice_sizes source_target_pairs "
+    "start_index_map start_indices start_indices_batching_dims unique_indices update_window_dims "
+    "use_global_device_ids window window_dilations window_dimensions window_reversal "
+    "window_strides";
 
 }  // namespace
 }  // namespace hlo_table
 
-constinit const Dialect kHlo{
-    .rows = hlo_table::kRows, .defaults = hlo_table::kDefaults, .flags = hlo_table::flags};
+constinit const Dialect kHlo{.rows = hlo_table::kRows,
+                             .defaults = hlo_table::kDefaults,
+                             .structural = hlo_table::kStructural,
+                             .flags = hlo_table::flags};
 
 std::optional<Operator> find_hlo_operator(std::string_view op) {
   if (auto plain = find_in(kHlo, op)) return plain;

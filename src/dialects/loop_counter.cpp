@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "dialects/default_inputs.h"
 #include "irlens/error.h"
-#include "model/default_inputs.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/tensor_values.h"
@@ -13,9 +13,9 @@
 namespace irlens {
 namespace {
 
-// What an operator does to one integer or Boolean. A comparison is the set of signs that it
-// accepts.
-enum class Step : std::uint8_t {
+// What an operator does to one integer or Boolean. The number of a comparison is a bit set of the
+// outcomes that it accepts: less, equal and greater.
+enum class ScalarOp : std::uint8_t {
   other = 0,
   less = 1,
   equal = 2,
@@ -28,42 +28,42 @@ enum class Step : std::uint8_t {
   cast,
   add,
   subtract,
-  both,
-  negate,
+  logical_and,
+  logical_not,
   size,
   gather,
   tuple,
   item,
 };
 
-constexpr std::pair<Step, std::string_view> kSteps[] = {
-    {Step::less, " Less LESS lt LT "},
-    {Step::equal, " Equal EQUAL eq EQ "},
-    {Step::less_equal, " LessOrEqual LESS_EQUAL le LE "},
-    {Step::greater, " Greater GREATER gt GT "},
-    {Step::not_equal, " NOT_EQUAL ne NE "},
-    {Step::greater_equal, " GreaterOrEqual GREATER_EQUAL ge GE "},
-    {Step::compare, " compare STABLEHLO_COMPARE "},
-    {Step::copy,
+constexpr std::pair<ScalarOp, std::string_view> kScalarOps[] = {
+    {ScalarOp::less, " Less LESS lt LT "},
+    {ScalarOp::equal, " Equal EQUAL eq EQ "},
+    {ScalarOp::less_equal, " LessOrEqual LESS_EQUAL le LE "},
+    {ScalarOp::greater, " Greater GREATER gt GT "},
+    {ScalarOp::not_equal, " NOT_EQUAL ne NE "},
+    {ScalarOp::greater_equal, " GreaterOrEqual GREATER_EQUAL ge GE "},
+    {ScalarOp::compare, " compare STABLEHLO_COMPARE "},
+    {ScalarOp::copy,
      " Identity IDENTITY Reshape RESHAPE reshape Squeeze SQUEEZE Unsqueeze EXPAND_DIMS copy clone"
      " detach detach_ lift_fresh_copy "},
-    {Step::cast, " Cast CAST convert Bool Int item "},
-    {Step::add, " Add ADD add STABLEHLO_ADD "},
-    {Step::subtract, " Sub SUB sub subtract STABLEHLO_SUBTRACT "},
-    {Step::both, " And LOGICAL_AND and logical_and __and__ STABLEHLO_AND "},
-    {Step::negate, " Not LOGICAL_NOT not logical_not __not__ "},
-    {Step::size, " size sym_size "},
-    {Step::gather, " Gather "},
-    {Step::tuple, " tuple "},
-    {Step::item, " get-tuple-element "},
+    {ScalarOp::cast, " Cast CAST convert Bool Int item "},
+    {ScalarOp::add, " Add ADD add STABLEHLO_ADD "},
+    {ScalarOp::subtract, " Sub SUB sub subtract STABLEHLO_SUBTRACT "},
+    {ScalarOp::logical_and, " And LOGICAL_AND and logical_and __and__ STABLEHLO_AND "},
+    {ScalarOp::logical_not, " Not LOGICAL_NOT not logical_not __not__ "},
+    {ScalarOp::size, " size sym_size "},
+    {ScalarOp::gather, " Gather "},
+    {ScalarOp::tuple, " tuple "},
+    {ScalarOp::item, " get-tuple-element "},
 };
 
-Step step_named(std::string_view name) {
+ScalarOp scalar_op_named(std::string_view name) {
   const std::string word = ' ' + std::string(name) + ' ';
-  for (const auto& [step, names] : kSteps) {
+  for (const auto& [step, names] : kScalarOps) {
     if (names.find(word) != std::string_view::npos) return step;
   }
-  return Step::other;
+  return ScalarOp::other;
 }
 
 std::string_view word_in(const Node& node, std::string_view attribute) {
@@ -71,26 +71,26 @@ std::string_view word_in(const Node& node, std::string_view attribute) {
   return word == nullptr ? "" : word->text;
 }
 
-Step step_of(const Node& node) {
-  if (node.kind == Node::Kind::alias && node.outputs.size() == 1) return Step::copy;
+ScalarOp scalar_op_of(const Node& node) {
+  if (node.kind == Node::Kind::alias && node.outputs.size() == 1) return ScalarOp::copy;
   const std::string_view name = bare_op(node.op);
   const bool is_torch = node.op.starts_with("aten.") || node.op.starts_with("aten::") ||
                         node.op.starts_with("executorch_prim::");
   if (!node.domain.empty() || !node.subgraphs.empty() || (name != node.op && !is_torch))
-    return Step::other;
+    return ScalarOp::other;
   // These change a sum, and PyTorch's `copy` yields its second operand.
   const std::string_view activation = word_in(node, "fused_activation_function");
   const auto alpha = std::ranges::find(node.attributes, "alpha", &Attribute::name);
   const auto* factor = find<std::int64_t>(node.attributes, "alpha");
   if ((!activation.empty() && activation != "NONE") || (is_torch && name == "copy") ||
       (alpha != node.attributes.end() && (factor == nullptr || *factor != 1)))
-    return Step::other;
-  const Step step = step_named(name);
-  if (step != Step::compare) return step;
-  return step_named(word_in(node, name == "compare" ? "direction" : "comparison_direction"));
+    return ScalarOp::other;
+  const ScalarOp step = scalar_op_named(name);
+  if (step != ScalarOp::compare) return step;
+  return scalar_op_named(word_in(node, name == "compare" ? "direction" : "comparison_direction"));
 }
 
-bool is_counting(ElementType element) {
+bool is_counter_type(ElementType element) {
   return element == ElementType::int32 || element == ElementType::int64;
 }
 
@@ -110,7 +110,7 @@ bool may_change(const Model& model, ValueId id) {
 std::optional<std::int64_t> stored_number(const Model& model, ValueId id) {
   const Type& type = model[model[id].tensor].type;
   if (type.element_count() != 1 || may_change(model, id) ||
-      (!is_counting(type.element) && type.element != ElementType::boolean))
+      (!is_counter_type(type.element) && type.element != ElementType::boolean))
     return std::nullopt;
   try {
     const Scalar number = TensorValues(model, model[id].tensor).at(0);
@@ -125,7 +125,7 @@ ValueId operand_at(const Node& node, std::size_t index) {
   return index < node.inputs.size() ? node.inputs[index].value : ValueId::none;
 }
 
-std::size_t input_place(const Model& model, ValueId id) {
+std::size_t input_index(const Model& model, ValueId id) {
   const auto inputs = model[model[id].graph].inputs;
   return static_cast<std::size_t>(std::ranges::find(inputs, id, &Port::value) - inputs.begin());
 }
@@ -148,111 +148,114 @@ LoopCounter::LoopCounter(const Model& model, const Node& loop, std::size_t body)
       loop_(loop),
       control_(control_of(model, loop)),
       body_(loop.subgraphs[body].graph),
-      starts_(passed_operands(model, loop, body)) {}
+      initial_values_(passed_operands(model, loop, body)) {}
 
-bool LoopCounter::is_state(const Place& place) const {
-  const Value& value = model_[place.value];
-  return value.kind == Value::Kind::input && place.call == nullptr &&
+bool LoopCounter::is_state(const Ref& ref) const {
+  const Value& value = model_[ref.value];
+  return value.kind == Value::Kind::input && ref.call == nullptr &&
          std::ranges::count(loop_.subgraphs, value.graph, &Subgraph::graph) > 0;
 }
 
 // HLO returns one tuple, which the reader unpacks where nothing uses it whole.
-std::optional<LoopCounter::Place> LoopCounter::result_of(GraphId graph, std::size_t index,
-                                                         const Call* call) const {
+std::optional<LoopCounter::Ref> LoopCounter::result_of(GraphId graph, std::size_t index,
+                                                       const CallFrame* call) const {
   const auto results = model_[graph].outputs;
   if (results.size() == 1 && is_tuple(model_[results[0].value].type))
-    return Place{results[0].value, index, call};
+    return Ref{results[0].value, index, call};
   if (index >= results.size()) return std::nullopt;
-  return Place{results[index].value, std::nullopt, call};
+  return Ref{results[index].value, std::nullopt, call};
 }
 
 // From a graph's input to what its caller passes.
-std::optional<LoopCounter::Place> LoopCounter::leave_graph(const Place& place) const {
-  const GraphId graph = model_[place.value].graph;
+std::optional<LoopCounter::Ref> LoopCounter::leave_graph(const Ref& ref) const {
+  const GraphId graph = model_[ref.value].graph;
   const NodeId parent = model_[graph].parent;
-  if (place.call == nullptr && parent == NodeId::none) return std::nullopt;
-  const Node& caller = place.call != nullptr ? *place.call->node : model_[parent];
+  if (ref.call == nullptr && parent == NodeId::none) return std::nullopt;
+  const Node& caller = ref.call != nullptr ? *ref.call->node : model_[parent];
   const Control control = control_of(model_, caller);
   const auto called = std::ranges::find(caller.subgraphs, graph, &Subgraph::graph);
   if (called == caller.subgraphs.end() || (control != Control::call && control != Control::branch))
     return std::nullopt;
   const std::vector<ValueId> passed =
       passed_operands(model_, caller, static_cast<std::size_t>(called - caller.subgraphs.begin()));
-  const std::size_t index = input_place(model_, place.value);
+  const std::size_t index = input_index(model_, ref.value);
   if (index >= passed.size()) return std::nullopt;
-  return Place{passed[index], place.item, place.call != nullptr ? place.call->outer : nullptr};
+  return Ref{passed[index], ref.item, ref.call != nullptr ? ref.call->outer : nullptr};
 }
 
-// Back through copies, tuples and calls, to a constant, the loop's state or a node that computes.
-std::optional<LoopCounter::Place> LoopCounter::origin(Place place) {
-  for (; place.value != ValueId::none && effort_ > 0; --effort_) {
-    const Value& value = model_[place.value];
-    if (value.tensor != TensorId::none || is_state(place)) break;
+// Follows a value back through copies, tuples and calls, to a constant, a loop-carried variable or
+// a node that computes it.
+std::optional<LoopCounter::Ref> LoopCounter::definition_of(Ref ref) {
+  for (; ref.value != ValueId::none && steps_left_ > 0; --steps_left_) {
+    const Value& value = model_[ref.value];
+    if (value.tensor != TensorId::none || is_state(ref)) break;
     if (value.producer == NodeId::none) {
-      place = leave_graph(place).value_or(Place());
+      ref = leave_graph(ref).value_or(Ref());
       continue;
     }
     const Node& node = model_[value.producer];
-    const auto result = static_cast<std::size_t>(std::ranges::find(node.outputs, place.value) -
-                                                 node.outputs.begin());
+    const auto result =
+        static_cast<std::size_t>(std::ranges::find(node.outputs, ref.value) - node.outputs.begin());
     const bool is_whole = node.outputs.size() == 1 && is_tuple(value.type);
-    const Step step = step_of(node);
-    if (step == Step::copy) {
-      place.value = operand_at(node, 0);
+    const ScalarOp step = scalar_op_of(node);
+    if (step == ScalarOp::copy) {
+      ref.value = operand_at(node, 0);
     } else if (const auto* index = find<std::int64_t>(node.attributes, "index");
-               step == Step::item && index != nullptr && !place.item) {
-      place = {operand_at(node, 0), static_cast<std::size_t>(*index), place.call};
-    } else if (is_whole != place.item.has_value()) {
+               step == ScalarOp::item && index != nullptr && !ref.item) {
+      ref = {operand_at(node, 0), static_cast<std::size_t>(*index), ref.call};
+    } else if (is_whole != ref.item.has_value()) {
       return std::nullopt;
-    } else if (step == Step::tuple) {
-      place = {operand_at(node, place.item.value_or(result)), std::nullopt, place.call};
+    } else if (step == ScalarOp::tuple) {
+      ref = {operand_at(node, ref.item.value_or(result)), std::nullopt, ref.call};
     } else if (node.subgraphs.size() == 1 && control_of(model_, node) == Control::call) {
-      const Call* call = &calls_.emplace_back(Call{&node, place.call});
-      place =
-          result_of(node.subgraphs[0].graph, place.item.value_or(result), call).value_or(Place());
+      const CallFrame* call = &calls_.emplace_back(CallFrame{&node, ref.call});
+      ref = result_of(node.subgraphs[0].graph, ref.item.value_or(result), call).value_or(Ref());
     } else {
       break;
     }
   }
-  return place.value != ValueId::none && --effort_ > 0 ? std::optional(place) : std::nullopt;
+  return ref.value != ValueId::none && --steps_left_ > 0 ? std::optional(ref) : std::nullopt;
 }
 
-// What one trip makes of a part of the state must be that part plus a fixed step.
-std::optional<LoopCounter::Line> LoopCounter::state(const Place& place) {
-  const std::size_t input = input_place(model_, place.value);
-  const std::size_t index = place.item.value_or(input);
-  if (input >= starts_.size() || (place.item && starts_.size() != 1)) return std::nullopt;
-  if (control_ == Control::for_loop && index == 0) return Line{.step = 1};
-  const bool has_flag = control_ == Control::for_loop && loop_.inputs.size() == starts_.size();
+// Solves for one loop-carried variable. After a trip, it must be its old value plus a constant
+// step.
+std::optional<LoopCounter::Affine> LoopCounter::state(const Ref& ref) {
+  const std::size_t input = input_index(model_, ref.value);
+  const std::size_t index = ref.item.value_or(input);
+  if (input >= initial_values_.size() || (ref.item && initial_values_.size() != 1))
+    return std::nullopt;
+  if (control_ == Control::for_loop && index == 0) return Affine{.step = 1};
+  const bool has_flag =
+      control_ == Control::for_loop && loop_.inputs.size() == initial_values_.size();
   // A trip runs only while ONNX's condition holds.
-  if (has_flag && index == 1) return Line{.start = 1};
-  if (solving_ == index) return Line{.is_relative = true};
-  const std::optional<Line> first = line({starts_[input], place.item});
+  if (has_flag && index == 1) return Affine{.start = 1};
+  if (solving_ == index) return Affine{.is_relative = true};
+  const std::optional<Affine> first = affine_form({initial_values_[input], ref.item});
   if (!first || first->step != 0 || first->is_relative) return std::nullopt;
 
   const std::size_t result =
       control_ == Control::until_loop ? index + 1 : index - (has_flag ? 1 : 0);
-  const std::optional<Place> returned = result_of(body_, result, nullptr);
+  const std::optional<Ref> returned = result_of(body_, result, nullptr);
   // PyTorch's body does not return what it only reads.
   if (!returned) return loop_.op == "higher_order.while_loop" ? first : std::nullopt;
   const auto outer = std::exchange(solving_, index);
-  const std::optional<Line> next = line(*returned);
+  const std::optional<Affine> next = affine_form(*returned);
   solving_ = outer;
   if (!next || next->step != 0) return std::nullopt;
-  if (next->is_relative) return Line{first->start, next->start};
+  if (next->is_relative) return Affine{first->start, next->start};
   return next->start == first->start ? first : std::nullopt;
 }
 
 // One of two operands. PyTorch has the second as an attribute if it is a plain number.
-std::optional<LoopCounter::Line> LoopCounter::operand(const Place& result, std::size_t index) {
+std::optional<LoopCounter::Affine> LoopCounter::operand(const Ref& result, std::size_t index) {
   const Node& node = model_[model_[result.value].producer];
-  std::optional<Line> found;
+  std::optional<Affine> found;
   if (node.inputs.size() > 2) return found;
   if (index < node.inputs.size()) {
-    found = line({node.inputs[index].value, std::nullopt, result.call});
+    found = affine_form({node.inputs[index].value, std::nullopt, result.call});
   } else if (index == 1) {
     for (const std::string_view name : {"other", "arg1", "b", "dim"}) {
-      if (const auto* number = find<std::int64_t>(node.attributes, name)) found = Line{*number};
+      if (const auto* number = find<std::int64_t>(node.attributes, name)) found = Affine{*number};
     }
   }
   const bool fits = found && fits_counter(static_cast<double>(found->start)) &&
@@ -261,10 +264,10 @@ std::optional<LoopCounter::Line> LoopCounter::operand(const Place& result, std::
 }
 
 // `x.size(axis)`, which ONNX spells Gather(Shape(x), axis).
-std::optional<LoopCounter::Line> LoopCounter::extent(const Place& result) {
+std::optional<LoopCounter::Affine> LoopCounter::extent(const Ref& result) {
   const Node& node = model_[model_[result.value].producer];
   ValueId measured = operand_at(node, 0);
-  if (step_of(node) == Step::gather) {
+  if (scalar_op_of(node) == ScalarOp::gather) {
     const NodeId id = measured == ValueId::none ? NodeId::none : model_[measured].producer;
     if (id == NodeId::none || model_[id].op != "Shape" || !model_[id].domain.empty())
       return std::nullopt;
@@ -274,69 +277,72 @@ std::optional<LoopCounter::Line> LoopCounter::extent(const Place& result) {
     }
     measured = operand_at(model_[id], 0);
   }
-  const std::optional<Line> axis = operand(result, 1);
+  const std::optional<Affine> axis = operand(result, 1);
   if (!axis || axis->step != 0 || axis->is_relative) return std::nullopt;
   const auto size = static_extent(model_, measured, axis->start);
-  return size ? std::optional(Line{static_cast<std::int64_t>(*size)}) : std::nullopt;
+  return size ? std::optional(Affine{static_cast<std::int64_t>(*size)}) : std::nullopt;
 }
 
-std::optional<LoopCounter::Line> LoopCounter::line(const Place& start) {
-  const std::optional<Place> place = origin(start);
-  if (!place) return std::nullopt;
-  if (is_state(*place)) return state(*place);
-  const Value& value = model_[place->value];
+std::optional<LoopCounter::Affine> LoopCounter::affine_form(const Ref& start) {
+  const std::optional<Ref> ref = definition_of(start);
+  if (!ref) return std::nullopt;
+  if (is_state(*ref)) return state(*ref);
+  const Value& value = model_[ref->value];
   if (value.tensor != TensorId::none) {
-    const auto number = stored_number(model_, place->value);
-    return number ? std::optional(Line{*number}) : std::nullopt;
+    const auto number = stored_number(model_, ref->value);
+    return number ? std::optional(Affine{*number}) : std::nullopt;
   }
   const Node& node = model_[value.producer];
   if (const auto* number = find<std::int64_t>(node.attributes, "value");
       number != nullptr && node.is_implied && node.inputs.empty())
-    return Line{*number};
-  const Step step = step_of(node);
-  if (step == Step::size || step == Step::gather) return extent(*place);
-  if (step == Step::cast)
-    return is_counting(value.type.element) ? operand(*place, 0) : std::nullopt;
-  if (step != Step::add && step != Step::subtract) return std::nullopt;
-  const std::optional<Line> a = operand(*place, 0);
-  const std::optional<Line> b = operand(*place, 1);
+    return Affine{*number};
+  const ScalarOp step = scalar_op_of(node);
+  if (step == ScalarOp::size || step == ScalarOp::gather) return extent(*ref);
+  if (step == ScalarOp::cast)
+    return is_counter_type(value.type.element) ? operand(*ref, 0) : std::nullopt;
+  if (step != ScalarOp::add && step != ScalarOp::subtract) return std::nullopt;
+  const std::optional<Affine> a = operand(*ref, 0);
+  const std::optional<Affine> b = operand(*ref, 1);
   if (!a || !b || value.type.element == ElementType::boolean ||
-      (b->is_relative && (a->is_relative || step == Step::subtract)))
+      (b->is_relative && (a->is_relative || step == ScalarOp::subtract)))
     return std::nullopt;
-  const int sign = step == Step::add ? 1 : -1;
-  return Line{a->start + (sign * b->start), a->step + (sign * b->step),
-              a->is_relative || b->is_relative};
+  const int sign = step == ScalarOp::add ? 1 : -1;
+  return Affine{a->start + (sign * b->start), a->step + (sign * b->step),
+                a->is_relative || b->is_relative};
 }
 
-std::optional<std::uint64_t> LoopCounter::first_trip_with(const Place& start, bool wanted) {
-  const std::optional<Place> place = origin(start);
-  if (!place) return std::nullopt;
-  const NodeId id = model_[place->value].producer;
-  const Step step = id == NodeId::none ? Step::other : step_of(model_[id]);
+std::optional<std::uint64_t> LoopCounter::first_trip_with(const Ref& start, bool wanted) {
+  const std::optional<Ref> ref = definition_of(start);
+  if (!ref) return std::nullopt;
+  const NodeId id = model_[ref->value].producer;
+  const ScalarOp step = id == NodeId::none ? ScalarOp::other : scalar_op_of(model_[id]);
   const auto test = [&](std::size_t index, bool is_true) {
-    return first_trip_with({operand_at(model_[id], index), std::nullopt, place->call}, is_true);
+    return first_trip_with({operand_at(model_[id], index), std::nullopt, ref->call}, is_true);
   };
-  if (step == Step::cast || step == Step::negate) return test(0, wanted == (step == Step::cast));
-  if (step == Step::both && !wanted) {
+  if (step == ScalarOp::cast || step == ScalarOp::logical_not)
+    return test(0, wanted == (step == ScalarOp::cast));
+  if (step == ScalarOp::logical_and && !wanted) {
     const auto a = test(0, false);
     const auto b = test(1, false);
     return a && b ? std::min(a, b) : std::nullopt;
   }
   // Any other number counts as true unless it is 0.
-  const bool compares = step >= Step::less && step <= Step::greater_equal;
-  const std::optional<Line> a = compares ? operand(*place, 0) : line(*place);
-  const std::optional<Line> b = compares ? operand(*place, 1) : Line();
+  const bool compares = step >= ScalarOp::less && step <= ScalarOp::greater_equal;
+  const std::optional<Affine> a = compares ? operand(*ref, 0) : affine_form(*ref);
+  const std::optional<Affine> b = compares ? operand(*ref, 1) : Affine();
   if (!a || !b || !fits_counter(static_cast<double>(a->start))) return std::nullopt;
-  const auto accepted = static_cast<unsigned>(compares ? step : Step::not_equal);
+  const auto accepted = static_cast<unsigned>(compares ? step : ScalarOp::not_equal);
   const std::int64_t gap = a->start - b->start;
   const std::int64_t growth = a->step - b->step;
   // The sign of the difference changes only where the lines cross.
   const std::int64_t crossing = growth == 0 ? 0 : std::max<std::int64_t>(-gap / growth, 0);
   for (const std::int64_t trip : {std::int64_t{0}, crossing, crossing + 1}) {
     const std::int64_t difference = gap + (trip * growth);
-    const Step sign = difference < 0 ? Step::less : difference > 0 ? Step::greater : Step::equal;
+    const ScalarOp sign = difference < 0   ? ScalarOp::less
+                          : difference > 0 ? ScalarOp::greater
+                                           : ScalarOp::equal;
     if (((accepted & static_cast<unsigned>(sign)) != 0) != wanted) continue;
-    const auto fits = [trip](const Line& side) {
+    const auto fits = [trip](const Affine& side) {
       return fits_counter(static_cast<double>(side.start) +
                           (static_cast<double>(trip) * static_cast<double>(side.step)));
     };
@@ -348,11 +354,11 @@ std::optional<std::uint64_t> LoopCounter::first_trip_with(const Place& start, bo
 }
 
 std::optional<std::uint64_t> LoopCounter::first_trip_with(ValueId test, bool wanted) {
-  return first_trip_with(Place{test}, wanted);
+  return first_trip_with(Ref{test}, wanted);
 }
 
 std::optional<std::int64_t> LoopCounter::fixed_number(ValueId value) {
-  const std::optional<Line> found = line({value});
+  const std::optional<Affine> found = affine_form({value});
   return found ? std::optional(found->start) : std::nullopt;
 }
 

@@ -40,7 +40,7 @@ static_assert(std::size(kFamilies) == row(OperatorKind::delegate) + 1);
 
 OperatorKind guess_kind(std::string_view op) {
   op = bare_op(op);
-  if (op.ends_with("_copy")) op.remove_suffix(5);
+  if (op.ends_with("_copy")) op = op.substr(0, op.rfind("_copy"));
   // Backends name their variants like `quantized_linear`.
   const std::string words = concat('_', op, '_');
   if (words.find("_linear_") != std::string::npos || words.find("_mm_") != std::string::npos)

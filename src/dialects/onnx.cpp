@@ -116,8 +116,9 @@ constexpr Row kPreviewRows[] = {{attention, "FlexAttention", 0, scaled_attention
 constexpr Row kTrainingRows[] = {{other, "Adagrad Adam Momentum"},
                                  {other, "Gradient", 0, no_formula}};
 
-// The opsets from which a node that is valid on both sides computes something else. In all others,
-// up to kLatestOpset, an operator only took more types, or moved a setting in a way that shows.
+// The opsets at which an operator's meaning changed for nodes that are valid both before and after.
+// In all others up to kLatestOpset, an operator only gained types, or changed in a way that shows
+// in the node.
 constexpr std::pair<std::int64_t, std::string_view> kChanges[] = {
     {29, "CausalConvWithState HammingWindow LinearAttention MeanVarianceNormalization"},
     {24, "Attention Cast CastLike QuantizeLinear"},
@@ -134,7 +135,7 @@ constexpr std::pair<std::int64_t, std::string_view> kChanges[] = {
     {6, "Selu Tile"},
 };
 
-// Whether the change leaves this node alone.
+// Whether this node means the same before and after the change.
 bool is_untouched(const Call& call, std::int64_t opset) {
   const std::string_view op = call.op.name;
   if (opset == 24 && op == "Attention") return call.integer("is_causal", 0) == 0;
@@ -183,15 +184,41 @@ Flags flags(const Call& call) {
   return call.op.flags;
 }
 
+// Those of ONNX Runtime's operators too.
+constexpr std::string_view kStructural =
+    "accuracy_level activation activations align_corners allowzero antialias approximate auto_pad "
+    "axes axis batch_axis batch_dims bits block_size blocksize broadcast case_change_action "
+    "ceil_mode center_point_box channels_last chunk_size coordinate_transformation_mode "
+    "count_include_pad detect_negative detect_positive dilation dilations direction directions "
+    "do_rotary dtype embed_mode end ends equation exclude_outside exclusive fmod format group "
+    "group_size hidden_size ignore_index input_forget interleaved inverse is_case_sensitive "
+    "is_causal is_test K k keep_aspect_ratio_policy keepdims kernel_shape kv_num_heads largest "
+    "layout left_window_size linear_before_reset local_window_size main_context mode N "
+    "nearest_mode new_axis noop_with_empty_axes num_groups num_heads num_outputs num_scan_inputs "
+    "offset_group onesided output_datatype output_dtype output_height output_padding "
+    "output_sequence output_shape output_type output_width p padding_mode paddings pads "
+    "partition_name periodic perm pooled_shape precision q_num_heads qk_matmul_output_mode "
+    "qkv_hidden_sizes reduction reverse right_window_size rotary_embedding_dim rotary_interleaved "
+    "round_mode sample_size sampling_ratio saturate scan_input_axes scan_input_directions "
+    "scan_output_axes scan_output_directions select_last_index shape size sizes softmax_precision "
+    "sorted spatial split start starts stash_type steps storage_order strides time_axis to "
+    "training_mode transA transB transBatchA transBatchB type unidirectional upper";
+
+constexpr std::string_view kMlStructural =
+    "aggregate_function cast_to inputdimensions kernel_type map_form multi_class n_targets norm "
+    "one_class post_transform targets";
+
 }  // namespace
 }  // namespace onnx_table
 
 constinit const Dialect kOnnx{.rows = onnx_table::kRows,
+                              .structural = onnx_table::kStructural,
                               .flags = onnx_table::flags,
                               .is_default = is_onnx_default,
                               .keeps_meaning = onnx_table::keeps_meaning};
 constinit const Dialect kOnnxMl{.prefix = "ai.onnx.ml::",
                                 .rows = onnx_table::kMlRows,
+                                .structural = onnx_table::kMlStructural,
                                 .is_default = is_onnx_default,
                                 .keeps_meaning = onnx_table::keeps_ml_meaning};
 constinit const Dialect kOnnxPreview{

@@ -11,8 +11,8 @@ constexpr std::string_view kOnnxDefaults =
 #include "dialects/onnx_defaults.inc"
     ;
 
-// Without it, the kernel has the shape of the weights.
-bool is_kernel_of_weights(const Call& call, const AttributeValue& value) {
+// `kernel_shape` defaults to the spatial sizes of the weights.
+bool equals_weights_shape(const Call& call, const AttributeValue& value) {
   const Type& weights = call.input(call.op.name.starts_with("QLinear") ? 3 : 1);
   const auto sizes = integers_of(value);
   if (!sizes) return false;
@@ -36,37 +36,37 @@ bool is_reversal(const AttributeValue& value) {
 }
 
 // The defaults that depend on the number of axes are not in the schemas.
-std::optional<bool> is_worded_default(const Call& call, const Attribute& attribute) {
+std::optional<bool> is_documented_default(const Call& call, const Attribute& attribute) {
   const auto& [name, value] = attribute;
   const bool is_convolution = call.op.kind == OperatorKind::convolution;
   if (is_convolution ||
       has_word("AveragePool Col2Im LpPool MaxPool MaxUnpool NhwcMaxPool QLinearAveragePool",
                call.op.name)) {
-    if (name == "strides" || name == "dilations") return is_spelled(value, "1...");
-    if (name == "pads" || name == "output_padding") return is_spelled(value, "0...");
-    if (name == "kernel_shape" && is_convolution) return is_kernel_of_weights(call, value);
+    if (name == "strides" || name == "dilations") return equals_literal(value, "1...");
+    if (name == "pads" || name == "output_padding") return equals_literal(value, "0...");
+    if (name == "kernel_shape" && is_convolution) return equals_weights_shape(call, value);
   }
   if (call.op.name == "RoiAlign" && name == "coordinate_transformation_mode" &&
       onnx_opset(call.model, call.node.domain) < 16)
-    return is_spelled(value, R"("output_half_pixel")");
+    return equals_literal(value, R"("output_half_pixel")");
   if (call.op.name == "Transpose" && name == "perm") return is_reversal(value);
   if (call.op.name == "LSTM" && name == "activations")
-    return is_spelled(value, R"(["Sigmoid","Tanh","Tanh"])");
+    return equals_literal(value, R"(["Sigmoid","Tanh","Tanh"])");
   if (call.op.name == "GRU" && name == "activations")
-    return is_spelled(value, R"(["Sigmoid","Tanh"])");
+    return equals_literal(value, R"(["Sigmoid","Tanh"])");
   if (call.op.name == "RNN" && name == "activations")
-    return is_spelled(value, R"(["Tanh"])") || is_spelled(value, R"(["Tanh","Tanh"])");
+    return equals_literal(value, R"(["Tanh"])") || equals_literal(value, R"(["Tanh","Tanh"])");
   if (name == "dtype" && has_word("RandomNormal RandomUniform", call.op.name))
-    return is_spelled(value, "float32");
-  if (name == "dtype" && call.op.name == "Multinomial") return is_spelled(value, "int32");
+    return equals_literal(value, "float32");
+  if (name == "dtype" && call.op.name == "Multinomial") return equals_literal(value, "int32");
   return std::nullopt;
 }
 
 }  // namespace
 
-// An attribute that came later has, before then, the default that it came with.
+// In opsets before an attribute was added, operators behave as its first default says.
 std::optional<bool> is_onnx_default(const Call& call, const Attribute& attribute) {
-  if (const auto answer = is_worded_default(call, attribute)) return answer;
+  if (const auto answer = is_documented_default(call, attribute)) return answer;
   const std::int64_t opset = onnx_opset(call.model, call.node.domain);
   std::optional<std::string_view> spelling;
   for (std::string_view line :
@@ -75,7 +75,7 @@ std::optional<bool> is_onnx_default(const Call& call, const Attribute& attribute
     const auto since = parse_number<std::int64_t>(take_until(line, " "));
     if (!spelling || since <= opset) spelling = line;
   }
-  return spelling ? std::optional(is_spelled(attribute.value, *spelling)) : std::nullopt;
+  return spelling ? std::optional(equals_literal(attribute.value, *spelling)) : std::nullopt;
 }
 
 }  // namespace irlens::dialects

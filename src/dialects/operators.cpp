@@ -158,7 +158,7 @@ struct Operators::Lookup {
       if (known.attribute != attribute.name ||
           (!known.ops.empty() && !dialects::has_word(known.ops, op->name)))
         continue;
-      return dialects::is_spelled(attribute.value, known.value);
+      return dialects::equals_literal(attribute.value, known.value);
     }
     return op->dialect->is_default != nullptr
                ? op->dialect->is_default({model, node, *op}, attribute)
@@ -217,11 +217,11 @@ bool Operators::overrides_default(const Node& node, const Attribute& attribute) 
 }
 
 bool Operators::is_bookkeeping(const Node& node, std::string_view attribute) const {
-  // It comes with the format, so unknown operators have it too.
+  // These attributes come with the format, so unknown operators have them too.
   if (const Dialect* table = only_table_of(lookup_->model.info().format))
     return dialects::has_word(table->bookkeeping, attribute);
   if (lookup_->model.info().format == "lazy-ir")
-    return dialects::has_word("NodeType tensor_ids", attribute);
+    return dialects::has_word(dialects::kLazyDump.bookkeeping, attribute);
   const Operator* op = lookup_->find(node);
   return op != nullptr && dialects::has_word(op->dialect->bookkeeping, attribute);
 }

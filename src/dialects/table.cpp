@@ -55,7 +55,7 @@ bool is_list(std::span<const AttributeValue> items, std::string_view spelling) {
   if (!spelling.starts_with('[')) return false;
   spelling = spelling.substr(1, spelling.size() - 2);
   for (const AttributeValue& item : items) {
-    if (spelling.empty() || !is_spelled(item, take_until(spelling, ","))) return false;
+    if (spelling.empty() || !equals_literal(item, take_until(spelling, ","))) return false;
   }
   return spelling.empty();
 }
@@ -79,11 +79,11 @@ bool has_word(std::string_view words, std::string_view word) {
   return find_word(words, word) != std::string_view::npos;
 }
 
-bool is_spelled(const AttributeValue& value, std::string_view spelling) {
+bool equals_literal(const AttributeValue& value, std::string_view spelling) {
   const List* list = value.as<List>();
   if (spelling.ends_with("...")) {
     spelling.remove_suffix(3);
-    const auto is_item = [&](const AttributeValue& item) { return is_spelled(item, spelling); };
+    const auto is_item = [&](const AttributeValue& item) { return equals_literal(item, spelling); };
     return list != nullptr ? !list->items.empty() && std::ranges::all_of(list->items, is_item)
                            : is_item(value);
   }

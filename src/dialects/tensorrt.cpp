@@ -106,6 +106,21 @@ Flags flags(const Call& call) {
   return has_word("AND EQUAL MAX MIN OR PROD SUM XOR", operation) ? kCommutes : call.op.flags;
 }
 
+// Of engines and of networks.
+constexpr std::string_view kStructural =
+    "Activation AverageCountExcludesPadding Axes BiasAsActInputIdx ChannelAxis ConvActivation "
+    "ConvDilation ConvGroups ConvHasSparseWeights ConvKernel ConvolutionTacticIndex ConvOutMaps "
+    "ConvPaddingMode ConvParameterType ConvPostPadding ConvPrePadding ConvStride "
+    "ConvXAsActInputIdx CublasConvolutionTacticIndex Dilation dilation_nd first_transpose "
+    "FirstTranspose Groups HasBias HasDynamicBias HasDynamicFilter HasLog HasReLU HasResidual "
+    "HasSparseWeights Kernel kernel_size_nd Mode negativeInfinityPadding num_output_maps ONNX op "
+    "op0 op1 Origin OutMaps padding_nd PaddingMode ParameterSubType ParameterType "
+    "PoolingAverageCountExcludesPadding PoolingPaddingMode PoolingParameterType "
+    "PoolingPoolingType PoolingPostPadding PoolingPrePadding PoolingStride PoolingType "
+    "PoolingWindowSize post_padding PostPadding pre_padding PrePadding ResAsActInputIdx Reshape "
+    "reshape_dims second_transpose SecondTranspose Size Start StreamId Stride stride_nd "
+    "TacticName TacticValue to_type window_size_nd WindowSize ZeroIsPlaceholder";
+
 }  // namespace
 }  // namespace tensorrt_table
 
@@ -114,6 +129,7 @@ constinit const Dialect kTensorRtNetwork{.rows = tensorrt_table::kNetworkRows,
 constinit const Dialect kTensorRtEngine{.rows = tensorrt_table::kEngineRows,
                                         .defaults = tensorrt_table::kEngineDefaults,
                                         .bookkeeping = "ONNX StreamId",
+                                        .structural = tensorrt_table::kStructural,
                                         .flags = tensorrt_table::flags};
 
 }  // namespace irlens::dialects

@@ -134,14 +134,23 @@ Access access(const Call& call, std::size_t operand) {
 // It matters only where 16-bit integers are added.
 std::optional<bool> is_default(const Call& call, const Attribute& attribute) {
   if (attribute.name != "pot_scale_int16") return std::nullopt;
-  return call.output().element != ElementType::int16 || is_spelled(attribute.value, "false");
+  return call.output().element != ElementType::int16 || equals_literal(attribute.value, "false");
 }
+
+constexpr std::string_view kStructural =
+    "batch_dim begin begin_mask container custom_options_bytes depth_multiplier dilation_d_factor "
+    "dilation_h_factor dilation_w_factor ellipsis_mask end_mask filter_height filter_width "
+    "fused_activation_function idx_out_type in_data_type key_dtype multiples new_axis_mask "
+    "new_shape num num_bits num_channels num_splits out_data_type out_type quantized_bias_type "
+    "radius rank scratch_bytes scratch_fast_bytes seq_dim shared_name shrink_axis_mask "
+    "size_splits squeeze_dims stride_d stride_h stride_w value_dtype values_count weights_format";
 
 }  // namespace
 }  // namespace tflite_table
 
 constinit const Dialect kTflite{.rows = tflite_table::kRows,
                                 .defaults = tflite_table::kDefaults,
+                                .structural = tflite_table::kStructural,
                                 .access = tflite_table::access,
                                 .is_default = tflite_table::is_default};
 

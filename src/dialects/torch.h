@@ -14,6 +14,7 @@ namespace irlens::dialects {
 extern const Dialect kAten;
 extern const Dialect kPrims;
 extern const Dialect kVulkan;
+extern const Dialect kLazyDump;  ///< What a dump of lazy tensors adds to every operator.
 extern const std::span<const Dialect> kExecuTorchNamespaces;
 extern const std::span<const Dialect> kTorchNamespaces;  ///< All others.
 extern const Dialect
@@ -27,7 +28,8 @@ std::vector<const Dialect*> torch_namespaces();
 /// The operators that have no row of their own, such as `aten.add_`.
 std::vector<std::string> torch_variants();
 
-/// What tells apart nodes of one `op`, such as a method and a module.
+/// How Python called the node, which tells apart nodes with the same `op`, such as a method and a
+/// module.
 std::string_view torch_callee(const Node& node);
 std::optional<Operator> find_torch_operator(std::string_view op, std::string_view callee);
 
@@ -36,9 +38,11 @@ Flags torch_flags(const Call& call);
 Access torch_access(const Call& call, std::size_t operand);
 std::optional<bool> is_torch_default(const Call& call, const Attribute& attribute);
 
-constexpr Dialect torch_namespace(std::string_view prefix, std::span<const Row> rows) noexcept {
+constexpr Dialect torch_namespace(std::string_view prefix, std::span<const Row> rows,
+                                  std::string_view structural = {}) noexcept {
   return {.prefix = prefix,
           .rows = rows,
+          .structural = structural,
           .flags = torch_flags,
           .access = torch_access,
           .is_default = is_torch_default};

@@ -31,7 +31,8 @@ bool is_python(const Call& call) {
 
 bool is_list(const Type& type) { return type.known() && type.kind != Type::Kind::tensor; }
 
-// Without an overload in the name, TorchScript's own are for lists and strings.
+// Whether the call may be of this overload. If its name gives none, TorchScript's own overloads are
+// taken for lists and strings, and ATen's for tensors.
 bool is_candidate(const Call& call, const TorchSchema& schema) {
   const std::vector<TorchSchema>& all = call.op.schemas;
   if (all.size() == 1) return true;
@@ -75,7 +76,7 @@ bool is_off(const Call& call, std::string_view names) {
       if (!has_word(names, argument.name) || !is_candidate(call, schema)) continue;
       const AttributeValue* given = call.attribute(Call::Argument{argument.name, i});
       if (given == nullptr && argument.name == "train") given = call.attribute("training");
-      if (given != nullptr ? is_spelled(*given, "0") || is_spelled(*given, "false")
+      if (given != nullptr ? equals_literal(*given, "0") || equals_literal(*given, "false")
           : call.inputs({argument.name, i}).empty()
               ? argument.default_value == "0"
               : call.integers({argument.name, i}) == std::vector<std::int64_t>{0})
@@ -90,7 +91,7 @@ bool asks_for_in_place(const Call& call) {
       kInPlacePositions, [&](const auto& entry) { return has_word(entry.second, call.op.name); });
   if (listed == std::end(kInPlacePositions)) return false;
   const AttributeValue* flag = call.attribute(Call::Argument{"inplace", listed->first});
-  return flag != nullptr && !is_spelled(*flag, "false");
+  return flag != nullptr && !equals_literal(*flag, "false");
 }
 
 // `x + 2 * y` does not commute, nor does joining lists, nor a call that also names its result.
@@ -98,7 +99,7 @@ bool may_swap_operands(const Call& call) {
   const std::span<const Operand> operands = call.node.inputs;
   if (operands.size() < 2 || operands[1].name == "out") return false;
   if (const AttributeValue* alpha = call.attribute(Call::Argument{"alpha", 2}))
-    if (!is_spelled(*alpha, "1")) return false;
+    if (!equals_literal(*alpha, "1")) return false;
   if (operands.size() > 2 && operands[2].name != "out" &&
       call.integers({"alpha", 2}) != std::vector<std::int64_t>{1})
     return false;
@@ -111,8 +112,8 @@ bool may_swap_operands(const Call& call) {
   });
 }
 
-// An empty stride is that of the kernel.
-bool is_stride_of_kernel(const Call& call, const AttributeValue& stride) {
+// A pooling's stride defaults to its kernel size, which PyTorch writes as an empty list.
+bool equals_kernel_size(const Call& call, const AttributeValue& stride) {
   const auto steps = integers_of(stride);
   return steps && (steps->empty() || steps == call.integers({"kernel_size", 1}));
 }
@@ -147,7 +148,7 @@ Access torch_access(const Call& call, std::size_t operand) {
   // With `max_norm`, Python's embeddings renormalize their weight in place.
   if (operand == 1 && is_python(call) && has_word("embedding embedding_bag", call.op.name)) {
     const AttributeValue* limit = call.attribute(Call::Argument{"max_norm", 3});
-    access.writes = limit != nullptr && !is_spelled(*limit, "none");
+    access.writes = limit != nullptr && !equals_literal(*limit, "none");
   }
   // Python's `batch_norm` takes its operands in another order than ATen's.
   if (operand > 0 && name != "weight" && name != "bias" &&
@@ -158,25 +159,26 @@ Access torch_access(const Call& call, std::size_t operand) {
 
 std::optional<bool> is_torch_default(const Call& call, const Attribute& attribute) {
   const auto& [name, value] = attribute;
-  if (has_word("inplace non_blocking pin_memory requires_grad", name) && is_spelled(value, "false"))
+  if (has_word("inplace non_blocking pin_memory requires_grad", name) &&
+      equals_literal(value, "false"))
     return true;
-  if (name == "layout" && is_spelled(value, "strided")) return true;
+  if (name == "layout" && equals_literal(value, "strided")) return true;
   // Python's functions have defaults of their own, and place their arguments otherwise.
   if (is_python(call))
     return name == "alpha" && has_word("add sub", call.op.name)
-               ? std::optional(is_spelled(value, "1"))
+               ? std::optional(equals_literal(value, "1"))
                : std::nullopt;
   std::optional<std::string_view> agreed;
-  const bool is_disputed = any_schema(call, [&](const TorchSchema& schema) {
+  const bool overloads_disagree = any_schema(call, [&](const TorchSchema& schema) {
     const Argument* argument = argument_of(schema, name, SIZE_MAX);
     if (argument != nullptr && !agreed) agreed = argument->default_value;
     return argument != nullptr && agreed != argument->default_value;
   });
-  if (is_disputed || !agreed) return std::nullopt;
+  if (overloads_disagree || !agreed) return std::nullopt;
   // Formats differ in whether they keep a `None` that had to be passed.
-  if (agreed->empty()) return is_spelled(value, "none") ? std::optional(true) : std::nullopt;
-  if (name == "stride" && agreed == "[]") return is_stride_of_kernel(call, value);
-  return is_spelled(value, *agreed);
+  if (agreed->empty()) return equals_literal(value, "none") ? std::optional(true) : std::nullopt;
+  if (name == "stride" && agreed == "[]") return equals_kernel_size(call, value);
+  return equals_literal(value, *agreed);
 }
 
 }  // namespace irlens::dialects

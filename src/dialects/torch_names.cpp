@@ -25,11 +25,11 @@ constexpr std::pair<std::string_view, std::string_view> kTorchPackages[] = {
 // `add_`, `view_copy` and `_foreach_add` are PyTorch's own variants of `add` and `view`.
 std::optional<Operator> find_variant(const Dialect& dialect, std::string_view name) {
   const bool is_foreach = name.starts_with("_foreach_");
-  if (is_foreach) name.remove_prefix(9);
+  if (is_foreach) name.remove_prefix(std::string_view("_foreach_").size());
   if (name.ends_with('_')) name.remove_suffix(1);
   auto base = find_in(dialect, name);
   if (!base && name.ends_with("_copy")) {
-    base = find_in(dialect, name.substr(0, name.size() - 5));
+    base = find_in(dialect, name.substr(0, name.rfind("_copy")));
     if (base) base->flags &= ~kAliases;
   }
   if (!base) return std::nullopt;

@@ -103,6 +103,7 @@ constexpr Dialect kNamespaces[] = {
 }  // namespace
 }  // namespace torch_table
 
+constinit const Dialect kLazyDump{.bookkeeping = "NodeType tensor_ids"};
 constinit const std::span<const Dialect> kTorchNamespaces = torch_table::kNamespaces;
 
 }  // namespace irlens::dialects

@@ -55,10 +55,17 @@ constexpr Default kDefaults[] = {
     {"output_unsigned", "false"},
 };
 
+constexpr std::string_view kStructural =
+    "acc_type accum_dtype body_branch body_graph border cond_branch cond_graph domain_name "
+    "else_branch else_graph kernel nan_mode operator_name out_pad out_shape perms then_branch "
+    "then_graph";
+
 }  // namespace
 }  // namespace tosa_table
 
-constinit const Dialect kTosa{
-    .rows = tosa_table::kRows, .defaults = tosa_table::kDefaults, .bookkeeping = "location"};
+constinit const Dialect kTosa{.rows = tosa_table::kRows,
+                              .defaults = tosa_table::kDefaults,
+                              .bookkeeping = "location",
+                              .structural = tosa_table::kStructural};
 
 }  // namespace irlens::dialects

@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "dialects/loop_counter.h"
 #include "dialects/subgraph_calls.h"
+#include "model/attribute_lookup.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
 
@@ -14,18 +15,11 @@ namespace {
 
 using Trips = std::optional<std::uint64_t>;
 
-// XLA notes `"known_trip_count":{"n":"5"}` in the loop's backend_config.
-Trips noted_trips(const Node& node) {
+Trips trips_noted_by_xla(const Node& node) {
   for (const Attributes list : {node.attributes, node.metadata}) {
-    const auto* bare = find<Verbatim>(list, "backend_config");
-    const auto* quoted = find<std::string_view>(list, "backend_config");
-    std::string_view text = bare != nullptr ? bare->text : quoted != nullptr ? *quoted : "";
-    take_until(text, "known_trip_count");
-    text = take_until(text, "}");
-    text.remove_prefix(std::min(text.find_first_of("-0123456789"), text.size()));
-    if (const Trips trips =
-            parse_number<std::uint64_t>(text.substr(0, text.find_first_not_of("0123456789"))))
-      return trips;
+    for (const Attribute& entry : list) {
+      if (const Trips trips = known_trip_count(entry)) return trips;
+    }
   }
   return std::nullopt;
 }
@@ -34,7 +28,7 @@ Trips while_trips(const Model& model, const Node& node, std::size_t which) {
   if (node.subgraphs.size() != 2) return std::nullopt;
   // Only HLO and TOSA's JSON may name the body first.
   const std::size_t test = node.subgraphs[0].name.starts_with("body") ? 1 : 0;
-  Trips trips = noted_trips(node);
+  Trips trips = trips_noted_by_xla(node);
   if (const auto results = model[node.subgraphs[test].graph].outputs;
       !trips && results.size() == 1) {
     trips = LoopCounter(model, node, 1 - test).first_trip_with(results[0].value, false);
@@ -104,6 +98,15 @@ Trips torch_scan_trips(const Model& model, const Node& node) {
 }
 
 }  // namespace
+
+Trips known_trip_count(const Attribute& entry) {
+  if (entry.name != "backend_config") return std::nullopt;
+  std::string_view text = text_in(entry.value).value_or("");
+  take_until(text, "known_trip_count");
+  text = take_until(text, "}");
+  text.remove_prefix(std::min(text.find_first_of("-0123456789"), text.size()));
+  return parse_number<std::uint64_t>(text.substr(0, text.find_first_not_of("0123456789")));
+}
 
 Trips trip_count(const Model& model, const Node& node, std::size_t which) {
   const Control control = control_of(model, node);

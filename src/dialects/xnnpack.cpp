@@ -50,10 +50,17 @@ constexpr Row kRows[] = {
 
 constexpr Default kDefaults[] = {{"flags", "0"}};
 
+// Those of ExecuTorch's delegate calls too.
+constexpr std::string_view kStructural =
+    "cmd_data_bytes dq_datatype flags group_channels offsets output_format overwrites_operand "
+    "payload_bytes planned_scratch_bytes post_pad pre_pad reads_before_it_is_written scratch_size "
+    "target tosa_spec weight_data_bytes";
+
 }  // namespace
 }  // namespace xnnpack_table
 
 constinit const Dialect kXnnpack{.rows = xnnpack_table::kRows,
-                                 .defaults = xnnpack_table::kDefaults};
+                                 .defaults = xnnpack_table::kDefaults,
+                                 .structural = xnnpack_table::kStructural};
 
 }  // namespace irlens::dialects

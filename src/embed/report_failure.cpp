@@ -19,7 +19,7 @@ std::string current_error() {
   }
 }
 
-Model read_or_excuse(const std::function<Model(Failure&)>& read, Failure& failure) {
+Model read_or_make_empty(const std::function<Model(Failure&)>& read, Failure& failure) {
   try {
     return read(failure);
   } catch (...) {
@@ -39,7 +39,7 @@ void report_failure(const std::function<Model(Failure&)>& read,
   try {
     try {
       Failure failure{.error = current_error()};
-      const Model model = read_or_excuse(read, failure);
+      const Model model = read_or_make_empty(read, failure);
       write_standard_error(concat("irlens: ", printable(failure.error), '\n',
                                   failure.subject ? explain(model, *failure.subject) : ""));
       const Bundle bundle = write_bundle(model, failure, options);

@@ -9,13 +9,13 @@
 namespace irlens {
 namespace {
 
-// Constants come along, so that the piece needs only real inputs.
+// The constants that selected nodes read are kept too, so that the piece needs only real inputs.
 std::vector<bool> kept_nodes(const Model& model, const Selection& selection,
                              const std::vector<NodeId>& order) {
   const std::vector<ValueId> constants = constant_sources(model);
   std::vector<bool> is_kept(model.nodes().size());
-  for (std::size_t place = order.size(); place-- > 0;) {
-    const NodeId id = order[place];
+  for (std::size_t position = order.size(); position-- > 0;) {
+    const NodeId id = order[position];
     if (model[id].graph != model.main_graph() || (!selection.shows(id) && !is_kept[row(id)]))
       continue;
     is_kept[row(id)] = true;

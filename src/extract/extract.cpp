@@ -11,6 +11,7 @@
 #include "base/unicode.h"
 #include "extract/onnx_piece.h"
 #include "extract/spliced.h"
+#include "formats/support/file_range.h"
 #include "irlens/print.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
@@ -27,21 +28,22 @@ namespace fs = std::filesystem;
 
 struct File {
   std::string name;
-  // Throws Error before its first piece if the content cannot be had.
+  // Throws Error before it writes anything if the content cannot be read.
   std::function<void(const Sink&)> produce;
 };
 
-void refuse_inputs(const Model& model, const fs::path& path) {
+void refuse_to_overwrite_input(const Model& model, const fs::path& path) {
   if (Storage::reads(model, path))
     fail("{} is read with the model; choose another output path", path.string());
 }
 
+// The header of NumPy's .npy format, version 2.0.
 std::string npy_header(const Type& type, ElementType written) {
   constexpr std::size_t kAlignment = 64;
   constexpr std::size_t kPreamble = 12;
-  constexpr char kLetters[] = " biufc";  // Indexed by Encoding.
+  constexpr char kDtypeKinds[] = " biufc";  // Indexed by Encoding.
   const ElementTraits& element = traits(written);
-  std::string header = concat("{'descr': '<", kLetters[row(element.encoding)], element.bits / 8,
+  std::string header = concat("{'descr': '<", kDtypeKinds[row(element.encoding)], element.bits / 8,
                               "', 'fortran_order': False, 'shape': (");
   for (const Dim& dim : type.dims) append(header, dim.size, ", ");
   header += ")}";
@@ -66,10 +68,10 @@ std::vector<File> weight_files(const Model& model, const Selection& selection) {
 }
 
 std::string_view extension_of(std::string_view payload) {
-  const std::pair<std::string_view, std::string_view> kMarks[] = {
+  const std::pair<std::string_view, std::string_view> kIdentifiers[] = {
       {"TOSA", ".tosa"}, {"XH00", ".xnnpack"}, {"XN0", ".xnnpack"}, {"VH00", ".vulkan"}};
-  for (const auto& [mark, extension] : kMarks) {
-    if (payload.size() > 4 && payload.substr(4).starts_with(mark)) return extension;
+  for (const auto& [identifier, extension] : kIdentifiers) {
+    if (has_magic(payload, kFileIdentifierAt, identifier)) return extension;
   }
   return payload.starts_with("vela_bin") ? ".vela" : payload.starts_with("VGF1") ? ".vgf" : ".bin";
 }
@@ -111,7 +113,7 @@ Extracted write_into(const Model& model, const fs::path& folder, const std::vect
   std::vector<fs::path> paths;
   for (const File& file : files) {
     const fs::path& path = paths.emplace_back(folder / unused_file_name(file.name, taken));
-    refuse_inputs(model, path);
+    refuse_to_overwrite_input(model, path);
     if (std::error_code missing; fs::is_symlink(path, missing))
       fail("{} is a link, which may lead out of the folder", path.string());
   }
@@ -121,19 +123,19 @@ Extracted write_into(const Model& model, const fs::path& folder, const std::vect
   Extracted extracted;
   for (std::size_t i = 0; i < files.size(); ++i) {
     // One weight that cannot be read does not stop the others. Any other failure does.
-    bool is_awaited = false;
+    bool is_waiting_for_content = false;
     try {
       write_file_in_pieces(paths[i], [&](const Sink& sink) {
-        is_awaited = true;
+        is_waiting_for_content = true;
         files[i].produce([&](std::string_view piece) {
-          is_awaited = false;
+          is_waiting_for_content = false;
           sink(piece);
         });
-        is_awaited = false;
+        is_waiting_for_content = false;
       });
       extracted.files.push_back(paths[i]);
     } catch (const Error& failure) {
-      if (!is_awaited) throw;
+      if (!is_waiting_for_content) throw;
       extracted.warnings.push_back(
           concat(printable(files[i].name), " is not written: ", failure.what()));
     }
@@ -147,7 +149,7 @@ Extracted write_into(const Model& model, const fs::path& folder, const std::vect
 
 Extracted extract(const Model& model, const fs::path& output, const ExtractOptions& options) {
   if (output.empty()) fail("the output needs a name");
-  refuse_inputs(model, output);
+  refuse_to_overwrite_input(model, output);
   const std::string extension = lowercase(output.extension().string());
   if (extension == ".json") {
     write_file(output, snapshot(model, {.selection = options.selection,

@@ -12,19 +12,28 @@
 namespace irlens {
 namespace {
 
-// The fields that lead to a tensor.
-using Way = std::pair<std::pair<Proto, std::uint32_t>, Proto>;
-constexpr Way kWays[] = {
-    {{Proto::model, 7}, Proto::graph},         {{Proto::model, 25}, Proto::function},
-    {{Proto::graph, 1}, Proto::node},          {{Proto::graph, 5}, Proto::tensor},
-    {{Proto::graph, 15}, Proto::sparse},       {{Proto::function, 7}, Proto::node},
-    {{Proto::function, 11}, Proto::attribute}, {{Proto::node, 5}, Proto::attribute},
-    {{Proto::attribute, 5}, Proto::tensor},    {{Proto::attribute, 6}, Proto::graph},
-    {{Proto::attribute, 10}, Proto::tensor},   {{Proto::attribute, 11}, Proto::graph},
-    {{Proto::attribute, 22}, Proto::sparse},   {{Proto::attribute, 23}, Proto::sparse},
-    {{Proto::sparse, 1}, Proto::tensor},       {{Proto::sparse, 2}, Proto::tensor}};
+// The fields through which a tensor can be reached: a message and a field's number, then the
+// message in that field.
+using NestedField = std::pair<std::pair<Proto, std::uint32_t>, Proto>;
+constexpr NestedField kFieldsTowardsTensors[] = {
+    {{Proto::model, onnx::ModelProto::kGraph}, Proto::graph},
+    {{Proto::model, onnx::ModelProto::kFunctions}, Proto::function},
+    {{Proto::graph, onnx::GraphProto::kNode}, Proto::node},
+    {{Proto::graph, onnx::GraphProto::kInitializer}, Proto::tensor},
+    {{Proto::graph, onnx::GraphProto::kSparseInitializer}, Proto::sparse},
+    {{Proto::function, onnx::FunctionProto::kNode}, Proto::node},
+    {{Proto::function, onnx::FunctionProto::kAttributeProto}, Proto::attribute},
+    {{Proto::node, onnx::NodeProto::kAttribute}, Proto::attribute},
+    {{Proto::attribute, onnx::AttributeProto::kT}, Proto::tensor},
+    {{Proto::attribute, onnx::AttributeProto::kG}, Proto::graph},
+    {{Proto::attribute, onnx::AttributeProto::kTensors}, Proto::tensor},
+    {{Proto::attribute, onnx::AttributeProto::kGraphs}, Proto::graph},
+    {{Proto::attribute, onnx::AttributeProto::kSparseTensor}, Proto::sparse},
+    {{Proto::attribute, onnx::AttributeProto::kSparseTensors}, Proto::sparse},
+    {{Proto::sparse, onnx::SparseTensorProto::kValues}, Proto::tensor},
+    {{Proto::sparse, onnx::SparseTensorProto::kIndices}, Proto::tensor}};
 
-// A shorter field is cheaper to hold than to read again.
+// Shorter fields are copied into memory. Longer ones are read from the file when they are written.
 constexpr std::size_t kLongField = 512;
 
 std::string field_start(std::uint32_t number, std::uint64_t size) {
@@ -62,16 +71,19 @@ void OnnxCopier::for_each_field(std::string_view message,
 }
 
 void OnnxCopier::copy(Spliced& out, Proto parent, const ProtoField& field, unsigned depth) {
-  if (depth > 4 * kMaxNesting) fail("its graphs nest too deep");
-  const Way* way = std::ranges::find(kWays, std::pair(parent, field.number), &Way::first);
+  constexpr unsigned kMessagesPerGraph = 4;  // A graph, a node, an attribute and a tensor.
+  if (depth > kMessagesPerGraph * kMaxNesting) fail("its graphs nest too deep");
+  const NestedField* nested = std::ranges::find(
+      kFieldsTowardsTensors, std::pair(parent, field.number), &NestedField::first);
   std::optional<Spliced> edited;
-  if (edit_ && field.content && way != std::end(kWays)) {
-    if (way->second == Proto::tensor) {
+  if (edit_ && field.content && nested != std::end(kFieldsTowardsTensors)) {
+    if (nested->second == Proto::tensor) {
       edited = edit_(*this, *field.content);
     } else {
       Spliced& inside = edited.emplace();
-      for_each_field(*field.content,
-                     [&](const ProtoField& inner) { copy(inside, way->second, inner, depth + 1); });
+      for_each_field(*field.content, [&](const ProtoField& inner) {
+        copy(inside, nested->second, inner, depth + 1);
+      });
     }
   }
   if (edited) return put_field(out, field.number, *edited);
@@ -85,22 +97,22 @@ TensorHeader::TensorHeader(std::string_view tensor) {
   std::optional<std::string_view> stated_length;
   for (onnx::Message message(tensor); message.next();) {
     switch (message.key()) {
-      case onnx::varint(1):
-      case onnx::bytes(1):
+      case onnx::varint(onnx::TensorProto::kDims):
+      case onnx::bytes(onnx::TensorProto::kDims):
         message.get_integers([&](std::int64_t size) { dims.push_back(Dim::of(size)); });
         break;
-      case onnx::varint(2):
+      case onnx::varint(onnx::TensorProto::kDataType):
         element = onnx::element_type(message.get_int32());
         break;
-      case onnx::bytes(13): {
+      case onnx::bytes(onnx::TensorProto::kExternalData): {
         const auto [key, text] = onnx::string_entry(message.get_text());
         if (key == "location") location = text;
         if (key == "offset") offset = parse_number<std::uint64_t>(trimmed(text));
         if (key == "length") stated_length = text;
         break;
       }
-      case onnx::varint(14):
-        is_external = message.get_int32() == 1;
+      case onnx::varint(onnx::TensorProto::kDataLocation):
+        is_external = message.get_int32() == onnx::kExternalLocation;
         break;
       default:
         message.skip();

@@ -11,6 +11,7 @@
 #include "extract/cut.h"
 #include "extract/weights_file.h"
 #include "formats/onnx/protobuf.h"
+#include "formats/onnx/reader.h"
 #include "formats/onnx/types.h"
 #include "model/dataflow.h"
 
@@ -18,20 +19,14 @@ namespace irlens {
 namespace {
 
 namespace fs = std::filesystem;
+using onnx::GraphProto;
+using onnx::ModelProto;
+using onnx::TensorAnnotation;
+using onnx::TensorProto;
+using onnx::TensorShapeProto;
 using onnx::text_field;
-
-constexpr std::uint32_t kModelGraph = 7;
-constexpr std::uint32_t kTrainingInfo = 20;
-constexpr std::uint32_t kTensorName = 8;
-enum GraphField : std::uint32_t {
-  kNode = 1,
-  kInitializer = 5,
-  kInput = 11,
-  kOutput = 12,
-  kValueInfo = 13,
-  kAnnotation = 14,
-  kSparse = 15
-};
+using onnx::TypeProto;
+using onnx::ValueInfoProto;
 
 bool lacks_rank(const Type& type) {
   return !type.known() || (type.kind == Type::Kind::tensor && !type.ranked);
@@ -41,7 +36,7 @@ bool lacks_rank(const Type& type) {
 std::vector<ProtoField> graph_fields(OnnxCopier& file) {
   std::vector<ProtoField> fields;
   file.for_each_field(file.model(), [&](const ProtoField& part) {
-    if (part.number != kModelGraph || !part.content) return;
+    if (part.number != ModelProto::kGraph || !part.content) return;
     file.for_each_field(*part.content, [&](const ProtoField& field) { fields.push_back(field); });
   });
   return fields;
@@ -49,23 +44,23 @@ std::vector<ProtoField> graph_fields(OnnxCopier& file) {
 
 // The ValueInfoProto of a Constant's result, which is dense even if its attribute is sparse.
 std::string declaration_of(std::string_view name, const Type& type) {
-  constexpr std::int32_t kMostCodes = 256;
+  constexpr std::int32_t kMaxDataTypes = 256;
   std::int32_t code = 0;
-  while (code < kMostCodes && onnx::element_type(code) != type.element) ++code;
+  while (code < kMaxDataTypes && onnx::element_type(code) != type.element) ++code;
   std::string shape;
   for (const Dim& dim : type.dims) {
     std::string size;
-    protozero::pbf_writer(size).add_int64(1, dim.size);
-    put_field(shape, 1, size);
+    protozero::pbf_writer(size).add_int64(TensorShapeProto::Dimension::kDimValue, dim.size);
+    put_field(shape, TensorShapeProto::kDim, size);
   }
   std::string tensor;
-  protozero::pbf_writer(tensor).add_int32(1, code);
-  put_field(tensor, 2, shape);
-  std::string either;
-  put_field(either, 1, tensor);
+  protozero::pbf_writer(tensor).add_int32(TypeProto::Tensor::kElemType, code);
+  put_field(tensor, TypeProto::Tensor::kShape, shape);
+  std::string type_proto;
+  put_field(type_proto, TypeProto::kTensorType, tensor);
   std::string declaration;
-  put_field(declaration, 1, name);
-  put_field(declaration, 2, either);
+  put_field(declaration, ValueInfoProto::kName, name);
+  put_field(declaration, ValueInfoProto::kType, type_proto);
   return declaration;
 }
 
@@ -77,10 +72,12 @@ class Declarations {
       if (value.graph == model.main_graph()) values_.emplace(value.name, &value);
     }
     for (const ProtoField& field : graph_fields(file_)) {
-      if (field.number < kInput || field.number > kValueInfo || !field.content) continue;
-      if (field.number == kValueInfo) value_info_.push_back(*field.content);
-      if (!text_field(*field.content, 2).empty())
-        stated_.emplace(text_field(*field.content, 1), *field.content);
+      if (field.number < GraphProto::kInput || field.number > GraphProto::kValueInfo ||
+          !field.content)
+        continue;
+      if (field.number == GraphProto::kValueInfo) value_info_.push_back(*field.content);
+      if (!text_field(*field.content, ValueInfoProto::kType).empty())
+        stated_.emplace(text_field(*field.content, ValueInfoProto::kName), *field.content);
     }
   }
 
@@ -147,9 +144,12 @@ void PieceWriter::choose_names(const std::vector<ProtoField>& graph) {
   for (const ValueId id : cut_.outputs) ports_.insert(model_[id].name);
   // A quantization annotation names the weights with its scale and zero point. No node reads those.
   for (const ProtoField& field : graph) {
-    if (field.number != kAnnotation || !field.content || !keeps(field)) continue;
+    if (field.number != GraphProto::kQuantizationAnnotation || !field.content || !keeps(field))
+      continue;
     onnx::for_each_text_field(*field.content, [&](std::uint32_t number, std::string_view entry) {
-      const std::string_view name = number == 2 ? text_field(entry, 2) : "";
+      const std::string_view name = number == TensorAnnotation::kQuantParameterTensorNames
+                                        ? onnx::string_entry(entry).second
+                                        : "";
       if (!name.empty() && !ports_.contains(name)) weights_.insert(name);
     });
   }
@@ -159,12 +159,13 @@ void PieceWriter::choose_names(const std::vector<ProtoField>& graph) {
 bool PieceWriter::keeps(const ProtoField& field) const {
   if (!field.content) return true;
   switch (field.number) {
-    case kInitializer:
-      return weights_.contains(text_field(*field.content, kTensorName));
-    case kSparse:
-      return weights_.contains(text_field(text_field(*field.content, 1), kTensorName));
-    case kAnnotation: {
-      const std::string_view name = text_field(*field.content, 1);
+    case GraphProto::kInitializer:
+      return weights_.contains(text_field(*field.content, TensorProto::kName));
+    case GraphProto::kSparseInitializer:
+      return weights_.contains(text_field(
+          text_field(*field.content, onnx::SparseTensorProto::kValues), TensorProto::kName));
+    case GraphProto::kQuantizationAnnotation: {
+      const std::string_view name = text_field(*field.content, TensorAnnotation::kTensorName);
       return weights_.contains(name) || ports_.contains(name) || cut_.inner_names.contains(name);
     }
     default:
@@ -177,23 +178,25 @@ Spliced PieceWriter::cut_graph() {
   choose_names(graph);
   std::string declared;
   for (const ValueId id : cut_.inputs)
-    put_field(declared, kInput, declarations_.of_port(model_[id].name, warnings_));
+    put_field(declared, GraphProto::kInput, declarations_.of_port(model_[id].name, warnings_));
   for (const ValueId id : cut_.outputs)
-    put_field(declared, kOutput, declarations_.of_port(model_[id].name, warnings_));
+    put_field(declared, GraphProto::kOutput, declarations_.of_port(model_[id].name, warnings_));
   for (const std::string_view info : declarations_.value_info()) {
-    const std::string_view name = text_field(info, 1);
+    const std::string_view name = text_field(info, ValueInfoProto::kName);
     if (cut_.inner_names.contains(name) || weights_.contains(name))
-      put_field(declared, kValueInfo, info);
+      put_field(declared, GraphProto::kValueInfo, info);
   }
 
   Spliced out;
   std::vector<const ProtoField*> nodes;
   for (const ProtoField& field : graph) {
-    if (field.content && field.number == kNode) {
+    if (field.content && field.number == GraphProto::kNode) {
       nodes.push_back(&field);
-    } else if (field.content && field.number >= kInput && field.number <= kValueInfo) {
+    } else if (field.content && field.number >= GraphProto::kInput &&
+               field.number <= GraphProto::kValueInfo) {
       // A weight that the caller may override stays an input.
-      if (field.number == kInput && weights_.contains(text_field(*field.content, 1)))
+      if (field.number == GraphProto::kInput &&
+          weights_.contains(text_field(*field.content, ValueInfoProto::kName)))
         declared += field.whole;
     } else if (keeps(field)) {
       file_.copy(out, Proto::graph, field);
@@ -209,12 +212,12 @@ Spliced PieceWriter::write() {
   Spliced out;
   bool has_training = false;
   file_.for_each_field(file_.model(), [&](const ProtoField& field) {
-    has_training |= field.number == kTrainingInfo;
-    if (field.number != kModelGraph && field.number != kTrainingInfo)
+    has_training |= field.number == ModelProto::kTrainingInfo;
+    if (field.number != ModelProto::kGraph && field.number != ModelProto::kTrainingInfo)
       file_.copy(out, Proto::model, field);
   });
   if (has_training) warnings_.emplace_back("its training graphs and their weights are left out");
-  put_field(out, kModelGraph, cut_graph());
+  put_field(out, ModelProto::kGraph, cut_graph());
   return out;
 }
 
@@ -226,14 +229,14 @@ std::optional<Spliced> without_large_values(OnnxCopier& file, std::string_view t
     return std::nullopt;
   Spliced out;
   file.for_each_field(tensor, [&](const ProtoField& field) {
-    const bool is_dims_or_type = field.number <= 2;
-    if (is_dims_or_type || field.number == kTensorName) file.copy(out, Proto::tensor, field);
+    const bool is_dims_or_type = field.number <= TensorProto::kDataType;
+    if (is_dims_or_type || field.number == TensorProto::kName) file.copy(out, Proto::tensor, field);
   });
   return out;
 }
 
 void require_whole_onnx(const Model& model) {
-  if (model.info().format != "onnx" || Storage::original(model) == nullptr)
+  if (!onnx::has_original_file(model))
     fail("only an ONNX file gives an ONNX model; end the name in .json for a snapshot");
   if (model[model.main_graph()].nodes.empty() || row(model.main_graph()) != 0)
     fail("a piece is cut from the main graph, which must have nodes");
@@ -244,7 +247,7 @@ void require_whole_onnx(const Model& model) {
 }
 
 template <class Copy>
-Spliced unless_corrupt(Copy copy) {
+Spliced fail_if_corrupt(Copy copy) {
   try {
     return copy();
   } catch (const protozero::exception&) {
@@ -264,7 +267,7 @@ bool cuts_unranked_value(const Model& model, const Selection& selection) {
 
 std::string onnx_for_inference(const Model& model) {
   require_whole_onnx(model);
-  const Spliced light = unless_corrupt([&] {
+  const Spliced light = fail_if_corrupt([&] {
     OnnxCopier file(*Storage::original(model), without_large_values);
     Spliced out;
     file.for_each_field(file.model(),
@@ -283,17 +286,17 @@ Extracted write_onnx_piece(const Model& model, const Model& typed, const Selecti
   const std::string name = beside.filename().string();
   Extracted extracted{{output}};
   WeightsFile weights(model, name);
-  const Spliced piece = unless_corrupt(
+  const Spliced piece = fail_if_corrupt(
       [&] { return PieceWriter(model, typed, selection, weights, extracted.warnings).write(); });
   const bool is_pair = weights.content().size() > 0;
 
   std::error_code missing;
-  if (weights.is_taken_for_lost() && (is_pair || fs::exists(beside, missing)))
+  if (weights.has_name_of_missing_file() && (is_pair || fs::exists(beside, missing)))
     fail("weights that are not at hand would be taken from {}; choose another output path",
          beside.string());
-  if (weights.lost() > 0)
+  if (weights.missing_count() > 0)
     extracted.warnings.push_back(concat("the values of ",
-                                        counted(weights.lost(), "external weight"),
+                                        counted(weights.missing_count(), "external weight"),
                                         " are not at hand, so the piece names their old file"));
   const OutputFile files[] = {{beside, std::bind_front(&Spliced::write, &weights.content())},
                               {output, std::bind_front(&Spliced::write, &piece)}};
@@ -303,7 +306,7 @@ Extracted write_onnx_piece(const Model& model, const Model& typed, const Selecti
   }
   if (Storage::reads(model, beside))
     fail("{} is read with the model; choose another output path", beside.string());
-  // The file that it leads to would lie beside other weights than its own.
+  // The link's target would end up beside a weights file that is not its own.
   if (fs::is_symlink(output, missing) && !is_stream(output))
     fail("{} is a link, and the piece has a second file; name the file that it leads to",
          output.string());

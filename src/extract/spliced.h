@@ -10,11 +10,13 @@
 
 namespace irlens {
 
-/// Bytes that are partly held and partly ranges of sources, which are read only to be written.
+/// A sequence of bytes made of strings in memory and ranges of files. The ranges are read only when
+/// the sequence is written.
 class Spliced {
  public:
   void append(std::string_view bytes);
-  /// The range lies inside the source, which is not lent.
+  /// The range must lie inside the source, and the source must be a file or bytes in memory, not a
+  /// framework's tensor.
   void append(const Source& source, std::uint64_t offset, std::uint64_t size);
   void append(const Spliced& other);
 

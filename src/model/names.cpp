@@ -1,5 +1,6 @@
 #include "model/names.h"
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 
@@ -47,7 +48,7 @@ std::string_view bare_op(std::string_view op) {
 std::string_view scope_label(const Model& model, ScopeId id) {
   const Scope& scope = model[id];
   const Scope* named = &scope;
-  while (named->depth > 1 && named->name[0] >= '0' && named->name[0] <= '9') {
+  while (named->depth > 1 && is_digit(named->name[0])) {
     named = &model[named->parent];
   }
   return scope.path.substr(named->path.size() - named->name.size());

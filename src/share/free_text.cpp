@@ -1,8 +1,8 @@
 #include "share/free_text.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "model/left_out.h"
@@ -10,18 +10,13 @@
 namespace irlens::share {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-bool is_among(char c, std::string_view characters) {
-  return characters.find(c) != std::string_view::npos;
-}
-
 struct Number {
   std::size_t length = 0;
   bool is_real = false;
 };
 
-// `12`, `0.5`, `3.`, `1e-05` or `0.5f`, where no word goes on from it.
+// Reads a number such as `12`, `0.5`, `3.`, `1e-05` or `0.5f`. Its length is 0 if it is the start
+// of a word.
 Number number_at(std::string_view text) {
   std::size_t end = 0;
   const auto skip_digits = [&] {
@@ -41,7 +36,7 @@ Number number_at(std::string_view text) {
     skip_digits();
   }
   if (end > whole) skip("fj");
-  return end < text.size() && is_in_word(text[end]) ? Number() : Number{end, end > whole};
+  return end < text.size() && is_identifier_char(text[end]) ? Number() : Number{end, end > whole};
 }
 
 // The length of the Base64 at the start, and whether it is too long to be a word or a path.
@@ -51,7 +46,7 @@ std::pair<std::size_t, bool> encoded_run(std::string_view text) {
   std::size_t end = 0;
   std::size_t slashes = 0;
   for (; end < text.size() && text[end] != '_' &&
-         (is_in_word(text[end]) || is_among(text[end], "+/"));
+         (is_identifier_char(text[end]) || is_among(text[end], "+/"));
        ++end)
     slashes += text[end] == '/' ? 1 : 0;
   return {end, end > kLongestWord && slashes < end / kShortestFolder};
@@ -62,15 +57,16 @@ bool is_plain_word(std::string_view word) {
   while (!word.empty() && is_among(word.front(), "(<%\"'`")) word.remove_prefix(1);
   while (!word.empty() && is_among(word.back(), ")>\"'`.,:;!?")) word.remove_suffix(1);
   return !word.empty() && word != "assert" && word != "return" && !word.starts_with("b'") &&
-         std::ranges::all_of(word, [](char c) { return is_in_word(c) || is_among(c, ".:/-'#~"); });
+         std::ranges::all_of(
+             word, [](char c) { return is_identifier_char(c) || is_among(c, ".:/-'#~"); });
 }
 
 // Digits that do not belong to a name such as `conv1`, `layers.0` or `#12`.
 bool holds_number(std::string_view word) {
   for (std::size_t i = 0; i < word.size(); ++i) {
     if (!is_digit(word[i])) continue;
-    if (i == 0 || !(is_in_word(word[i - 1]) || is_among(word[i - 1], "#~./"))) return true;
-    if (word[i - 1] == '.' && (i == 1 || !is_in_word(word[i - 2]))) return true;
+    if (i == 0 || !(is_identifier_char(word[i - 1]) || is_among(word[i - 1], "#~./"))) return true;
+    if (word[i - 1] == '.' && (i == 1 || !is_identifier_char(word[i - 2]))) return true;
   }
   return false;
 }
@@ -79,7 +75,7 @@ bool is_frame_line(std::string_view line) {
   if (!line.starts_with("File \"")) return false;
   take_until(line, "\", line ");
   return parse_number<unsigned>(take_until(line, ", in ")) && std::ranges::all_of(line, [](char c) {
-           return is_in_word(c) || is_among(c, "<>.") || static_cast<unsigned char>(c) >= 0x80;
+           return is_identifier_char(c) || is_among(c, "<>.") || !is_ascii(c);
          });
 }
 
@@ -92,7 +88,8 @@ bool is_binary(std::string_view text) {
 bool holds_fraction(std::string_view text) {
   constexpr std::size_t kDigitsOfAVersion = 2;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (!is_digit(text[at]) || (at > 0 && (is_in_word(text[at - 1]) || text[at - 1] == '.')))
+    if (!is_digit(text[at]) ||
+        (at > 0 && (is_identifier_char(text[at - 1]) || text[at - 1] == '.')))
       continue;
     const std::string_view number = text.substr(at, number_at(text.substr(at)).length);
     const std::size_t point = number.find('.');
@@ -102,7 +99,7 @@ bool holds_fraction(std::string_view text) {
   return false;
 }
 
-std::optional<std::string> without_data(std::string_view text, std::size_t most_integers) {
+std::optional<std::string> without_data(std::string_view text, std::size_t max_integers) {
   std::optional<std::string> out;
   std::size_t done = 0;
   const auto leave_out = [&](std::size_t from, std::size_t to) {
@@ -117,11 +114,11 @@ std::optional<std::string> without_data(std::string_view text, std::size_t most_
     std::size_t reals = 0;
   } run;
   const auto end_run = [&] {
-    if (run.reals > kFewNumbers || run.numbers > most_integers) leave_out(run.from, run.to);
+    if (run.reals > kFewNumbers || run.numbers > max_integers) leave_out(run.from, run.to);
     run = {};
   };
   for (std::size_t at = 0, known_short = 0; at < text.size();) {
-    if (!is_in_word(text[at])) {
+    if (!is_identifier_char(text[at])) {
       ++at;
     } else if (const Number number = number_at(text.substr(at)); number.length > 0) {
       if (run.numbers++ == 0) run.from = at > done && text[at - 1] == '-' ? at - 1 : at;
@@ -129,8 +126,8 @@ std::optional<std::string> without_data(std::string_view text, std::size_t most_
       run.to = at += number.length;
     } else {
       const std::size_t start = at;
-      while (at < text.size() && is_in_word(text[at])) ++at;
-      // A tensor's rows go on after these.
+      while (at < text.size() && is_identifier_char(text[at])) ++at;
+      // These can occur inside a printed tensor, so they do not end a run of numbers.
       const std::string_view word = text.substr(start, at - start);
       if (word == "inf" || word == "nan" || (word == "n" && start > 0 && text[start - 1] == '\\'))
         continue;
@@ -146,7 +143,7 @@ std::optional<std::string> without_data(std::string_view text, std::size_t most_
   return out;
 }
 
-std::string plain_start(std::string_view message, bool keeps_integers) {
+std::string leading_sentence(std::string_view message, bool keeps_integers) {
   std::string_view line = take_until(message, "\n");
   bool is_cut = !trimmed(message).empty();
   std::string out;
@@ -176,8 +173,8 @@ std::string plain_start(std::string_view message, bool keeps_integers) {
 
 std::string redacted_error(std::string_view error) {
   constexpr std::string_view kCause = "\ncaused by ";
-  std::string out = plain_start(take_until(error, kCause), false);
-  while (!error.empty()) append(out, kCause, plain_start(take_until(error, kCause), false));
+  std::string out = leading_sentence(take_until(error, kCause), false);
+  while (!error.empty()) append(out, kCause, leading_sentence(take_until(error, kCause), false));
   return out;
 }
 

@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-// Text that nobody can vouch for: messages, tracebacks, doc strings and what backends print.
+// Filters for free text, which may hold anything: messages, tracebacks, doc strings and what
+// backends print.
 namespace irlens::share {
 
 /// More numbers than this in a row are data.
@@ -17,12 +18,12 @@ bool is_binary(std::string_view text);
 bool holds_fraction(std::string_view text);
 
 /// Leaves out printed tensors: more than kFewNumbers real numbers in a row, more than
-/// `most_integers` numbers of any kind, and long Base64 or hexadecimal. Nothing if there are none.
-std::optional<std::string> without_data(std::string_view text, std::size_t most_integers);
+/// `max_integers` numbers of any kind, and long Base64 or hexadecimal. Nothing if there are none.
+std::optional<std::string> without_data(std::string_view text, std::size_t max_integers);
 
-/// The start of a message, as far as it is a plain sentence, and so neither code nor data. Numbers
-/// are left out too, but for whole ones where `keeps_integers`.
-std::string plain_start(std::string_view message, bool keeps_integers);
+/// The start of a message, for as long as it reads as a plain sentence and not as code or data.
+/// Numbers are left out too, except integers if `keeps_integers` is set.
+std::string leading_sentence(std::string_view message, bool keeps_integers);
 
 /// The plain start of an error's first line, and of each `caused by` line.
 std::string redacted_error(std::string_view error);

@@ -1,5 +1,6 @@
 #include "share/kept_tensors.h"
 
+#include "dialects/structural_attributes.h"
 #include "model/dataflow.h"
 #include "model/storage.h"
 #include "share/free_text.h"
@@ -8,14 +9,14 @@
 namespace irlens::share {
 namespace {
 
-// A tensor is a setting if every value that holds it is one.
-std::vector<bool> setting_tensors(const Model& model, const Operators& operators) {
-  const std::vector<bool> values = setting_values(model, operators);
+// A tensor is structural if every value that holds it is.
+std::vector<bool> structural_tensors(const Model& model, const Operators& operators) {
+  const std::vector<bool> values = structural_values(model, operators);
   std::vector<bool> tensors(model.tensors().size());
-  for (const bool is_setting : {true, false}) {
+  for (const bool is_structural : {true, false}) {
     for (const ValueId id : value_ids(model)) {
-      if (model[id].tensor != TensorId::none && values[row(id)] == is_setting)
-        tensors[row(model[id].tensor)] = is_setting;
+      if (model[id].tensor != TensorId::none && values[row(id)] == is_structural)
+        tensors[row(model[id].tensor)] = is_structural;
     }
   }
   return tensors;
@@ -32,17 +33,18 @@ bool is_kept_for_its_size(const Type& type, Keep keep) {
 std::vector<bool> kept_tensors(const Model& model, const Operators& operators, Keep keep) {
   std::vector<bool> kept(model.tensors().size(), true);
   if (keep == Keep::weights || kept.empty()) return kept;
-  // That takes a walk over the graph, and often the sizes tell all.
-  std::vector<bool> settings;
-  const auto is_setting = [&](TensorId id) {
+  // Finding the structural tensors takes a walk over the graph, so it is done only if the sizes do
+  // not decide.
+  std::vector<bool> structural;
+  const auto is_structural = [&](TensorId id) {
     if (!holds_integers(model[id].type)) return false;
-    if (settings.empty()) settings = setting_tensors(model, operators);
-    return static_cast<bool>(settings[row(id)]);
+    if (structural.empty()) structural = structural_tensors(model, operators);
+    return static_cast<bool>(structural[row(id)]);
   };
   const IdRange<TensorId> ids(kept.size());
   for (const TensorId id : ids) {
     kept[row(id)] = is_in_memory(model, id) && model[id].sparse_values == TensorId::none &&
-                    (is_kept_for_its_size(model[id].type, keep) || is_setting(id));
+                    (is_kept_for_its_size(model[id].type, keep) || is_structural(id));
   }
   for (const Node& node : model.nodes()) {
     if (!keeps_weights_in_attributes(node)) continue;

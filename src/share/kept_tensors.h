@@ -8,10 +8,7 @@
 
 namespace irlens::share {
 
-/// ONNX-ML's trees, linear models, scalers and encoders have no other weights.
-inline bool keeps_weights_in_attributes(const Node& node) { return node.domain == "ai.onnx.ml"; }
-
-/// For each tensor, whether its elements stay.
+/// Indexed by TensorId: whether the shared copy keeps the tensor's elements.
 std::vector<bool> kept_tensors(const Model& model, const Operators& operators, Keep keep);
 
 }  // namespace irlens::share

@@ -8,14 +8,16 @@
 #include "base/progress.h"
 #include "base/strings.h"
 
+#include "dialects/structural_attributes.h"
+#include "dialects/trip_count.h"
 #include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/left_out.h"
 #include "model/metadata_keys.h"
-#include "share/census.h"
 #include "share/free_text.h"
 #include "share/kept_tensors.h"
 #include "share/structure.h"
+#include "share/value_summary.h"
 
 namespace irlens::share {
 namespace {
@@ -23,21 +25,12 @@ namespace {
 using Text = ShortPaths::Text;
 
 // A message may well print a few shapes in a row.
-constexpr std::size_t kMostIntegersInText = 16;
+constexpr std::size_t kMaxIntegersInText = 16;
 // A longer text in an attribute is a payload or a vocabulary.
 constexpr std::size_t kLongestAttributeText = 1024;
 // HLO keeps real numbers as text.
 constexpr std::size_t kLongestNumber = 24;
 constexpr AttributeValue kLeftOutValue = Verbatim{kLeftOutMark};
-
-// `"known_trip_count":{"n":"5"`, which a loop's work is counted by.
-std::string_view trip_count_in(std::string_view config) {
-  constexpr std::string_view kStart = R"("known_trip_count":{"n":")";
-  const std::size_t start = config.find(kStart);
-  if (start == std::string_view::npos) return {};
-  const std::size_t end = config.find_first_not_of("0123456789", start + kStart.size());
-  return end == std::string_view::npos ? "" : config.substr(start, end + 1 - start);
-}
 
 // The builder's tables are its own copies, though it hands some of them out as const.
 template <class Row>
@@ -66,20 +59,21 @@ class ModelFilter {
   std::string_view shorten(std::string_view text, Text kind = Text::words) {
     return kept(text, filter_.paths_.shorten(text, kind));
   }
-  std::string_view clean(std::string_view text, std::size_t most_integers, Text kind = Text::words);
+  std::string_view clean(std::string_view text, std::size_t max_integers, Text kind = Text::words);
   std::string_view message(std::string_view text);
 
   template <class Item, class Change>
   std::span<const Item> changed(std::span<const Item> items, Change change);
   template <class Change>
-  AttributeValue with_texts(const AttributeValue& value, const Change& change);
+  AttributeValue map_texts(const AttributeValue& value, const Change& change);
   template <class Change>
-  AttributeValue with_entries(const AttributeValue& value, const Change& change);
-  AttributeValue cleaned(const AttributeValue& value, std::size_t most_integers,
+  AttributeValue map_entries(const AttributeValue& value, const Change& change);
+  AttributeValue cleaned(const AttributeValue& value, std::size_t max_integers,
                          Text kind = Text::words);
 
   AttributeValue left_out(const Attribute& entry);
-  bool is_setting(const Attribute& attribute, const Census& census, const Node* node) const;
+  bool is_structural(const Attribute& attribute, const ValueSummary& summary,
+                     const Node* node) const;
   AttributeValue attribute(const Attribute& attribute, const Node* node);
   AttributeValue quantization(const Attribute& entry);
   AttributeValue failure(const Attribute& entry, Attributes all);
@@ -102,15 +96,15 @@ class ModelFilter {
   Builder builder_;
 };
 
-std::string_view ModelFilter::clean(std::string_view text, std::size_t most_integers, Text kind) {
+std::string_view ModelFilter::clean(std::string_view text, std::size_t max_integers, Text kind) {
   text = shorten(text, kind);
-  return keep_ == Keep::weights ? text : kept(text, without_data(text, most_integers));
+  return keep_ == Keep::weights ? text : kept(text, without_data(text, max_integers));
 }
 
 // irlens's own messages may quote a line of the file, or a framework's error.
 std::string_view ModelFilter::message(std::string_view text) {
-  text = clean(text, kMostIntegersInText);
-  return redacts() ? builder_.copy(plain_start(text, true)) : text;
+  text = clean(text, kMaxIntegersInText);
+  return redacts() ? builder_.copy(leading_sentence(text, true)) : text;
 }
 
 // `change` edits an item and tells whether it did. Most lists stay, and are not copied.
@@ -134,15 +128,15 @@ bool replace(std::string_view& text, std::string_view other) {
   return differs;
 }
 
-// A value that stays is the same view, so nothing has to be compared in depth.
+// An unchanged value points to the same memory, so comparing addresses is enough.
 bool replace(AttributeValue& value, const AttributeValue& other) {
-  const auto place = [](const AttributeValue& v) -> const void* {
+  const auto address = [](const AttributeValue& v) -> const void* {
     if (const auto* list = v.as<List>()) return list->items.data();
     if (const auto* map = v.as<Map>()) return map->entries.data();
     const auto text = text_in(v);
     return text ? text->data() : nullptr;
   };
-  const bool differs = value.index() != other.index() || place(value) != place(other);
+  const bool differs = value.index() != other.index() || address(value) != address(other);
   value = other;
   return differs;
 }
@@ -150,21 +144,19 @@ bool replace(AttributeValue& value, const AttributeValue& other) {
 }  // namespace
 
 template <class Change>
-AttributeValue ModelFilter::with_texts(const AttributeValue& value, const Change& change) {
+AttributeValue ModelFilter::map_texts(const AttributeValue& value, const Change& change) {
   if (const auto* text = value.as<std::string_view>()) return change(*text);
   if (const auto* words = value.as<Verbatim>()) return Verbatim{change(words->text)};
   if (const auto* list = value.as<List>()) {
-    return List{changed(list->items, [&](AttributeValue& item) {
-      return replace(item, with_texts(item, change));
-    })};
+    return List{changed(
+        list->items, [&](AttributeValue& item) { return replace(item, map_texts(item, change)); })};
   }
-  return with_entries(value,
-                      [&](const Attribute& entry) { return with_texts(entry.value, change); });
+  return map_entries(value, [&](const Attribute& entry) { return map_texts(entry.value, change); });
 }
 
 // Anything but a map stays as it is.
 template <class Change>
-AttributeValue ModelFilter::with_entries(const AttributeValue& value, const Change& change) {
+AttributeValue ModelFilter::map_entries(const AttributeValue& value, const Change& change) {
   const auto* map = value.as<Map>();
   if (map == nullptr) return value;
   return Map{changed(map->entries, [&](Attribute& entry) {
@@ -173,30 +165,31 @@ AttributeValue ModelFilter::with_entries(const AttributeValue& value, const Chan
   })};
 }
 
-AttributeValue ModelFilter::cleaned(const AttributeValue& value, std::size_t most_integers,
+AttributeValue ModelFilter::cleaned(const AttributeValue& value, std::size_t max_integers,
                                     Text kind) {
-  return with_texts(value, [&](std::string_view text) { return clean(text, most_integers, kind); });
+  return map_texts(value, [&](std::string_view text) { return clean(text, max_integers, kind); });
 }
 
 AttributeValue ModelFilter::left_out(const Attribute& entry) {
-  const std::string_view trips =
-      entry.name == "backend_config" ? trip_count_in(text_in(entry.value).value_or("")) : "";
-  if (trips.empty()) return kLeftOutValue;
-  return Verbatim{builder_.copy(concat('{', trips, "}, ", kLeftOutMark, '}'))};
+  // A loop's trip count stays, because its work is counted by it.
+  const auto trips = known_trip_count(entry);
+  if (!trips) return kLeftOutValue;
+  return Verbatim{
+      builder_.copy(concat(R"({"known_trip_count":{"n":")", *trips, R"("}, )", kLeftOutMark, '}'))};
 }
 
-bool ModelFilter::is_setting(const Attribute& attribute, const Census& census,
-                             const Node* node) const {
-  if (census.is_bare()) return true;
-  if (census.is_plain() && names_a_setting(attribute.name)) return true;
-  if (census.longest_text <= kLongestNumber && census.items() <= kFewNumbers &&
-      names_a_real_setting(attribute.name))
+bool ModelFilter::is_structural(const Attribute& attribute, const ValueSummary& summary,
+                                const Node* node) const {
+  if (summary.has_no_numbers_or_text()) return true;
+  if (summary.is_plain() && is_structural_attribute(attribute.name)) return true;
+  if (summary.longest_text <= kLongestNumber && summary.items() <= kFewNumbers &&
+      is_real_hyperparameter(attribute.name))
     return true;
-  if (node == nullptr || !census.is_plain()) return false;
+  if (node == nullptr || !summary.is_plain()) return false;
   // Where the names of arguments are not known, a view's or a permutation's are still sizes.
   const bool is_unnamed = attribute.name.starts_with("arg") &&
                           parse_number<unsigned>(attribute.name.substr(3)).has_value();
-  return is_unnamed && census.texts == 0 &&
+  return is_unnamed && summary.texts == 0 &&
          (node->kind == Node::Kind::alias ||
           (operators_.kind(*node) == OperatorKind::layout && operators_.canonical(*node) != "pad"));
 }
@@ -204,8 +197,8 @@ bool ModelFilter::is_setting(const Attribute& attribute, const Census& census,
 AttributeValue ModelFilter::attribute(const Attribute& attribute, const Node* node) {
   const AttributeValue& value = attribute.value;
   if (keep_ == Keep::weights) return cleaned(value, 0);
-  const Census census(value);
-  if (is_setting(attribute, census, node)) return cleaned(value, SIZE_MAX, Text::name);
+  const ValueSummary summary(value);
+  if (is_structural(attribute, summary, node)) return cleaned(value, SIZE_MAX, Text::name);
   if (node != nullptr && node->kind == Node::Kind::constant && node->outputs.size() == 1 &&
       node->outputs[0] != ValueId::none && attribute.name.starts_with("value")) {
     // It spells out the node's tensor.
@@ -214,29 +207,30 @@ AttributeValue ModelFilter::attribute(const Attribute& attribute, const Node* no
       return kept_[row(tensor)] ? cleaned(value, SIZE_MAX) : kLeftOutValue;
   }
   if (redacts() || (node != nullptr && keeps_weights_in_attributes(*node))) {
-    return node != nullptr && census.items() <= kFewNumbers &&
+    return node != nullptr && summary.items() <= kFewNumbers &&
                    operators_.is_default(*node, attribute)
                ? value
                : left_out(attribute);
   }
-  if (census.items() > kFewNumbers || census.has_binary ||
-      census.longest_text > kLongestAttributeText)
+  if (summary.items() > kFewNumbers || summary.has_binary ||
+      summary.longest_text > kLongestAttributeText)
     return kLeftOutValue;
   return cleaned(value, kFewNumbers);
 }
 
-// A scale for each channel tells the greatest weight of each.
+// Per-channel scales are left out, because they reveal the greatest weight of each channel.
 AttributeValue ModelFilter::quantization(const Attribute& entry) {
-  const Census census(entry.value);
-  const bool is_setting = census.is_plain() && (names_a_setting(entry.name) || entry.name == "per");
-  return is_setting || (!redacts() && entry.value.as<List>() == nullptr && census.items() <= 1)
+  const ValueSummary summary(entry.value);
+  const bool is_structural =
+      summary.is_plain() && (is_structural_attribute(entry.name) || entry.name == "per");
+  return is_structural || (!redacts() && entry.value.as<List>() == nullptr && summary.items() <= 1)
              ? cleaned(entry.value, kFewNumbers)
              : kLeftOutValue;
 }
 
 AttributeValue ModelFilter::failure(const Attribute& entry, Attributes all) {
   const auto* error = find<std::string_view>(all, "error");
-  return with_texts(entry.value, [&](std::string_view text) {
+  return map_texts(entry.value, [&](std::string_view text) {
     return builder_.copy(entry.name == "traceback"
                              ? filter_.traceback(text, error == nullptr ? "" : *error)
                              : filter_.error(text));
@@ -245,33 +239,34 @@ AttributeValue ModelFilter::failure(const Attribute& entry, Attributes all) {
 
 AttributeValue ModelFilter::redacted_metadata(const Attribute& entry) {
   const auto plain = [&](std::string_view text) {
-    return builder_.copy(plain_start(shorten(text), false));
+    return builder_.copy(leading_sentence(shorten(text), false));
   };
-  const Census census(entry.value);
-  if (entry.name == keys::kNotDelegated && census.items() == census.texts)
-    return with_texts(entry.value, plain);
-  if (entry.name == keys::kTraced && census.items() == census.texts) {
+  const ValueSummary summary(entry.value);
+  if (entry.name == keys::kNotDelegated && summary.items() == summary.texts)
+    return map_texts(entry.value, plain);
+  if (entry.name == keys::kTraced && summary.items() == summary.texts) {
     const auto without_code = [&](const Attribute& field) {
-      return with_texts(field.value, [&](std::string_view text) {
+      return map_texts(field.value, [&](std::string_view text) {
         return field.name == "source" ? builder_.copy(take_until(text, ": "))
                                       : shorten(text, Text::name);
       });
     };
     return List{changed(list_items({&entry, 1}, entry.name), [&](AttributeValue& step) {
       return replace(step,
-                     step.as<Map>() == nullptr ? kLeftOutValue : with_entries(step, without_code));
+                     step.as<Map>() == nullptr ? kLeftOutValue : map_entries(step, without_code));
     })};
   }
-  if (entry.name == keys::kChange && census.items() == census.texts) {
+  if (entry.name == keys::kChange && summary.items() == summary.texts) {
     // Unless `merged` redacted them, the lines after `changed` or `fused` may quote any value.
     if (find<bool>(model_.info().metadata, kRedactedChangesKey) != nullptr)
-      return cleaned(entry.value, kMostIntegersInText);
+      return cleaned(entry.value, kMaxIntegersInText);
     const auto lines = list_items({&entry, 1}, entry.name);
-    return lines.empty() ? AttributeValue(kLeftOutMark) : with_texts(List{lines.first(1)}, plain);
+    return lines.empty() ? AttributeValue(kLeftOutMark) : map_texts(List{lines.first(1)}, plain);
   }
-  const bool is_plain = names_plain_metadata(entry.name) && census.is_plain();
-  return is_plain || is_setting(entry, census, nullptr) ? cleaned(entry.value, SIZE_MAX, Text::name)
-                                                        : left_out(entry);
+  const bool is_plain = is_structural_metadata(entry.name) && summary.is_plain();
+  return is_plain || is_structural(entry, summary, nullptr)
+             ? cleaned(entry.value, SIZE_MAX, Text::name)
+             : left_out(entry);
 }
 
 AttributeValue ModelFilter::metadata(const Attribute& entry) {
@@ -281,17 +276,17 @@ AttributeValue ModelFilter::metadata(const Attribute& entry) {
     return kLeftOutValue;
   const Map* map = entry.value.as<Map>();
   if (entry.name == keys::kFailure && map != nullptr)
-    return with_entries(entry.value,
-                        [&](const Attribute& part) { return failure(part, map->entries); });
+    return map_entries(entry.value,
+                       [&](const Attribute& part) { return failure(part, map->entries); });
   const Text kind = entry.name == keys::kOpName ? Text::name : Text::words;
   if (keep_ == Keep::weights) return cleaned(entry.value, 0, kind);
   if (entry.name == keys::kQuantization && map != nullptr)
-    return with_entries(entry.value, [&](const Attribute& part) { return quantization(part); });
+    return map_entries(entry.value, [&](const Attribute& part) { return quantization(part); });
   if (redacts()) return redacted_metadata(entry);
-  if (names_plain_metadata(entry.name)) return cleaned(entry.value, SIZE_MAX, kind);
-  const Census census(entry.value);
-  if (census.reals <= kFewNumbers && census.integers <= kMostIntegersInText && !census.has_binary)
-    return cleaned(entry.value, kMostIntegersInText);
+  if (is_structural_metadata(entry.name)) return cleaned(entry.value, SIZE_MAX, kind);
+  const ValueSummary summary(entry.value);
+  if (summary.reals <= kFewNumbers && summary.integers <= kMaxIntegersInText && !summary.has_binary)
+    return cleaned(entry.value, kMaxIntegersInText);
   return kLeftOutValue;
 }
 
@@ -315,7 +310,7 @@ void ModelFilter::filter_traces() {
     checkpoint();
     writable(trace) = changed(trace, [&](Frame& frame) {
       const bool has_new_code = replace(
-          frame.code, redacts() ? std::string_view() : clean(frame.code, kMostIntegersInText));
+          frame.code, redacts() ? std::string_view() : clean(frame.code, kMaxIntegersInText));
       const bool has_new_function = replace(frame.function, shorten(frame.function));
       return replace(frame.file, shorten(frame.file, Text::path)) || has_new_code ||
              has_new_function;
@@ -371,7 +366,8 @@ void ModelFilter::filter_graph(GraphId id) {
   });
 }
 
-// Readers take modules from the names of nodes, so a name that was a path left its folders here.
+// Readers derive modules from the names of nodes. If a name was a file's path, its folders became
+// modules, and must be hidden too.
 void ModelFilter::filter_scopes() {
   for (const NodeId id : node_ids(model_)) {
     const std::string_view name = builder_[id].name;
@@ -395,7 +391,7 @@ void ModelFilter::filter_scopes() {
 
 Model ModelFilter::run() && {
   ModelInfo& info = builder_.info();
-  with_texts(Map{info.metadata}, [&](std::string_view text) {
+  map_texts(Map{info.metadata}, [&](std::string_view text) {
     filter_.learn(text);
     return text;
   });
@@ -435,7 +431,7 @@ std::string Filter::with_short_paths(std::string_view text) {
 std::string Filter::free_text(std::string_view text) {
   std::string shortened = with_short_paths(text);
   if (keep_ == Keep::weights) return shortened;
-  return without_data(shortened, kMostIntegersInText).value_or(shortened);
+  return without_data(shortened, kMaxIntegersInText).value_or(shortened);
 }
 
 std::string Filter::error(std::string_view text) {

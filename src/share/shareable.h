@@ -13,7 +13,7 @@ namespace irlens::share {
 /// Which values stay. Each keeps less than the one before it, and none keeps a home folder.
 enum class Keep : std::uint8_t {
   weights,      ///< All of them.
-  few_numbers,  ///< For pictures: settings, and tensors and lists of up to four numbers.
+  few_numbers,  ///< For pictures: structure, and tensors and lists of up to four numbers.
   scalars,      ///< For bundles: of tensors, only scalars and shapes.
   structure,    ///< Redacted: only what is known to be structure, and no source code.
 };
@@ -26,21 +26,24 @@ class Filter {
  public:
   explicit Filter(Keep keep) : keep_(keep) {}
 
-  /// Call it first for texts that will go with the model: they may tell who its user is.
+  /// Call this first for each text that will go with the model. Its paths may reveal a user's name,
+  /// which is then hidden everywhere.
   void learn(std::string_view text) { paths_.learn(text, ShortPaths::Text::words); }
 
-  /// For a picture, which shows no long text of metadata: that is left out unread, which is faster.
+  /// For pictures, which never show long texts of metadata: drops those texts without scanning
+  /// them, which is faster.
   void drop_long_notes() { drops_long_notes_ = true; }
 
   bool redacts() const { return keep_ == Keep::structure; }
 
-  /// The copy has the same ids. A redacted model stays so, whatever it was lent since.
+  /// A filtered copy with the same ids. A redacted model is redacted again, which also removes any
+  /// source lines that `--from` has added to it.
   Model model(const Model& model);
 
   /// Changes nothing but paths.
   std::string with_short_paths(std::string_view text);
   std::string error(std::string_view text);
-  /// Redacted, it loses its messages, so it ends with `error` instead.
+  /// A redacted traceback loses its messages, so it ends with the redacted `error` instead.
   std::string traceback(std::string_view text, std::string_view error);
 
  private:

@@ -1,30 +1,26 @@
 #include "share/short_paths.h"
 
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
 #include <initializer_list>
 #include <vector>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "os/environment.h"
 
 namespace irlens::share {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::size_t kNotFound = std::string_view::npos;
 
 bool is_one_of(std::string_view part, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, part) != names.end();
 }
 
-bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
-bool is_capital(char c) { return std::isupper(static_cast<unsigned char>(c)) != 0; }
-bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
-
 bool ends_path(char c) {
   return static_cast<unsigned char>(c) <= ' ' ||
-         std::string_view("\"'`,;:=()[]{}<>|*?").find(c) != kNowhere;
+         std::string_view("\"'`,;:=()[]{}<>|*?").find(c) != kNotFound;
 }
 
 // A URL spells separators as %2F and %5C.
@@ -42,17 +38,17 @@ bool has_drive(std::string_view path) {
 std::size_t end_of_spaced_folder(std::string_view text, std::size_t at, char quote) {
   constexpr std::size_t kLongestFolder = 64;
   if (at + 1 >= text.size() || (text[at] != ' ' && text[at] != '\'') || text[at] == quote ||
-      (quote == 0 && !is_capital(text[at + 1]) && static_cast<unsigned char>(text[at + 1]) < 0x80))
-    return kNowhere;
+      (quote == 0 && !is_capital(text[at + 1]) && is_ascii(text[at + 1])))
+    return kNotFound;
   for (std::size_t end = at + 1; end < std::min(text.size(), at + kLongestFolder); ++end) {
     if (separator_length(text, end) > 0 || (quote != 0 && text[end] == quote))
-      return text[end - 1] == ' ' ? kNowhere : end;
+      return text[end - 1] == ' ' ? kNotFound : end;
     const bool starts_option = text[end - 1] == ' ' && (text[end] == '-' || text[end] == '.');
     if (starts_option ||
-        (ends_path(text[end]) && std::string_view(" '()").find(text[end]) == kNowhere))
+        (ends_path(text[end]) && std::string_view(" '()").find(text[end]) == kNotFound))
       break;
   }
-  return kNowhere;
+  return kNotFound;
 }
 
 std::size_t end_of_path(std::string_view text, std::size_t start, std::size_t at) {
@@ -65,8 +61,8 @@ std::size_t end_of_path(std::string_view text, std::size_t start, std::size_t at
         separator_length(text, start) + start != at)
       return at;
     if (!ends_path(text[at])) continue;
-    const std::size_t end = is_absolute ? end_of_spaced_folder(text, at, quote) : kNowhere;
-    if (end == kNowhere) break;
+    const std::size_t end = is_absolute ? end_of_spaced_folder(text, at, quote) : kNotFound;
+    if (end == kNotFound) break;
     at = end - 1;
   }
   return at;
@@ -74,11 +70,11 @@ std::size_t end_of_path(std::string_view text, std::size_t start, std::size_t at
 
 // Most texts have no separator, and most names that do are like `/layer1/conv/Conv_output_0`.
 bool may_hold_path(std::string_view text, bool is_name) {
-  const auto has = [text](char c) { return text.find(c) != kNowhere; };
+  const auto has = [text](char c) { return text.find(c) != kNotFound; };
   if (has('\\') || has('%')) return true;
   if (!has('/')) return false;
   const std::string_view last = text.substr(text.rfind('/') + 1);
-  return !is_name || last.empty() || !is_capital(last[0]) || last.find('.') != kNowhere ||
+  return !is_name || last.empty() || !is_capital(last[0]) || last.find('.') != kNotFound ||
          has(' ') || has('-');
 }
 
@@ -104,10 +100,10 @@ class ShortPaths::Path {
 
   /// ONNX exporters name nodes like `/root/conv/Conv`.
   bool ends_like_an_operator() const {
-    return is_capital(parts.back()[0]) && parts.back().find('.') == kNowhere;
+    return is_capital(parts.back()[0]) && parts.back().find('.') == kNotFound;
   }
 
-  /// How many parts lead up to what is installed: 0 if it lies in no environment.
+  /// How many leading parts of the path are a Python environment's folder. 0 if it lies in none.
   std::size_t install_length() const {
     for (std::size_t i = parts.size(); i-- > 0;) {
       const std::string_view before = i == 0 ? "" : parts[i - 1];
@@ -158,7 +154,7 @@ std::size_t ShortPaths::home_length(const Path& path) {
     if (is_one_of(parts[i], {"home", "homes", "Users", "users", "Documents and Settings"}))
       return of_user(i + 1);
   }
-  // Clusters keep homes anywhere, but these folders lie in one.
+  // On clusters a home can be anywhere, but a folder such as `.cache` shows that its parent is one.
   for (std::size_t i = 2; i < parts.size(); ++i) {
     if ((Path::is_conda(parts[i]) ||
          is_one_of(parts[i], {".local", ".cache", ".pyenv", ".virtualenvs"})) &&
@@ -174,9 +170,10 @@ std::optional<ShortPaths::Cut> ShortPaths::find_cut(std::string_view text, Text 
   const auto& parts = path.parts;
   if (parts.empty()) return std::nullopt;
   const bool is_short = parts[0][0] == '~' && !path.is_absolute;
-  const bool climbs = parts[0] == ".." || parts[0] == "…";
+  const bool starts_with_parent = parts[0] == ".." || parts[0] == "…";
   // `-I/home/alice/include`, `train@/home/alice/train.py`
-  if (!path.is_absolute && !is_short && !climbs && parts.size() > 1 && parts[0] != "..." &&
+  if (!path.is_absolute && !is_short && !starts_with_parent && parts.size() > 1 &&
+      parts[0] != "..." &&
       (parts[0][0] == '-' || parts[0].back() == '@' ||
        (kind == Text::words && is_one_of(parts[1], {"home", "Users"})))) {
     auto cut = find_cut(text.substr(path.end_of(0)), kind, false);
@@ -184,7 +181,7 @@ std::optional<ShortPaths::Cut> ShortPaths::find_cut(std::string_view text, Text 
     return cut;
   }
   const bool may_be_in_home =
-      (path.is_absolute || climbs) &&
+      (path.is_absolute || starts_with_parent) &&
       (kind != Text::name || (!follows_call && !path.ends_like_an_operator()));
   const std::size_t home = may_be_in_home ? home_length(path) : 0;
   if (const std::size_t install = path.install_length(); install > 0 && install >= home)
@@ -202,7 +199,7 @@ std::optional<ShortPaths::Cut> ShortPaths::find_cut(std::string_view text, Text 
   return home == 0 ? std::nullopt : std::optional(Cut{0, path.end_of(home - 1), "~"});
 }
 
-// Calls `visit(start, path, cut)` for each path that has something to lose.
+// Calls `visit(start, path, cut)` for each path that must be shortened.
 template <class Visit>
 void ShortPaths::for_each_cut(std::string_view text, Text kind, Visit visit) {
   if (kind == Text::path) {

@@ -16,14 +16,15 @@ class ShortPaths {
  public:
   enum class Text : std::uint8_t {
     path,   ///< One path, whatever characters it has.
-    words,  ///< Anything, with paths here and there.
+    words,  ///< Any text, which may contain paths.
     name,   ///< A node's or value's. `/home/fc/Gemm` is then a path of modules.
   };
 
   /// It knows this process's user and home from the start.
   ShortPaths();
 
-  /// Notes whose homes the text names, to know those users in paths such as `/scratch/alice`.
+  /// Learns users' names from the home folders in the text, to recognise them in paths such as
+  /// `/scratch/alice`.
   void learn(std::string_view text, Text kind);
   /// Keeps other files from getting this path, if it needs no shortening itself.
   void reserve(std::string_view path);

@@ -15,7 +15,7 @@ HEADER = """\
 
 
 def spelling(value):
-    """As `is_spelled` in src/dialects/table.h takes it."""
+    """As `equals_literal` in src/dialects/table.h takes it."""
     if isinstance(value, list):
         return f"[{','.join(map(spelling, value))}]"
     if isinstance(value, bytes):

@@ -52,7 +52,7 @@ def schemas():
 
 
 def spelling(argument):
-    """As `is_spelled` in src/dialects/table.h takes it."""
+    """As `equals_literal` in src/dialects/table.h takes it."""
     value = argument.default_value
     if value is None:
         return "none"

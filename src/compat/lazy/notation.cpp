@@ -44,7 +44,8 @@ class Notation {
   const Selection& selection_;
   bool is_native_ = false;
   std::vector<Item> order_;
-  std::unordered_map<std::uint64_t, std::optional<std::size_t>> numbers_;  // Empty while open.
+  // Empty while its operands are being visited.
+  std::unordered_map<std::uint64_t, std::optional<std::size_t>> numbers_;
   std::unordered_map<std::uint64_t, std::size_t> roots_;
 };
 
@@ -54,7 +55,8 @@ Item Notation::source_of(ValueId id) const {
   return {producer};
 }
 
-// PyTorch stacks all of a node's operands, so the last is numbered first.
+// A post-order walk, as in PyTorch: it pushes all of a node's operands on a stack, so the last is
+// numbered first.
 void Notation::visit(Item root) {
   for (std::vector<Item> stack{root}; !stack.empty();) {
     const Item item = stack.back();
@@ -73,9 +75,9 @@ void Notation::visit(Item root) {
 }
 
 void Notation::order_from_outputs() {
-  for (std::size_t place = 0; const Port& port : graph_.outputs) {
+  for (std::size_t position = 0; const Port& port : graph_.outputs) {
     visit(source_of(port.value));
-    roots_[source_of(port.value).key()] = place++;
+    roots_[source_of(port.value).key()] = position++;
   }
   for (const NodeId id : graph_.nodes) visit({id});
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "dialects/default_inputs.h"
 #include "diff/differences/nodes.h"
 #include "model/dataflow.h"
-#include "model/default_inputs.h"
 
 namespace irlens::diffing {
 namespace {

@@ -32,7 +32,8 @@ void check_version(const Json& manifest) {
   }
 }
 
-// The snapshot may itself have come from a bundle, so earlier marks go.
+// Marks the failure's subject. Earlier marks are removed, since the snapshot may itself have come
+// from a bundle.
 template <class Id>
 void mark_site(Builder& builder, const Json& manifest, std::size_t rows) {
   const char* key = kSubjectKeys[Subject(Id()).index()];

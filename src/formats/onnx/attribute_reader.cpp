@@ -23,20 +23,20 @@ struct Kind {
 };
 
 constexpr Kind kKinds[] = {
-    {1, 2, Item::real, false},
-    {6, 7, Item::real, true},
-    {2, 3, Item::integer, false},
-    {7, 8, Item::integer, true},
-    {3, 4, Item::string, false},
-    {8, 9, Item::string, true},
-    {4, 5, Item::tensor, false},
-    {9, 10, Item::tensor, true},
-    {5, 6, Item::graph, false},
-    {10, 11, Item::graph, true},
-    {11, 22, Item::sparse_tensor, false},
-    {12, 23, Item::sparse_tensor, true},
-    {13, 14, Item::type, false},
-    {14, 15, Item::type, true},
+    {1, AttributeProto::kF, Item::real, false},                       // FLOAT
+    {6, AttributeProto::kFloats, Item::real, true},                   // FLOATS
+    {2, AttributeProto::kI, Item::integer, false},                    // INT
+    {7, AttributeProto::kInts, Item::integer, true},                  // INTS
+    {3, AttributeProto::kS, Item::string, false},                     // STRING
+    {8, AttributeProto::kStrings, Item::string, true},                // STRINGS
+    {4, AttributeProto::kT, Item::tensor, false},                     // TENSOR
+    {9, AttributeProto::kTensors, Item::tensor, true},                // TENSORS
+    {5, AttributeProto::kG, Item::graph, false},                      // GRAPH
+    {10, AttributeProto::kGraphs, Item::graph, true},                 // GRAPHS
+    {11, AttributeProto::kSparseTensor, Item::sparse_tensor, false},  // SPARSE_TENSOR
+    {12, AttributeProto::kSparseTensors, Item::sparse_tensor, true},  // SPARSE_TENSORS
+    {13, AttributeProto::kTp, Item::type, false},                     // TYPE_PROTO
+    {14, AttributeProto::kTypeProtos, Item::type, true},              // TYPE_PROTOS
 };
 
 struct Header {
@@ -50,14 +50,14 @@ Header read_header(std::string_view data) {
   Header header;
   std::uint32_t content_field = 0;
   for (Message message(data); message.next();) {
-    if (message.key() == bytes(1)) {
+    if (message.key() == bytes(AttributeProto::kName)) {
       header.name = message.get_text();
-    } else if (message.key() == bytes(21)) {
+    } else if (message.key() == bytes(AttributeProto::kRefAttrName)) {
       header.reference = message.get_text();
-    } else if (message.key() == varint(20)) {
+    } else if (message.key() == varint(AttributeProto::kType)) {
       header.code = message.get_int32();
     } else {
-      if (message.tag() != 13) content_field = message.tag();
+      if (message.tag() != AttributeProto::kDocString) content_field = message.tag();
       message.skip();
     }
   }

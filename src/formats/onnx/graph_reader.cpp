@@ -45,14 +45,14 @@ class GraphReader {
 
  private:
   template <class Read>
-  void unless_corrupt(std::string_view what, Read read);
+  void skip_if_corrupt(std::string_view what, Read read);
   template <class Read>
   void read_each(const Encoded& items, std::string_view what, Read read) {
-    for (const std::string_view item : items) unless_corrupt(what, [&] { read(item); });
+    for (const std::string_view item : items) skip_if_corrupt(what, [&] { read(item); });
   }
 
-  void keep_text(std::string_view key, std::string_view text);
-  void keep_entry(std::string_view data);
+  void add_text_metadata(std::string_view key, std::string_view text);
+  void add_metadata_entry(std::string_view data);
   ValueInfo read_value_info(std::string_view data);
   ValueInfo read_port(std::string_view data);
   void add_metadata(ValueId id, Attributes more);
@@ -77,7 +77,7 @@ class GraphReader {
 };
 
 template <class Read>
-void GraphReader::unless_corrupt(std::string_view what, Read read) {
+void GraphReader::skip_if_corrupt(std::string_view what, Read read) {
   try {
     read();
   } catch (const protozero::exception&) {
@@ -86,29 +86,29 @@ void GraphReader::unless_corrupt(std::string_view what, Read read) {
   }
 }
 
-void GraphReader::keep_text(std::string_view key, std::string_view text) {
+void GraphReader::add_text_metadata(std::string_view key, std::string_view text) {
   metadata_.push_back({builder_.copy(key), builder_.copy(text)});
 }
 
-void GraphReader::keep_entry(std::string_view data) {
+void GraphReader::add_metadata_entry(std::string_view data) {
   const auto [key, value] = string_entry(data);
   // "doc" stands for the doc string.
-  keep_text(key == "doc" ? "metadata_props.doc" : key, value);
+  add_text_metadata(key == "doc" ? "metadata_props.doc" : key, value);
 }
 
 void GraphReader::split_graph(std::string_view data) {
-  unless_corrupt("the rest of it", [&] {
+  skip_if_corrupt("the rest of it", [&] {
     for_each_text_field(data, [&](std::uint32_t field, std::string_view content) {
-      if (field == 1) parts_.nodes.push_back(content);
-      if (field == 2) builder_[id_].name = builder_.copy(content);
-      if (field == 5) parts_.initializers.push_back(content);
-      if (field == 10) keep_text("doc", content);
-      if (field == 11) parts_.inputs.push_back(content);
-      if (field == 12) parts_.outputs.push_back(content);
-      if (field == 13) parts_.value_infos.push_back(content);
-      if (field == 14) parts_.annotations.push_back(content);
-      if (field == 15) parts_.sparse_initializers.push_back(content);
-      if (field == 16) keep_entry(content);
+      if (field == GraphProto::kNode) parts_.nodes.push_back(content);
+      if (field == GraphProto::kName) builder_[id_].name = builder_.copy(content);
+      if (field == GraphProto::kInitializer) parts_.initializers.push_back(content);
+      if (field == GraphProto::kDocString) add_text_metadata("doc", content);
+      if (field == GraphProto::kInput) parts_.inputs.push_back(content);
+      if (field == GraphProto::kOutput) parts_.outputs.push_back(content);
+      if (field == GraphProto::kValueInfo) parts_.value_infos.push_back(content);
+      if (field == GraphProto::kQuantizationAnnotation) parts_.annotations.push_back(content);
+      if (field == GraphProto::kSparseInitializer) parts_.sparse_initializers.push_back(content);
+      if (field == GraphProto::kMetadataProps) add_metadata_entry(content);
       context_.mapping.passed_over(content.size());
     });
   });
@@ -117,17 +117,17 @@ void GraphReader::split_graph(std::string_view data) {
 void GraphReader::split_function(std::string_view data) {
   is_function_ = true;
   std::vector<Attribute> opsets;
-  unless_corrupt("the rest of it", [&] {
+  skip_if_corrupt("the rest of it", [&] {
     for_each_text_field(data, [&](std::uint32_t field, std::string_view content) {
-      if (field == 4) parts_.inputs.push_back(content);
-      if (field == 5) parts_.outputs.push_back(content);
-      if (field == 6) parameters_.push_back({builder_.copy(content), {}});
-      if (field == 7) parts_.nodes.push_back(content);
-      if (field == 8) keep_text("doc", content);
-      if (field == 9) opsets.push_back(read_opset(builder_, content));
-      if (field == 11) parts_.defaults.push_back(content);
-      if (field == 12) parts_.value_infos.push_back(content);
-      if (field == 14) keep_entry(content);
+      if (field == FunctionProto::kInput) parts_.inputs.push_back(content);
+      if (field == FunctionProto::kOutput) parts_.outputs.push_back(content);
+      if (field == FunctionProto::kAttribute) parameters_.push_back({builder_.copy(content), {}});
+      if (field == FunctionProto::kNode) parts_.nodes.push_back(content);
+      if (field == FunctionProto::kDocString) add_text_metadata("doc", content);
+      if (field == FunctionProto::kOpsetImport) opsets.push_back(read_opset(builder_, content));
+      if (field == FunctionProto::kAttributeProto) parts_.defaults.push_back(content);
+      if (field == FunctionProto::kValueInfo) parts_.value_infos.push_back(content);
+      if (field == FunctionProto::kMetadataProps) add_metadata_entry(content);
     });
   });
   metadata_.push_back({"opsets", Map{builder_.copy(opsets)}});
@@ -136,10 +136,12 @@ void GraphReader::split_function(std::string_view data) {
 ValueInfo GraphReader::read_value_info(std::string_view data) {
   ValueInfo info;
   for_each_text_field(data, [&](std::uint32_t field, std::string_view content) {
-    if (field == 1) info.name = content;
-    if (field == 2) info.type = context_.type_of(content);
-    if (field == 3) info.metadata.push_back({"doc", builder_.copy(content)});
-    if (field == 4) info.metadata.push_back(read_entry(builder_, content));
+    if (field == ValueInfoProto::kName) info.name = content;
+    if (field == ValueInfoProto::kType) info.type = context_.type_of(content);
+    if (field == ValueInfoProto::kDocString)
+      info.metadata.push_back({"doc", builder_.copy(content)});
+    if (field == ValueInfoProto::kMetadataProps)
+      info.metadata.push_back(read_entry(builder_, content));
   });
   return info;
 }
@@ -197,7 +199,8 @@ AttributeValue GraphReader::read_child(NodeId parent, Graph::Role role, std::str
 
 void GraphReader::read_nodes() {
   NodeReader reader(context_, names_);
-  // Where the table of names outgrows the cache, waiting for it would be a third of the time.
+  // In a large graph the table of names does not fit the CPU's cache, and cache misses would take a
+  // third of the time. So the names of a later node are prefetched.
   const auto look_ahead = [&](std::size_t index, NodeReader::Names which) {
     constexpr std::size_t kCachedNodes = 200'000;
     constexpr std::size_t kDistance = 8;
@@ -208,7 +211,7 @@ void GraphReader::read_nodes() {
   outputs.reserve(parts_.nodes.size());
   for (const std::string_view data : parts_.nodes) {
     look_ahead(outputs.size(), NodeReader::Names::outputs);
-    outputs.push_back(reader.announce_outputs(data));
+    outputs.push_back(reader.declare_outputs(data));
   }
 
   const ChildReader child_reader = [this](NodeId parent, Graph::Role role, std::string_view data) {
@@ -244,8 +247,8 @@ void GraphReader::read_signature_outputs() {
     const ValueInfo info = read_port(data);
     const ValueId id = names_.resolve(info.name);
     Value& value = builder_[id];
-    const bool says_more = !value.type.known() || (!value.type.ranked && info.type.ranked);
-    if (value.graph == id_ && says_more) value.type = info.type;
+    const bool is_more_specific = !value.type.known() || (!value.type.ranked && info.type.ranked);
+    if (value.graph == id_ && is_more_specific) value.type = info.type;
     add_metadata(id, info.metadata);
     ports.push_back({id, info.type});
   });
@@ -254,10 +257,11 @@ void GraphReader::read_signature_outputs() {
 
 // A TensorAnnotation names the tensors that hold a value's scale and zero point.
 void GraphReader::read_annotation(std::string_view data) {
-  const ValueId id = names_.find_local(text_field(data, 1));
+  const ValueId id = names_.find_local(text_field(data, TensorAnnotation::kTensorName));
   if (id == ValueId::none) return;
   std::vector<Attribute> entries;
-  for (Message message(data); message.next(2, protozero::pbf_wire_type::length_delimited);) {
+  for (Message message(data); message.next(TensorAnnotation::kQuantParameterTensorNames,
+                                           protozero::pbf_wire_type::length_delimited);) {
     entries.push_back(read_entry(builder_, message.get_text()));
   }
   add_metadata(id, builder_.copy_one(Attribute{"quantization", Map{builder_.copy(entries)}}));
@@ -308,10 +312,11 @@ void read_function(Context& context, GraphId id, std::string_view data) {
 
 Attribute read_opset(Builder& builder, std::string_view data) {
   std::int64_t version = 0;
-  for (Message message(data); message.next(2, protozero::pbf_wire_type::varint);) {
+  for (Message message(data);
+       message.next(OperatorSetIdProto::kVersion, protozero::pbf_wire_type::varint);) {
     version = message.get_int64();
   }
-  return {builder.copy(text_field(data, 1)), version};
+  return {builder.copy(text_field(data, OperatorSetIdProto::kDomain)), version};
 }
 
 }  // namespace irlens::onnx

@@ -27,12 +27,13 @@ void NodeReader::prefetch(std::string_view data, Names which) const {
   }
 }
 
-std::span<const ValueId> NodeReader::announce_outputs(std::string_view data) {
+std::span<const ValueId> NodeReader::declare_outputs(std::string_view data) {
   outputs_.clear();
   try {
-    for (Message message(data); message.next(2, protozero::pbf_wire_type::length_delimited);) {
+    for (Message message(data);
+         message.next(NodeProto::kOutput, protozero::pbf_wire_type::length_delimited);) {
       const std::string_view name = message.get_text();
-      outputs_.push_back(name.empty() ? ValueId::none : names_.announce(name));
+      outputs_.push_back(name.empty() ? ValueId::none : names_.declare(name));
     }
   } catch (const protozero::exception&) {
     return builder_.copy(outputs_);  // `read` meets the same fault, and reports it.
@@ -76,30 +77,30 @@ void NodeReader::read(NodeId id, std::string_view data, const ChildReader& read_
   try {
     for (Message message(data); message.next();) {
       switch (message.key()) {
-        case bytes(1): {
+        case bytes(NodeProto::kInput): {
           const std::string_view name = message.get_text();
           inputs_.push_back({name.empty() ? ValueId::none : names_.resolve(name), {}});
           break;
         }
-        case bytes(3):
+        case bytes(NodeProto::kName):
           node.name = builder_.copy(message.get_text());
           break;
-        case bytes(4):
+        case bytes(NodeProto::kOpType):
           node.op = builder_.copy(message.get_text());
           break;
-        case bytes(5):
+        case bytes(NodeProto::kAttribute):
           encoded_attributes_.push_back(message.get_text());
           break;
-        case bytes(6):
+        case bytes(NodeProto::kDocString):
           doc = message.get_text();
           break;
-        case bytes(7):
+        case bytes(NodeProto::kDomain):
           node.domain = builder_.copy(normal_domain(message.get_text()));
           break;
-        case bytes(8):
+        case bytes(NodeProto::kOverload):
           overload = message.get_text();
           break;
-        case bytes(9):
+        case bytes(NodeProto::kMetadataProps):
           encoded_metadata_.push_back(message.get_text());
           break;
         default:
@@ -142,7 +143,7 @@ void NodeReader::read(NodeId id, std::string_view data, const ChildReader& read_
   node.subgraphs = builder_.copy(subgraphs);
   builder_[id] = node;
   for (const ValueId output : node.outputs) {
-    if (output != ValueId::none) names_.reach(output);
+    if (output != ValueId::none) names_.mark_reached(output);
   }
 }
 

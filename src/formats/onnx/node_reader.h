@@ -20,12 +20,12 @@ class NodeReader {
   NodeReader(Context& context, ValueNames& names)
       : context_(context), builder_(context.builder), names_(names) {}
 
-  /// NodeProto's fields that hold them.
-  enum class Names : std::uint8_t { inputs = 1, outputs = 2 };
+  /// Which of a NodeProto's lists of names to prefetch.
+  enum class Names : std::uint8_t { inputs = NodeProto::kInput, outputs = NodeProto::kOutput };
   /// Prepares the lookups of a node that comes soon.
   void prefetch(std::string_view data, Names which) const;
 
-  std::span<const ValueId> announce_outputs(std::string_view data);
+  std::span<const ValueId> declare_outputs(std::string_view data);
 
   /// Completes an added node that already has its outputs.
   void read(NodeId id, std::string_view data, const ChildReader& read_child);

@@ -6,12 +6,13 @@
 #include <string_view>
 #include <utility>
 
+#include "formats/onnx/fields.h"
 #include "model/builder.h"
 
 namespace irlens::onnx {
 
-// A field's number together with its wire type. protozero's getters only assert the wire type, so
-// every `case` must match both.
+// Protobuf's key: a field's number together with its wire type. protozero's getters only assert the
+// wire type, so every `case` must match both.
 constexpr std::uint32_t varint(std::uint32_t field) { return field << 3U; }
 constexpr std::uint32_t fixed64(std::uint32_t field) { return field << 3U | 1U; }
 constexpr std::uint32_t bytes(std::uint32_t field) { return field << 3U | 2U; }
@@ -63,7 +64,8 @@ void for_each_text_field(std::string_view data, Visit visit) {
 
 /// The key and value of a StringStringEntryProto.
 inline std::pair<std::string_view, std::string_view> string_entry(std::string_view data) {
-  return {text_field(data, 1), text_field(data, 2)};
+  return {text_field(data, StringStringEntryProto::kKey),
+          text_field(data, StringStringEntryProto::kValue)};
 }
 
 inline Attribute read_entry(Builder& builder, std::string_view data) {

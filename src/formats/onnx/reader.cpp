@@ -14,8 +14,8 @@
 namespace irlens::onnx {
 namespace {
 
-// The fields of a ModelProto, as far as the file is sound.
-struct Outline {
+// The fields of a ModelProto, up to any damage in the file.
+struct ModelFields {
   std::optional<std::int64_t> ir_version;
   std::optional<std::int64_t> model_version;
   std::string_view producer;
@@ -28,78 +28,79 @@ struct Outline {
   std::vector<std::string_view> functions;
   bool has_training_info = false;
   bool has_device_configuration = false;
-  bool has_foreign_field = false;  // Before the graph, one that a ModelProto cannot have.
+  bool has_unknown_field = false;  // The graph is preceded by a field that no ModelProto has.
 
   std::optional<std::size_t> damage;  // The offset of the first field that cannot be read.
   std::uint32_t damaged_key = 0;
   bool cut_off = false;
 };
 
-void read_field(Message& message, Outline& outline) {
+void read_field(Message& message, ModelFields& fields) {
   switch (message.key()) {
-    case varint(1):
-      outline.ir_version = message.get_int64();
+    case varint(ModelProto::kIrVersion):
+      fields.ir_version = message.get_int64();
       break;
-    case bytes(2):
-      outline.producer = message.get_text();
+    case bytes(ModelProto::kProducerName):
+      fields.producer = message.get_text();
       break;
-    case bytes(3):
-      outline.producer_version = message.get_text();
+    case bytes(ModelProto::kProducerVersion):
+      fields.producer_version = message.get_text();
       break;
-    case bytes(4):
-      outline.domain = message.get_text();
+    case bytes(ModelProto::kDomain):
+      fields.domain = message.get_text();
       break;
-    case varint(5):
-      outline.model_version = message.get_int64();
+    case varint(ModelProto::kModelVersion):
+      fields.model_version = message.get_int64();
       break;
-    case bytes(6):
-      outline.doc = message.get_text();
+    case bytes(ModelProto::kDocString):
+      fields.doc = message.get_text();
       break;
-    case bytes(7):
-      outline.graph_parts.push_back(message.get_text());
+    case bytes(ModelProto::kGraph):
+      fields.graph_parts.push_back(message.get_text());
       break;
-    case bytes(8):
-      outline.opsets.push_back(message.get_text());
+    case bytes(ModelProto::kOpsetImport):
+      fields.opsets.push_back(message.get_text());
       break;
-    case bytes(14):
-      outline.properties.push_back(message.get_text());
+    case bytes(ModelProto::kMetadataProps):
+      fields.properties.push_back(message.get_text());
       break;
-    case bytes(25):
-      outline.functions.push_back(message.get_text());
+    case bytes(ModelProto::kFunctions):
+      fields.functions.push_back(message.get_text());
       break;
     default:
-      outline.has_training_info |= message.key() == bytes(20);
-      outline.has_device_configuration |= message.key() == bytes(26);
-      outline.has_foreign_field |= outline.graph_parts.empty() && message.tag() <= 14;
+      fields.has_training_info |= message.key() == bytes(ModelProto::kTrainingInfo);
+      fields.has_device_configuration |= message.key() == bytes(ModelProto::kConfiguration);
+      fields.has_unknown_field |=
+          fields.graph_parts.empty() && message.tag() <= ModelProto::kMetadataProps;
       message.skip();
   }
 }
 
-Outline read_outline(std::string_view data) {
-  Outline outline;
+ModelFields read_model_fields(std::string_view data) {
+  ModelFields fields;
   std::size_t offset = 0;
   try {
     for (Message message(data); message.next(); offset = data.size() - message.length()) {
-      outline.damaged_key = message.key();
-      read_field(message, outline);
-      outline.damaged_key = 0;
+      fields.damaged_key = message.key();
+      read_field(message, fields);
+      fields.damaged_key = 0;
     }
   } catch (const protozero::end_of_buffer_exception&) {
-    outline.damage = offset;
-    outline.cut_off = true;
+    fields.damage = offset;
+    fields.cut_off = true;
   } catch (const protozero::exception&) {
-    outline.damage = offset;
+    fields.damage = offset;
   }
-  return outline;
+  return fields;
 }
 
-ModelInfo read_info(Context& context, const Outline& outline, std::uint64_t file_size) {
+ModelInfo read_info(Context& context, const ModelFields& fields, std::uint64_t file_size) {
   Builder& builder = context.builder;
   std::vector<Attribute> opsets;
   std::vector<Attribute> properties;
   try {
-    for (const std::string_view data : outline.opsets) opsets.push_back(read_opset(builder, data));
-    for (const std::string_view data : outline.properties) {
+    for (const std::string_view data : fields.opsets) opsets.push_back(read_opset(builder, data));
+    for (const std::string_view data : fields.properties) {
       properties.push_back(read_entry(builder, data));
     }
   } catch (const protozero::exception&) {
@@ -107,36 +108,38 @@ ModelInfo read_info(Context& context, const Outline& outline, std::uint64_t file
   }
 
   std::vector<std::string> versions;
-  if (outline.ir_version) versions.push_back(concat("IR ", *outline.ir_version));
+  if (fields.ir_version) versions.push_back(concat("IR ", *fields.ir_version));
   for (const Attribute& opset : opsets) {
     const auto version = std::get<std::int64_t>(opset.value);
     const bool is_standard = normal_domain(opset.name).empty();
     if (is_standard) context.opset = version;
     versions.push_back(concat(is_standard ? "opset" : opset.name, ' ', version));
   }
+  constexpr std::int64_t kFirstIrVersionWithOpsets = 3;
   // Protobuf has no end mark, and the opsets are written after the graph.
-  if (opsets.empty() && outline.ir_version >= 3 && !outline.damage) {
+  if (opsets.empty() && fields.ir_version >= kFirstIrVersionWithOpsets && !fields.damage) {
     builder.warn_incomplete("the model imports no opset; the file may be cut off");
   }
 
   std::vector<Attribute> metadata{{"opsets", Map{builder.copy(opsets)}}};
-  if (!outline.domain.empty()) metadata.push_back({"domain", builder.copy(outline.domain)});
-  if (outline.model_version) metadata.push_back({"model_version", *outline.model_version});
-  if (!outline.doc.empty()) metadata.push_back({"doc", builder.copy(outline.doc)});
+  if (!fields.domain.empty()) metadata.push_back({"domain", builder.copy(fields.domain)});
+  if (fields.model_version) metadata.push_back({"model_version", *fields.model_version});
+  if (!fields.doc.empty()) metadata.push_back({"doc", builder.copy(fields.doc)});
   if (!properties.empty()) metadata.push_back({"properties", Map{builder.copy(properties)}});
   return {"onnx", builder.copy(join(versions, ", ")),
-          builder.copy(trimmed(concat(outline.producer, ' ', outline.producer_version))), file_size,
+          builder.copy(trimmed(concat(fields.producer, ' ', fields.producer_version))), file_size,
           builder.copy(metadata)};
 }
 
 // Functions may call each other, so all get their ids before any is read.
 std::vector<std::pair<GraphId, std::string_view>> declare_functions(Context& context,
-                                                                    const Outline& outline) {
+                                                                    const ModelFields& fields) {
   std::vector<std::pair<GraphId, std::string_view>> declared;
-  for (const std::string_view data : outline.functions) {
+  for (const std::string_view data : fields.functions) {
     try {
-      const FunctionKey key{normal_domain(text_field(data, 10)), text_field(data, 1),
-                            text_field(data, 13)};
+      const FunctionKey key{normal_domain(text_field(data, FunctionProto::kDomain)),
+                            text_field(data, FunctionProto::kName),
+                            text_field(data, FunctionProto::kOverload)};
       const auto& [domain, name, overload] = key;
       const std::string label =
           concat(domain, domain.empty() ? "" : "::", name, overload.empty() ? "" : ":", overload);
@@ -154,15 +157,15 @@ std::vector<std::pair<GraphId, std::string_view>> declare_functions(Context& con
   return declared;
 }
 
-void report_omissions(Builder& builder, const Outline& outline, std::uint64_t file_size) {
-  if (outline.damage) {
+void report_omissions(Builder& builder, const ModelFields& fields, std::uint64_t file_size) {
+  if (fields.damage) {
     builder.warn_incomplete(
-        concat("the file is ", outline.cut_off ? "cut off" : "corrupt", " after its graph; ",
-               counted(file_size - *outline.damage, "byte"),
+        concat("the file is ", fields.cut_off ? "cut off" : "corrupt", " after its graph; ",
+               counted(file_size - *fields.damage, "byte"),
                " at its end cannot be read, so opsets or functions may be missing"));
   }
-  if (outline.has_training_info) builder.note("the model's training_info is not shown");
-  if (outline.has_device_configuration) {
+  if (fields.has_training_info) builder.note("the model's training_info is not shown");
+  if (fields.has_device_configuration) {
     builder.note("the model's multi-device configuration is not shown");
   }
 }
@@ -180,22 +183,22 @@ void type_constants(Builder& builder) {
 
 bool recognises(std::string_view bytes) {
   constexpr std::int64_t kImplausibleVersion = 1000;
-  const Outline outline = read_outline(bytes);
-  if (outline.has_foreign_field || outline.ir_version >= kImplausibleVersion) return false;
-  if (!outline.graph_parts.empty()) return outline.ir_version || !outline.damage;
-  return outline.ir_version && (outline.cut_off || !outline.damage);
+  const ModelFields fields = read_model_fields(bytes);
+  if (fields.has_unknown_field || fields.ir_version >= kImplausibleVersion) return false;
+  if (!fields.graph_parts.empty()) return fields.ir_version || !fields.damage;
+  return fields.ir_version && (fields.cut_off || !fields.damage);
 }
 
 Builder read(const Input& input) {
   const std::uint64_t file_size = input.bytes().size();
-  const Outline outline = read_outline(input.bytes());
-  if (outline.graph_parts.empty() && outline.damaged_key == bytes(7)) {
+  const ModelFields fields = read_model_fields(input.bytes());
+  if (fields.graph_parts.empty() && fields.damaged_key == bytes(ModelProto::kGraph)) {
     fail(
         "this ONNX model is truncated: the file is cut off inside its graph, after {}; download "
         "or copy it again",
         counted(file_size, "byte"));
   }
-  if (outline.graph_parts.empty()) {
+  if (fields.graph_parts.empty()) {
     fail(
         "this starts like an ONNX model but has no graph, so it is truncated or another kind of "
         "protobuf file; export or download the model again");
@@ -203,15 +206,19 @@ Builder read(const Input& input) {
 
   Context context(input);
   Builder& builder = context.builder;
-  report_omissions(builder, outline, file_size);
-  builder.info() = read_info(context, outline, file_size);
+  report_omissions(builder, fields, file_size);
+  builder.info() = read_info(context, fields, file_size);
   const GraphId main = builder.add(Graph{});
-  const auto functions = declare_functions(context, outline);
-  read_graph(context, main, outline.graph_parts);
+  const auto functions = declare_functions(context, fields);
+  read_graph(context, main, fields.graph_parts);
   for (const auto& [id, data] : functions) read_function(context, id, data);
   type_constants(builder);
   context.tensors.report();
   return std::move(builder);
+}
+
+bool has_original_file(const Model& model) {
+  return model.info().format == "onnx" && Storage::original(model) != nullptr;
 }
 
 }  // namespace irlens::onnx

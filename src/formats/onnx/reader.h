@@ -12,4 +12,8 @@ bool recognises(std::string_view bytes);
 
 Builder read(const Input& input);
 
+/// Whether the model was read from an ONNX file, whose bytes can then be copied. A snapshot of an
+/// ONNX model was not.
+bool has_original_file(const Model& model);
+
 }  // namespace irlens::onnx

@@ -13,7 +13,8 @@
 namespace irlens::onnx {
 namespace {
 
-// An element takes at most eleven bytes as a field, or one byte for four elements.
+// The longest encoding of a small tensor: a field takes at most 11 bytes for each byte of data, and
+// the name and shape get 1024.
 constexpr std::size_t kSmallEncodedBytes = 11 * kSmallTensorBytes + 1024;
 
 std::string tensor_label(std::string_view name) {
@@ -46,38 +47,39 @@ TensorReader::Fields TensorReader::read_fields(std::string_view data) {
   dims_.clear();
   for (Message message(data); message.next();) {
     switch (message.key()) {
-      case varint(1):
-      case bytes(1):
+      case varint(TensorProto::kDims):
+      case bytes(TensorProto::kDims):
         message.get_integers([&](std::int64_t size) { dims_.push_back(Dim::of(size)); });
         break;
-      case varint(2):
+      case varint(TensorProto::kDataType):
         set_element(builder_, fields.type, message.get_int32());
         break;
-      case bytes(8):
+      case bytes(TensorProto::kName):
         fields.name = message.get_text();
         break;
-      case bytes(9):
+      case bytes(TensorProto::kRawData):
         fields.raw = message.get_text();
         break;
-      case bytes(12):
+      case bytes(TensorProto::kDocString):
         fields.metadata.push_back({"doc", builder_.copy(message.get_text())});
         break;
-      case bytes(13): {
+      case bytes(TensorProto::kExternalData): {
         const auto [key, value] = string_entry(message.get_text());
         if (key == "location") fields.location = value;
         if (key == "offset") fields.offset = value;
         if (key == "length") fields.length = value;
         break;
       }
-      case varint(14):
-        fields.is_external = message.get_int32() == 1;
+      case varint(TensorProto::kDataLocation):
+        fields.is_external = message.get_int32() == kExternalLocation;
         break;
-      case bytes(16):
+      case bytes(TensorProto::kMetadataProps):
         fields.metadata.push_back(read_entry(builder_, message.get_text()));
         break;
       default:
-        fields.is_segment |= message.tag() == 3;
-        fields.has_typed_data |= message.tag() >= 4 && message.tag() <= 11;
+        fields.is_segment |= message.tag() == TensorProto::kSegment;
+        fields.has_typed_data |=
+            message.tag() >= TensorProto::kFloatData && message.tag() <= TensorProto::kUint64Data;
         message.skip();
     }
   }
@@ -116,7 +118,8 @@ TensorData TensorReader::locate(const Fields& fields, std::string_view data, Ten
   }
   if (!fields.has_typed_data) return {};
 
-  // Only reading strings tells their size, and they are never the bulk of a model.
+  // Strings are decoded at once: only that tells their size, and they are never the bulk of a
+  // model.
   if (tensor.type.element == ElementType::string ||
       (data.size() <= kSmallEncodedBytes && tensor.type.byte_size() <= kSmallTensorBytes)) {
     try {
@@ -155,11 +158,12 @@ NamedTensor TensorReader::read(std::string_view data) {
 }
 
 NamedTensor TensorReader::read_sparse(std::string_view data) {
-  NamedTensor values = read(text_field(data, 1));
-  const NamedTensor indices = read(text_field(data, 2));
+  NamedTensor values = read(text_field(data, SparseTensorProto::kValues));
+  const NamedTensor indices = read(text_field(data, SparseTensorProto::kIndices));
   dims_.clear();
-  for (Message message(data); message.next(3);) {
-    if (message.key() == varint(3) || message.key() == bytes(3)) {
+  for (Message message(data); message.next(SparseTensorProto::kDims);) {
+    if (message.key() == varint(SparseTensorProto::kDims) ||
+        message.key() == bytes(SparseTensorProto::kDims)) {
       message.get_integers([&](std::int64_t size) { dims_.push_back(Dim::of(size)); });
     } else {
       message.skip();

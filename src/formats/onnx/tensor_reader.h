@@ -16,7 +16,7 @@ struct NamedTensor {
   Attributes metadata;
 };
 
-/// Reads what describes a tensor, and only notes where its bytes are unless they are few.
+/// Reads TensorProtos. It copies the bytes of small tensors, and only notes where the others are.
 class TensorReader {
  public:
   TensorReader(Builder& builder, const Input& input);
@@ -25,7 +25,7 @@ class TensorReader {
   NamedTensor read_sparse(std::string_view data);
   /// All of a file beside the model, as bytes. The name must be a copy.
   TensorId read_file(std::string_view name);
-  /// Gives the diagnostics that sum up many tensors.
+  /// Adds one diagnostic for each fault that many tensors share.
   void report();
 
  private:

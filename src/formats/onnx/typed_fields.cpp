@@ -8,32 +8,23 @@
 namespace irlens::onnx {
 namespace {
 
-enum Field : std::uint32_t {
-  float_data = 4,
-  int32_data = 5,
-  string_data = 6,
-  int64_data = 7,
-  double_data = 10,
-  uint64_data = 11,
-};
-
-Field field_for(ElementType element) {
+std::uint32_t field_for(ElementType element) {
   switch (element) {
     case ElementType::float32:
     case ElementType::complex64:
-      return float_data;
+      return TensorProto::kFloatData;
     case ElementType::float64:
     case ElementType::complex128:
-      return double_data;
+      return TensorProto::kDoubleData;
     case ElementType::int64:
-      return int64_data;
+      return TensorProto::kInt64Data;
     case ElementType::uint32:
     case ElementType::uint64:
-      return uint64_data;
+      return TensorProto::kUint64Data;
     case ElementType::string:
-      return string_data;
+      return TensorProto::kStringData;
     default:
-      return int32_data;
+      return TensorProto::kInt32Data;
   }
 }
 
@@ -51,9 +42,9 @@ std::string pack_six_bits(std::string_view entries) {
 }
 
 std::string gather(std::string_view tensor, ElementType element) {
-  const Field field = field_for(element);
-  const bool is_float = field == float_data || field == double_data;
-  const bool is_integer = !is_float && field != string_data;
+  const std::uint32_t field = field_for(element);
+  const bool is_float = field == TensorProto::kFloatData || field == TensorProto::kDoubleData;
+  const bool is_integer = !is_float && field != TensorProto::kStringData;
   const std::size_t width = (traits(element).bits + 7) / 8;
   std::string out;
   for (Message message(tensor); message.next(field);) {
@@ -64,9 +55,9 @@ std::string gather(std::string_view tensor, ElementType element) {
       const std::string_view run = message.get_text();
       if (!is_float) append_low_bytes(out, run.size(), sizeof(std::uint32_t));
       out += run;
-    } else if (message.key() == fixed32(float_data)) {
+    } else if (message.key() == fixed32(TensorProto::kFloatData)) {
       append_low_bytes(out, message.get_fixed32(), sizeof(float));
-    } else if (message.key() == fixed64(double_data)) {
+    } else if (message.key() == fixed64(TensorProto::kDoubleData)) {
       append_low_bytes(out, message.get_fixed64(), sizeof(double));
     } else {
       message.skip();

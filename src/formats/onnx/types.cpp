@@ -14,7 +14,7 @@ struct DataType {
   std::string_view spelling;
 };
 
-// Indexed by number.
+// Indexed by TensorProto.DataType.
 constexpr DataType kDataTypes[] = {
     {ElementType::unknown, ""},
     {ElementType::float32, "FLOAT"},
@@ -53,10 +53,10 @@ Dim read_dim(Builder& builder, std::string_view data) {
   Dim dim;
   for (Message message(data); message.next();) {
     switch (message.key()) {
-      case varint(1):
+      case varint(TensorShapeProto::Dimension::kDimValue):
         dim = Dim::of(message.get_int64());
         break;
-      case bytes(2):
+      case bytes(TensorShapeProto::Dimension::kDimParam):
         dim = Dim::named(builder.copy(message.get_text()));
         break;
       default:
@@ -70,12 +70,12 @@ Type read_tensor_type(Builder& builder, std::string_view data, Type::Kind kind) 
   Type type{.kind = kind};
   std::vector<Dim> dims;
   for (Message message(data); message.next();) {
-    if (message.key() == varint(1)) {
+    if (message.key() == varint(TypeProto::Tensor::kElemType)) {
       set_element(builder, type, message.get_int32());
-    } else if (message.key() == bytes(2)) {
+    } else if (message.key() == bytes(TypeProto::Tensor::kShape)) {
       type.ranked = true;
       for (Message shape(message.get_text());
-           shape.next(1, protozero::pbf_wire_type::length_delimited);) {
+           shape.next(TensorShapeProto::kDim, protozero::pbf_wire_type::length_delimited);) {
         dims.push_back(read_dim(builder, shape.get_text()));
       }
     } else {
@@ -89,10 +89,13 @@ Type read_tensor_type(Builder& builder, std::string_view data, Type::Kind kind) 
 Type read_container(Builder& builder, std::string_view data, Type::Kind kind, unsigned depth) {
   Type type{.kind = kind};
   const bool is_map = kind == Type::Kind::map;
-  for (Message message(data); is_map && message.next(1, protozero::pbf_wire_type::varint);) {
+  for (Message message(data);
+       is_map && message.next(TypeProto::Map::kKeyType, protozero::pbf_wire_type::varint);) {
     set_element(builder, type, message.get_int32());
   }
-  type.children = builder.copy_one(read_type(builder, text_field(data, is_map ? 2 : 1), depth + 1));
+  // An Optional has its type in the same field as a Sequence.
+  const std::uint32_t field = is_map ? TypeProto::Map::kValueType : TypeProto::Sequence::kElemType;
+  type.children = builder.copy_one(read_type(builder, text_field(data, field), depth + 1));
   return type;
 }
 
@@ -121,22 +124,22 @@ Type read_type(Builder& builder, std::string_view data, unsigned depth) {
   }
   for (Message message(data); message.next();) {
     switch (message.key()) {
-      case bytes(1):
+      case bytes(TypeProto::kTensorType):
         type = read_tensor_type(builder, message.get_text(), Type::Kind::tensor);
         break;
-      case bytes(4):
+      case bytes(TypeProto::kSequenceType):
         type = read_container(builder, message.get_text(), Type::Kind::sequence, depth);
         break;
-      case bytes(5):
+      case bytes(TypeProto::kMapType):
         type = read_container(builder, message.get_text(), Type::Kind::map, depth);
         break;
-      case bytes(7):
+      case bytes(TypeProto::kOpaqueType):
         type = read_opaque(builder, message.get_text());
         break;
-      case bytes(8):
+      case bytes(TypeProto::kSparseTensorType):
         type = read_tensor_type(builder, message.get_text(), Type::Kind::sparse);
         break;
-      case bytes(9):
+      case bytes(TypeProto::kOptionalType):
         type = read_container(builder, message.get_text(), Type::Kind::optional, depth);
         break;
       default:

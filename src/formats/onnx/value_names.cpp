@@ -21,14 +21,14 @@ ValueId ValueNames::define(std::string_view name, Value::Kind kind) {
   return entries_[builder_[id].name] = id;
 }
 
-ValueId ValueNames::announce(std::string_view name) { return add(name, Value::Kind::result); }
+ValueId ValueNames::declare(std::string_view name) { return add(name, Value::Kind::result); }
 
-void ValueNames::reach(ValueId value) {
+void ValueNames::mark_reached(ValueId value) {
   last_reached_ = value;
   if (has_duplicates_) entries_[builder_[value].name] = value;
 }
 
-// Results are announced, and reached, in the order of their ids.
+// Results are declared, and reached, in the order of their ids.
 bool ValueNames::is_reached(ValueId value) const {
   return builder_[value].kind != Value::Kind::result ||
          (last_reached_ != ValueId::none && value <= last_reached_);

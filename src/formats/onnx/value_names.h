@@ -7,7 +7,8 @@
 
 namespace irlens::onnx {
 
-/// Which value each name means, at the point that the reader has reached in one graph.
+/// A symbol table: the value that each name refers to, at the point that the reader has reached in
+/// one graph.
 class ValueNames {
  public:
   ValueNames(Builder& builder, GraphId graph, const ValueNames* outer)
@@ -18,10 +19,10 @@ class ValueNames {
 
   /// Adds an input or a weight.
   ValueId define(std::string_view name, Value::Kind kind);
-  /// Adds a result ahead of its node, since nodes may come in any order.
-  ValueId announce(std::string_view name);
-  /// The reader has passed the node that yields this announced value.
-  void reach(ValueId value);
+  /// Adds a result before its node is read, since nodes may come in any order.
+  ValueId declare(std::string_view name);
+  /// Records that the reader has passed the node that produces this declared value.
+  void mark_reached(ValueId value);
 
   /// Only this graph's own values; otherwise `none`.
   ValueId find_local(std::string_view name) const;

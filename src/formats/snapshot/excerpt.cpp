@@ -16,9 +16,9 @@ Excerpt::Excerpt(const Model& model, const Selection& selection)
       model_(model) {
   const Graph& main = model[model.main_graph()];
   graphs.keep(model.main_graph());
-  keep_mentions(Map{model.info().metadata});
-  keep_mentions(Map{main.metadata});
-  keep_mentions(Map{main.attributes});
+  keep_referenced(Map{model.info().metadata});
+  keep_referenced(Map{main.metadata});
+  keep_referenced(Map{main.attributes});
   const std::vector<bool> in_view = graphs_in_view(model);
   for (const NodeId id : node_ids(model)) {
     if (!selection.shows(id) || !in_view[row(model[id].graph)]) continue;
@@ -44,8 +44,8 @@ Excerpt::Excerpt(const Model& model, const Selection& selection)
     for (const Port& port : graph.inputs) keep_value(port.value);
     for (const Port& port : graph.outputs) keep_value(port.value);
     for (const ValueId id : graph.weights) keep_value(id);
-    keep_mentions(Map{graph.attributes});
-    keep_mentions(Map{graph.metadata});
+    keep_referenced(Map{graph.attributes});
+    keep_referenced(Map{graph.metadata});
   }
   graphs.renumber();
   nodes.renumber();
@@ -66,15 +66,15 @@ void Excerpt::keep_node(NodeId id) {
   for_each_input(node, [&](ValueId value) { keep_value(value); });
   for (const ValueId output : node.outputs) keep_value(output);
   for (const Subgraph& subgraph : node.subgraphs) keep_graph(subgraph.graph);
-  keep_mentions(Map{node.attributes});
-  keep_mentions(Map{node.metadata});
+  keep_referenced(Map{node.attributes});
+  keep_referenced(Map{node.metadata});
 }
 
 void Excerpt::keep_value(ValueId id) {
   if (!values.keep(id)) return;
   keep_graph(model_[id].graph);
   keep_tensor(model_[id].tensor);
-  keep_mentions(Map{model_[id].metadata});
+  keep_referenced(Map{model_[id].metadata});
 }
 
 void Excerpt::keep_tensor(TensorId id) {
@@ -83,14 +83,14 @@ void Excerpt::keep_tensor(TensorId id) {
   tensors.keep(model_[id].sparse_indices);
 }
 
-void Excerpt::keep_mentions(const AttributeValue& value) {
+void Excerpt::keep_referenced(const AttributeValue& value) {
   if (const auto* tensor = value.as<TensorId>()) keep_tensor(*tensor);
   if (const auto* graph = value.as<GraphId>()) keep_graph(*graph);
   if (const auto* list = value.as<List>()) {
-    for (const AttributeValue& item : list->items) keep_mentions(item);
+    for (const AttributeValue& item : list->items) keep_referenced(item);
   }
   if (const auto* map = value.as<Map>()) {
-    for (const Attribute& entry : map->entries) keep_mentions(entry.value);
+    for (const Attribute& entry : map->entries) keep_referenced(entry.value);
   }
 }
 

@@ -60,7 +60,7 @@ class Excerpt {
   void keep_node(NodeId id);
   void keep_value(ValueId id);
   void keep_tensor(TensorId id);
-  void keep_mentions(const AttributeValue& value);
+  void keep_referenced(const AttributeValue& value);
   void find_boundary();
 
   const Model& model_;

@@ -7,7 +7,7 @@
 
 namespace irlens::snapshot_format {
 
-/// Holds the tensors that are at hand, or with `weights` all that can be read.
+/// The snapshot holds the small tensors that are in memory, or with `weights` all that can be read.
 std::string write(const Model& model, const Selection& selection, bool weights);
 
 }  // namespace irlens::snapshot_format

@@ -12,7 +12,7 @@ namespace {
 
 using flatbuffers::TypeTable;
 
-std::optional<std::size_t> member_place(const TypeTable& type, std::int64_t number) {
+std::optional<std::size_t> member_index(const TypeTable& type, std::int64_t number) {
   for (std::size_t i = 0; i < type.num_elems; ++i) {
     if (number == (type.values != nullptr ? type.values[i] : static_cast<std::int64_t>(i)))
       return i;
@@ -21,9 +21,9 @@ std::optional<std::size_t> member_place(const TypeTable& type, std::int64_t numb
 }
 
 const TypeTable* member_type(const TypeTable& union_type, std::int64_t tag) {
-  const auto place = member_place(union_type, tag);
-  if (!place || union_type.type_codes[*place].sequence_ref < 0) return nullptr;
-  return union_type.type_refs[union_type.type_codes[*place].sequence_ref]();
+  const auto index = member_index(union_type, tag);
+  if (!index || union_type.type_codes[*index].sequence_ref < 0) return nullptr;
+  return union_type.type_refs[union_type.type_codes[*index].sequence_ref]();
 }
 
 struct Field {
@@ -31,7 +31,7 @@ struct Field {
   const flatbuffers::Table& table;
   flatbuffers::voffset_t slot;
   bool is_vector;
-  std::int64_t otherwise;
+  std::int64_t default_value;
 
   template <class Stored>
   const flatbuffers::Vector<Stored>* vector() const {
@@ -40,7 +40,7 @@ struct Field {
   template <class Stored, class Shown>
   AttributeValue read() const {
     if (!is_vector)
-      return static_cast<Shown>(table.GetField<Stored>(slot, static_cast<Stored>(otherwise)));
+      return static_cast<Shown>(table.GetField<Stored>(slot, static_cast<Stored>(default_value)));
     return list_of(builder, items(vector<Stored>()),
                    [](Stored x) { return static_cast<Shown>(x); });
   }
@@ -96,8 +96,8 @@ const void* empty_vector() {
 }
 
 std::string_view member_name(const TypeTable& type, std::int64_t number) {
-  const auto place = member_place(type, number);
-  return place ? type.names[*place] : "";
+  const auto index = member_index(type, number);
+  return index ? type.names[*index] : "";
 }
 
 std::vector<Attribute> union_fields(Builder& builder, const TypeTable& union_type, std::int64_t tag,
@@ -107,11 +107,12 @@ std::vector<Attribute> union_fields(Builder& builder, const TypeTable& union_typ
   std::vector<Attribute> fields;
   for (std::size_t i = 0; i < type.num_elems; ++i) {
     const flatbuffers::TypeCode code = type.type_codes[i];
-    std::string_view otherwise = type.names[i];
-    const std::string_view name = take_until(otherwise, "_or_");
+    std::string_view default_value = type.names[i];
+    const std::string_view name = take_until(default_value, "_or_");
     const Field field{builder, *static_cast<const flatbuffers::Table*>(table),
                       flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(i)),
-                      code.is_repeating != 0, parse_number<std::int64_t>(otherwise).value_or(0)};
+                      code.is_repeating != 0,
+                      parse_number<std::int64_t>(default_value).value_or(0)};
     AttributeValue value =
         field_value(field, static_cast<flatbuffers::ElementaryType>(code.base_type));
     if (code.sequence_ref >= 0)
@@ -121,7 +122,8 @@ std::vector<Attribute> union_fields(Builder& builder, const TypeTable& union_typ
   return fields;
 }
 
-// A table's list of offsets is its vtable. A field reaches to the next one, or to the table's end.
+// Walks the table's vtable: its own size, the table's size, and then an offset for each field. A
+// field extends to the next one, or to the table's end.
 UnknownFields::UnknownFields(Builder& builder, std::string_view buffer, const TypeTable& union_type,
                              std::int64_t tag, const void* table) {
   if (table == nullptr || tag == 0) return;
@@ -131,7 +133,8 @@ UnknownFields::UnknownFields(Builder& builder, std::string_view buffer, const Ty
     return number_at<std::uint16_t>(buffer, vtable + (2 * i));
   };
   const TypeTable* known = member_type(union_type, tag);
-  const std::size_t first = 2 + (known == nullptr ? 0 : known->num_elems);
+  constexpr std::size_t kVtableHeaderEntries = 2;
+  const std::size_t first = kVtableHeaderEntries + (known == nullptr ? 0 : known->num_elems);
   const std::size_t count = entry(0) / 2;
   if (count <= first) return;
   builder.charge_memory(count * sizeof(std::size_t));
@@ -147,7 +150,7 @@ UnknownFields::UnknownFields(Builder& builder, std::string_view buffer, const Ty
     std::memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof bits));
     const auto offset = number_at<std::uint32_t>(bytes, 0);
     may_hold_offsets |= offset > 0 && offset % 4 == 0 && offset < buffer.size() - at;
-    numbers.push_back({builder.copy(concat("field_", i - 2)), bits});
+    numbers.push_back({builder.copy(concat("field_", i - kVtableHeaderEntries)), bits});
   }
 }
 

@@ -12,7 +12,7 @@ namespace irlens {
 namespace {
 
 // TensorRT writes two separator characters unescaped, and may end with NULs.
-std::string mended_text(std::string_view bytes) {
+std::string repaired_text(std::string_view bytes) {
   std::string text = to_utf8(bytes);
   text.resize(text.find_last_not_of('\0') + 1);
   if (text.find('\x1e') == std::string::npos && text.find('\x1f') == std::string::npos) return text;
@@ -36,7 +36,7 @@ bool starts_like_json(std::string_view bytes) {
   return start.starts_with("{\"") || start.starts_with("{}") || start.starts_with("[{\"");
 }
 
-JsonDocument::JsonDocument(std::string_view bytes) : text_(mended_text(bytes)) {
+JsonDocument::JsonDocument(std::string_view bytes) : text_(repaired_text(bytes)) {
   constexpr unsigned kFlags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                               rapidjson::kParseNanAndInfFlag | rapidjson::kParseFullPrecisionFlag |
                               rapidjson::kParseValidateEncodingFlag;
@@ -47,7 +47,7 @@ JsonDocument::JsonDocument(std::string_view bytes) : text_(mended_text(bytes)) {
   if (!document_.HasParseError() && stream.Tell() == size) return;
 
   const std::size_t offset = document_.HasParseError() ? document_.GetErrorOffset() : stream.Tell();
-  const auto line = 1 + std::ranges::count(mended_text(bytes).substr(0, offset), '\n');
+  const auto line = 1 + std::ranges::count(repaired_text(bytes).substr(0, offset), '\n');
   if (offset >= size) {
     fail("the JSON is cut off at line {}; write or copy the file again", line);
   }

@@ -10,14 +10,14 @@
 namespace irlens {
 namespace {
 
-// Lines of others wait in memory while a graph is read. A writer that is silent for this many has
-// died in the middle of its graph.
+// While one writer's graph is read, the lines of other writers wait in memory. A writer that is
+// silent for this many lines is taken to have died in the middle of its graph.
 constexpr std::size_t kLongestSilence = 500'000;
-constexpr std::size_t kReportsForGraph = 5;
-constexpr std::size_t kMostIdleWriters = 4096;
+constexpr std::size_t kMaxReportsPerGraph = 5;
+constexpr std::size_t kMaxIdleWriters = 4096;
 
 // A progress bar leaves its line open, so that a node may follow it there.
-bool hides_node(std::string_view line) {
+bool may_contain_node(std::string_view line) {
   if (trimmed(line).starts_with('%')) return true;
   // An indented line may be a node from its start, whatever its logger.
   if (!line.starts_with(' ')) take_until(line, "  ");
@@ -31,8 +31,9 @@ bool hides_node(std::string_view line) {
   return false;
 }
 
-// Python indents the code that it quotes by two spaces, and a prefix may have taken one. So are
-// the nodes of most formats indented, but none of those is a line of Python.
+// Whether the line is the source code that Python quotes under a warning. That is indented by two
+// spaces, or by one if a prefix took the other. The nodes of most formats are indented the same
+// way, but do not look like Python.
 bool is_quoted_code(std::string_view line) {
   const std::size_t indentation = line.find_first_not_of(' ');
   if (indentation != 1 && indentation != 2) return false;
@@ -96,12 +97,13 @@ std::size_t LineScanner::start_graph(std::string_view start) {
   return before.size() - prefix_.size();
 }
 
-// The later lines of a message may lack its logger's prefix, but not those that came after that.
+// A line is noise if another logger wrote it or it reads like a warning, unless it may contain a
+// node. The later lines of a message may lack the end of its first line's prefix.
 bool LineScanner::is_log_noise(std::string_view line) const {
   if (follows_warning_ && is_quoted_code(line)) return true;
   return (!opening_logger_.starts_with(waiting_.front().logger()) ||
           is_warning_or_progress(line)) &&
-         !hides_node(line);
+         !may_contain_node(line);
 }
 
 bool LineScanner::skip_to_graph_line(bool (*starts_graph)(std::string_view)) {
@@ -117,16 +119,17 @@ bool LineScanner::skip_to_graph_line(bool (*starts_graph)(std::string_view)) {
 }
 
 void LineScanner::reject() {
-  const bool is_message = can_drop_ && !earlier_logger_.starts_with(logger_) &&
-                          !hides_node({kept_.back().data(), kept_.back().size() - logger_.size()});
+  const bool is_message =
+      can_drop_ && !earlier_logger_.starts_with(logger_) &&
+      !may_contain_node({kept_.back().data(), kept_.back().size() - logger_.size()});
   if (!is_message) report_unreadable(number_);
   drop();
 }
 
 void LineScanner::report(std::size_t line, std::string_view fault) {
-  if (++reports_ <= kReportsForGraph) {
+  if (++reports_ <= kMaxReportsPerGraph) {
     log_.builder_.warn_incomplete(concat("line ", line, ' ', fault));
-  } else if (reports_ == kReportsForGraph + 1) {
+  } else if (reports_ == kMaxReportsPerGraph + 1) {
     log_.builder_.warn_incomplete(
         concat("more lines of that graph cannot be read, from line ", line, " on"));
   }
@@ -145,7 +148,8 @@ void LineScanner::report_cut_off(std::size_t first_line) {
       concat("the graph that starts at line ", first_line, " is cut off at line ", number_));
 }
 
-// Ranks come again, and the numbers of lines do not.
+// Decides whether a number such as `0: ` before each line is a rank or a line number. Ranks repeat,
+// and line numbers do not.
 void Log::read_prefix(std::string_view line) {
   prefix_.read(line, numbers_);
   if (prefix_.number.empty() || numbers_ == LogPrefix::Numbers::name_ranks ||
@@ -159,12 +163,13 @@ void Log::read_prefix(std::string_view line) {
     seen.insert(prefix_.number);
     ++count;
   }
-  if (count >= 3 * seen.size()) numbers_ = LogPrefix::Numbers::name_ranks;
+  constexpr std::size_t kMinLinesPerRank = 3;
+  if (count >= kMinLinesPerRank * seen.size()) numbers_ = LogPrefix::Numbers::name_ranks;
   prefix_.read(line, numbers_);
 }
 
-// Many loggers mark only a message's first line. So lines that lack the inner tags go on with the
-// last graph that had them.
+// Many loggers tag only a message's first line. So a line that lacks the inner tags belongs to the
+// writer that last started a graph with them.
 LineScanner& Log::writer_of(std::string_view content) {
   std::string_view tags = prefix_.tags;
   if (!tags.empty() && starts_graph_(content)) {
@@ -212,7 +217,7 @@ LineScanner* Log::next_writer() {
     if (!writer->waiting_.empty() && writer->waiting_.front().sequence == sequence) return writer;
     order_.pop_front();
     // Tags may be new on each line, as the ids of requests are.
-    if (writers_.size() > kMostIdleWriters && writer->last_sequence_ == sequence &&
+    if (writers_.size() > kMaxIdleWriters && writer->last_sequence_ == sequence &&
         writer->kept_.empty())
       writers_.erase(writers_.find(writer->tags_));
   }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 #include "formats/support/scanner.h"
+#include "formats/support/text.h"
 
 namespace irlens {
 namespace {
@@ -12,10 +14,7 @@ constexpr std::size_t kLongestPart = 256;
 constexpr std::string_view kLevels[] = {"DEBUG", "INFO",     "WARNING", "WARN",
                                         "ERROR", "CRITICAL", "FATAL",   "TRACE"};
 
-bool is_numeral(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
-bool holds(std::string_view text, std::string_view part) {
+bool contains_text(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
@@ -28,17 +27,17 @@ std::string_view take_while(std::string_view& text, Wanted wanted) {
   return run;
 }
 
-std::string_view take_numerals(std::string_view& text) { return take_while(text, is_numeral); }
+std::string_view take_digits(std::string_view& text) { return take_while(text, is_digit); }
 std::string_view take_spaces(std::string_view& text) {
   return take_while(text, [](char c) { return c == ' '; });
 }
 
-// `0:00:0`
-bool has_clock(std::string_view text) {
+// Whether the text has a time such as `10:00:00`.
+bool has_time_of_day(std::string_view text) {
   for (std::size_t at = text.find(':', 1); at != std::string_view::npos && at + 4 < text.size();
        at = text.find(':', at + 1)) {
-    if (is_numeral(text[at - 1]) && is_numeral(text[at + 1]) && is_numeral(text[at + 2]) &&
-        text[at + 3] == ':' && is_numeral(text[at + 4]))
+    if (is_digit(text[at - 1]) && is_digit(text[at + 1]) && is_digit(text[at + 2]) &&
+        text[at + 3] == ':' && is_digit(text[at + 4]))
       return true;
   }
   return false;
@@ -48,10 +47,11 @@ bool has_clock(std::string_view text) {
 bool names_rank(std::string_view text) {
   if (!consume(text, "rank") && !consume(text, "Rank") && !consume(text, "RANK")) return false;
   take_while(text, [](char c) { return c == ' ' || c == '=' || c == ':' || c == '_'; });
-  return !take_numerals(text).empty();
+  return !take_digits(text).empty();
 }
 
-// Each `take_` function gets a copy of the text, and returns whether it starts with that part.
+// Each `take_` function removes one kind of prefix from a copy of the text, and returns whether the
+// text started with it.
 class PrefixReader {
  public:
   PrefixReader(LogPrefix& prefix, LogPrefix::Numbers numbers)
@@ -83,7 +83,7 @@ class PrefixReader {
 
 void PrefixReader::add_logger(std::string_view text) {
   for (const char c : text) {
-    if (!is_numeral(c) && c != ' ') prefix_.logger += c;
+    if (!is_digit(c) && c != ' ') prefix_.logger += c;
   }
 }
 
@@ -96,15 +96,15 @@ void PrefixReader::add_number(std::string_view number) {
 bool PrefixReader::take_time(std::string_view& text) {
   const auto take_stamp = [&text] {
     return take_while(text, [](char c) {
-      return is_numeral(c) || (c >= '+' && c <= '/') || c == ':' || c == 'T' || c == 'Z';
+      return is_digit(c) || (c >= '+' && c <= '/') || c == ':' || c == 'T' || c == 'Z';
     });
   };
   std::string_view stamp = take_stamp();
-  if (holds(stamp, "-") || holds(stamp, "/")) {
-    if (!has_clock(stamp) && consume(text, " ")) stamp = take_stamp();
+  if (contains_text(stamp, "-") || contains_text(stamp, "/")) {
+    if (!has_time_of_day(stamp) && consume(text, " ")) stamp = take_stamp();
   }
-  if (!has_clock(stamp) || (!text.empty() && text[0] != ' ' && text[0] != '\t')) return false;
-  // The prefixes of all lines agree in how many times they have, whatever their precision.
+  if (!has_time_of_day(stamp) || (!text.empty() && text[0] != ' ' && text[0] != '\t')) return false;
+  // `@` stands for a time of any precision, so that the prefixes of all lines agree.
   prefix_.logger += '@';
   return true;
 }
@@ -112,10 +112,10 @@ bool PrefixReader::take_time(std::string_view& text) {
 // `12:` and `12-` of grep, `  12<tab>` of cat, ` 0: ` of srun
 bool PrefixReader::take_number(std::string_view& text) {
   take_spaces(text);
-  const std::string_view number = take_numerals(text);
+  const std::string_view number = take_digits(text);
   if (number.empty()) return false;
   if (consume(text, ":")) {
-    if (!text.empty() && is_numeral(text[0]) && !holds(text, " ")) return false;
+    if (!text.empty() && is_digit(text[0]) && !contains_text(text, " ")) return false;
   } else if (consume(text, "-")) {
     if (!text.empty() && text[0] != ' ' && text[0] != '}') return false;
   } else if (!consume(text, "\t")) {
@@ -130,17 +130,17 @@ bool PrefixReader::take_channel(std::string_view& text) {
   if (!prefix_.logger.ends_with('@')) return false;
   const std::string_view start = text;
   if (!consume(text, "stdout F") && !consume(text, "stderr F") &&
-      (take_numerals(text).size() != 2 || (!consume(text, "O") && !consume(text, "E"))))
+      (take_digits(text).size() != 2 || (!consume(text, "O") && !consume(text, "E"))))
     return false;
   if (!consume(text, "+") && !text.empty() && text[0] != ' ') return false;
-  add_tag({start.begin(), start.begin() + (is_numeral(start[0]) ? 3 : 6)});
+  add_tag({start.begin(), start.begin() + (is_digit(start[0]) ? 3 : 6)});
   return true;
 }
 
 // `V1226 07:00:00.000 4242 graph.py:13]`, or after a time `I service.cc:13]` and `graph.py:13]`
 bool PrefixReader::take_glog(std::string_view& text) {
-  const bool has_date = text.size() > 1 && holds("IWEFVDC", text.substr(0, 1)) &&
-                        is_numeral(text[1]) && has_clock(text.substr(0, 24));
+  const bool has_date = text.size() > 1 && contains_text("IWEFVDC", text.substr(0, 1)) &&
+                        is_digit(text[1]) && has_time_of_day(text.substr(0, 24));
   if (!has_date && !prefix_.logger.ends_with('@')) return false;
   const std::size_t end = text.substr(0, kLongestPart).find(']');
   if (end == std::string_view::npos) return false;
@@ -183,14 +183,14 @@ bool PrefixReader::take_brackets(std::string_view& text) {
   const bool is_mpi = consume(text, "<stdout>") || consume(text, "<stderr>");
   const bool has_colon = consume(text, ":");
   if (!has_colon && !text.empty() && text[0] != ' ' && text[0] != '[') return false;
-  const bool is_word = !holds(content, " ");
-  const bool is_numbered = is_word && is_letter(content[0]) && !holds(content, ":") &&
-                           std::ranges::any_of(content, is_numeral);
+  const bool is_word = !contains_text(content, " ");
+  const bool is_numbered = is_word && is_letter(content[0]) && !contains_text(content, ":") &&
+                           std::ranges::any_of(content, is_digit);
   if (is_mpi || is_numbered || names_rank(content) || content.starts_with("pod/")) {
     add_tag(content);
   } else if (parse_number<unsigned>(content)) {
     add_number(content);
-  } else if (has_clock(content) || std::ranges::count(kLevels, content) > 0 ||
+  } else if (has_time_of_day(content) || std::ranges::count(kLevels, content) > 0 ||
              (is_word && !prefix_.logger.empty() &&
               // A word alone on its line is the tag of a lazy-tensor dump.
               (!trimmed(text).empty() || content.size() == 1 ||
@@ -207,7 +207,7 @@ bool PrefixReader::take_brackets(std::string_view& text) {
 // `(Worker pid=123)` of Ray and vLLM
 bool PrefixReader::take_actor(std::string_view& text) {
   const auto content = take_bracketed(text, '(');
-  if (!content || !holds(*content, "pid=")) return false;
+  if (!content || !contains_text(*content, "pid=")) return false;
   add_tag(*content);
   return true;
 }
@@ -215,9 +215,9 @@ bool PrefixReader::take_actor(std::string_view& text) {
 // `#12 3.456` of docker build
 bool PrefixReader::take_build_step(std::string_view& text) {
   consume(text, "#");
-  const std::string_view step = take_numerals(text);
-  if (step.empty() || !consume(text, " ") || take_numerals(text).empty() || !consume(text, ".") ||
-      take_numerals(text).empty())
+  const std::string_view step = take_digits(text);
+  if (step.empty() || !consume(text, " ") || take_digits(text).empty() || !consume(text, ".") ||
+      take_digits(text).empty())
     return false;
   add_tag(step);
   return true;
@@ -226,7 +226,7 @@ bool PrefixReader::take_build_step(std::string_view& text) {
 // `worker-1  |` of docker compose, `worker-1:` of pdsh. The latter must be no name in a graph.
 bool PrefixReader::take_host(std::string_view& text) {
   const std::string_view name = take_word(text, ".-");
-  const bool is_host = holds(name, "-") || std::ranges::count(name, '.') == 3;
+  const bool is_host = contains_text(name, "-") || std::ranges::count(name, '.') == 3;
   if (name.empty()) return false;
   if (!(is_host && consume(text, ":")) && (take_spaces(text).empty() || !consume(text, "|")))
     return false;
@@ -238,7 +238,7 @@ bool PrefixReader::take_host(std::string_view& text) {
 // `Mar 01 10:00:00 host python[123]:`
 bool PrefixReader::take_syslog(std::string_view& text) {
   if (take_while(text, is_letter).size() != 3 || take_spaces(text).empty() ||
-      take_numerals(text).empty() || !consume(text, " ") || !has_clock(take_until(text, " ")))
+      take_digits(text).empty() || !consume(text, " ") || !has_time_of_day(take_until(text, " ")))
     return false;
   const std::size_t end = text.substr(0, kLongestPart).find("]:");
   if (end == std::string_view::npos) return false;
@@ -249,11 +249,11 @@ bool PrefixReader::take_syslog(std::string_view& text) {
 
 // `job<tab>step<tab>` before the time, from `gh run view --log`
 bool PrefixReader::take_job(std::string_view& text) {
-  if (!prefix_.logger.empty() || !holds(text.substr(0, kLongestPart), "\t")) return false;
+  if (!prefix_.logger.empty() || !contains_text(text.substr(0, kLongestPart), "\t")) return false;
   const std::string_view job = take_until(text, "\t");
   take_until(text, "\t");
-  consume(text, "\xef\xbb\xbf");
-  if (text.empty() || !is_numeral(text[0]) || !has_clock(text.substr(0, 20))) return false;
+  consume(text, kByteOrderMark);
+  if (text.empty() || !is_digit(text[0]) || !has_time_of_day(text.substr(0, 20))) return false;
   add_tag(job);
   return true;
 }
@@ -275,19 +275,20 @@ bool PrefixReader::take_part(std::string_view& text) {
   if (text[0] == '[') return take_any({&P::take_brackets});
   if (text[0] == '(') return take_any({&P::take_actor});
   if (text[0] == '#') return take_any({&P::take_build_step});
-  if (is_numeral(text[0]))
+  if (is_digit(text[0]))
     return take_any({&P::take_time, &P::take_channel, &P::take_number, &P::take_host});
   if (is_letter(text[0])) {
     return take_any({&P::take_glog, &P::take_level, &P::take_channel, &P::take_syslog,
                      &P::take_host, &P::take_job});
   }
-  return consume(text, "\xef\xbb\xbf");  // Files that were joined each keep their byte-order mark.
+  return consume(text, kByteOrderMark);  // Files that were joined each keep their byte-order mark.
 }
 
-// A rank may follow words of an unknown kind, which readers learn from a graph's first line.
+// Finds a rank's tag that follows a prefix of no known kind. Readers learn such a prefix from a
+// graph's first line.
 void PrefixReader::find_rank(std::string_view text) {
   if (text.starts_with(' ') || text.starts_with('#')) return;
-  for (text = text.substr(0, kLongestPart / 2); holds(text, "[");) {
+  for (text = text.substr(0, kLongestPart / 2); contains_text(text, "[");) {
     take_until(text, "[");
     if (!names_rank(text)) continue;
     add_tag(take_until(text, "]"));
@@ -298,13 +299,13 @@ void PrefixReader::find_rank(std::string_view text) {
 }  // namespace
 
 void LogPrefix::read(std::string_view line, Numbers numbers) {
-  constexpr int kMostParts = 16;
+  constexpr int kMaxParts = 16;
   tags.clear();
   logger.clear();
   number = {};
   PrefixReader reader(*this, numbers);
   std::string_view rest = line;
-  for (int parts = 0; parts < kMostParts && reader.take_part(rest);) ++parts;
+  for (int parts = 0; parts < kMaxParts && reader.take_part(rest);) ++parts;
   reader.find_rank(rest);
   size = line.size() - rest.size();
 }
@@ -318,8 +319,8 @@ std::string_view without_prefix(std::string_view line, std::string_view prefix) 
       take_spaces(prefix);
       continue;
     }
-    if (!take_numerals(prefix).empty()) {
-      if (take_numerals(line).empty()) break;
+    if (!take_digits(prefix).empty()) {
+      if (take_digits(line).empty()) break;
     } else if (consume(line, prefix.substr(0, 1))) {
       prefix.remove_prefix(1);
     } else {
@@ -333,10 +334,10 @@ std::string_view without_prefix(std::string_view line, std::string_view prefix) 
 bool is_python_warning(std::string_view line) {
   const std::size_t end = line.substr(0, 2 * kLongestPart).find("Warning: ");
   if (end == std::string_view::npos || line.starts_with(' ')) return false;
-  std::string_view place = line.substr(0, line.rfind(' ', end));
-  if (!place.ends_with(':') || holds(place, " = ")) return false;
-  place.remove_suffix(1);
-  return parse_number<unsigned>(place.substr(place.rfind(':') + 1)).has_value();
+  std::string_view location = line.substr(0, line.rfind(' ', end));
+  if (!location.ends_with(':') || contains_text(location, " = ")) return false;
+  location.remove_suffix(1);
+  return parse_number<unsigned>(location.substr(location.rfind(':') + 1)).has_value();
 }
 
 bool is_warning_or_progress(std::string_view line) {
@@ -345,7 +346,7 @@ bool is_warning_or_progress(std::string_view line) {
   if (line.starts_with("##[") || line.starts_with("warnings.warn(")) return true;
   // tqdm's bar, and NCCL's `host:12:34 [0] NCCL INFO`
   if (line.ends_with("it/s]") || line.ends_with("s/it]")) return true;
-  if (holds(line.substr(0, kLongestPart / 2), "] NCCL ")) return true;
+  if (contains_text(line.substr(0, kLongestPart / 2), "] NCCL ")) return true;
   const bool has_bracket = consume(line, "[");
   const std::string_view word = take_word(line, ".");
   if (std::ranges::count(kLevels, word) > 0) return !line.starts_with(" = ");

@@ -20,12 +20,12 @@ std::optional<Frame> traceback_frame(std::string_view line) {
 }
 
 std::optional<Frame> torchscript_frame(std::string_view line) {
-  const auto place = take_until(line, "): ");
-  const auto open = place.rfind('(');
+  const auto location = take_until(line, "): ");
+  const auto open = location.rfind('(');
   if (open == std::string_view::npos) return std::nullopt;
-  const auto number = parse_number<std::uint32_t>(place.substr(open + 1));
+  const auto number = parse_number<std::uint32_t>(location.substr(open + 1));
   if (!number) return std::nullopt;
-  return Frame{place.substr(0, open), *number, line, {}};
+  return Frame{location.substr(0, open), *number, line, {}};
 }
 
 std::vector<Frame> parse_frames(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/strings.h"
 
 namespace irlens {
@@ -11,11 +12,7 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kOpening = "([{";
 constexpr std::string_view kClosing = ")]}";
 
-bool is_among(char c, std::string_view characters) {
-  return std::ranges::find(characters, c) != characters.end();
-}
-
-// These two are asked about every character of a text.
+// These two run for every character of a text, so they avoid a search.
 bool is_opening(char c) { return c == '(' || c == '[' || c == '{'; }
 bool is_quote(char c, std::string_view quotes) {
   return (c == '"' || c == '\'') && is_among(c, quotes);
@@ -27,7 +24,7 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-// The place of the quote that ends the string, or past the text.
+// The index of the quote that ends the string, or one past the text.
 std::size_t end_of_string(std::string_view text, std::size_t start) {
   std::size_t at = start + 1;
   while (at < text.size() && text[at] != text[start]) at += text[at] == '\\' ? 2 : 1;
@@ -114,10 +111,8 @@ std::optional<std::string_view> inside(std::string_view text, char opening,
 }
 
 std::string_view take_word(std::string_view& text, std::string_view also) {
-  const auto* end = std::ranges::find_if_not(text, [also](unsigned char c) {
-    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || c == '_' ||
-           c > 0x7f || is_among(static_cast<char>(c), also);
-  });
+  const auto* end = std::ranges::find_if_not(
+      text, [also](char c) { return is_identifier_char(c) || !is_ascii(c) || is_among(c, also); });
   const std::string_view word(text.begin(), end);
   text.remove_prefix(word.size());
   return word;

@@ -16,9 +16,8 @@
 namespace irlens {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
-constexpr std::size_t kPieceSize = 1 << 18;
+constexpr std::size_t kChunkSize = 1 << 18;
 
 class Transcoder {
  public:
@@ -28,7 +27,7 @@ class Transcoder {
   bool is_utf8() const { return stream_.GetType() == rapidjson::kUTF8; }
   std::size_t offset() const { return memory_.Tell(); }
 
-  // Goes on to the first line end after that many bytes.
+  // Converts at least that many bytes, and then up to the next line end.
   std::string take(std::size_t least) {
     rapidjson::StringBuffer text;
     for (bool ends_line = false; (stream_.Peek() != 0 || memory_.Tell() < memory_.size_) &&
@@ -45,7 +44,8 @@ class Transcoder {
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> stream_;
 };
 
-// Takes what follows ESC, by the grammar of ECMA-48. Zero if that is no whole sequence.
+// The length of the escape sequence that follows an ESC, by the grammar of ECMA-48. 0 if it is
+// incomplete.
 std::size_t sequence_length(std::string_view text) {
   if (text.empty()) return 0;
   if (std::string_view("]PX^_").find(text[0]) != std::string_view::npos) {
@@ -71,7 +71,8 @@ std::string without_escapes(std::string_view text) {
   return plain += text;
 }
 
-// Web pages keep indentation with them. Producers escape the character inside strings.
+// Text copied from a web page is indented with no-break spaces. Producers escape that character
+// inside strings, so replacing it is safe.
 std::string with_plain_spaces(std::string_view text) {
   std::string plain;
   for (std::size_t at = 0; (at = text.find(kNoBreakSpace)) != std::string_view::npos;) {
@@ -93,7 +94,8 @@ bool is_text(std::string_view bytes) {
   constexpr std::size_t kLength = 1024;
   std::string start = without_escapes(to_utf8(bytes.substr(0, kLength)));
   start.resize(start.find_last_not_of('\0') + 1);
-  // Progress bars write backspaces, but an ONNX file starts with that byte. Logs have stray NULs.
+  // Text may have a few control characters: progress bars write backspaces, and logs have stray
+  // NULs. But a leading backspace byte is how an ONNX file starts.
   const auto controls = std::ranges::count_if(start, [](unsigned char c) { return c < '\b'; });
   return !start.empty() && start[0] != '\b' && controls * 100 <= std::ssize(start);
 }
@@ -118,10 +120,10 @@ std::string_view TextChunks::take_lines() {
   std::size_t size = 0;
   if (decoder_) {
     const std::size_t before = decoder_->offset();
-    lines = chunk_ = decoder_->take(kPieceSize);
+    lines = chunk_ = decoder_->take(kChunkSize);
     size = decoder_->offset() - before;
   } else {
-    size = std::min(rest_.bytes.find('\n', kPieceSize), rest_.bytes.size()) + 1;
+    size = std::min(rest_.bytes.find('\n', kChunkSize), rest_.bytes.size()) + 1;
     lines = rest_.bytes.substr(0, size);
     rest_.bytes.remove_prefix(lines.size());
   }
@@ -143,7 +145,7 @@ std::string_view TextChunks::next() {
 }
 
 void for_each_chunk(const Text& text, const std::function<void(std::string_view lines)>& look) {
-  constexpr std::size_t kOverlap = kPieceSize / 8;
+  constexpr std::size_t kOverlap = kChunkSize / 8;
   std::string lines;
   TextChunks chunks(text);
   for (std::string_view chunk; !(chunk = chunks.next()).empty();) {

@@ -9,6 +9,8 @@ namespace irlens {
 
 class Mapping;
 
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";  ///< In UTF-8.
+
 /// Converts UTF-8, UTF-16 or UTF-32 to UTF-8 without a byte-order mark.
 std::string to_utf8(std::string_view bytes);
 

@@ -16,8 +16,13 @@ namespace {
 constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20U;
 constexpr std::uint64_t kLargestEntry = 512 * kMebibyte;
 
-// Graphs shrink to about a fiftieth. Deflate's own limit is about a thousandth.
-std::uint64_t unpacking_budget(std::uint64_t stored) { return 64 * kMebibyte + 300 * stored; }
+// Real graphs compress about 50 times. Deflate can reach about 1000, as a zip bomb does.
+constexpr std::uint64_t kMaxCompressionRatio = 300;
+constexpr std::uint64_t kBudgetOfAnyArchive = 64 * kMebibyte;
+
+std::uint64_t unpacking_budget(std::uint64_t stored) {
+  return kBudgetOfAnyArchive + kMaxCompressionRatio * stored;
+}
 
 // Stops after `limit` bytes, or where the data is damaged.
 std::string inflated(std::string_view stored, std::uint64_t limit) {

@@ -26,6 +26,24 @@ constexpr ZipRecord kDirectoryEnd{"PK\5\6", 22};
 constexpr ZipRecord kZip64End{"PK\6\6", 56};
 constexpr ZipRecord kZip64Locator{"PK\6\7", 20};
 
+// Byte offsets of fields in those records.
+constexpr std::size_t kLocalNameLengthAt = 26;
+constexpr std::size_t kLocalExtraLengthAt = 28;
+constexpr std::size_t kCentralFlagsAt = 8;
+constexpr std::size_t kCentralMethodAt = 10;
+constexpr std::size_t kCentralCrcAt = 16;
+constexpr std::size_t kCentralCompressedSizeAt = 20;
+constexpr std::size_t kCentralSizeAt = 24;
+constexpr std::size_t kCentralNameLengthAt = 28;
+constexpr std::size_t kCentralExtraLengthAt = 30;
+constexpr std::size_t kCentralCommentLengthAt = 32;
+constexpr std::size_t kCentralLocalHeaderAt = 42;
+constexpr std::size_t kEndDirectorySizeAt = 12;
+constexpr std::size_t kEndDirectoryStartAt = 16;
+constexpr std::size_t kZip64LocatorEndAt = 8;
+constexpr std::size_t kZip64DirectorySizeAt = 40;
+constexpr std::size_t kZip64DirectoryStartAt = 48;
+
 constexpr uint16_t kZip64Extra = 1;
 constexpr uint16_t kEncryptedFlag = 1;
 constexpr uint16_t kStoredMethod = 0;
@@ -35,19 +53,20 @@ constexpr uint16_t kDeflatedMethod = 8;
   fail("this zip archive is cut off or damaged; save or copy it again");
 }
 
-// The central directory, if the end record at this place is the archive's own. That of an archive
-// inside it, as ETRecords hold, counts from another start, so its directory does not end here.
+// The central directory, if the end record at this offset is the archive's own. An archive nested
+// in it, as in an ETRecord, has an end record too, but its offsets count from another start and so
+// do not fit.
 std::optional<std::string_view> directory_before(std::string_view bytes, uint64_t end) {
   if (!kDirectoryEnd.starts(bytes.substr(end))) return std::nullopt;
-  uint64_t size = number_at<uint32_t>(bytes, end + 12);
-  uint64_t start = number_at<uint32_t>(bytes, end + 16);
+  uint64_t size = number_at<uint32_t>(bytes, end + kEndDirectorySizeAt);
+  uint64_t start = number_at<uint32_t>(bytes, end + kEndDirectoryStartAt);
   if (end >= kZip64Locator.fixed_size &&
       kZip64Locator.starts(bytes.substr(end - kZip64Locator.fixed_size))) {
     const uint64_t locator = end - kZip64Locator.fixed_size;
-    end = number_at<uint64_t>(bytes, locator + 8);
+    end = number_at<uint64_t>(bytes, locator + kZip64LocatorEndAt);
     if (end > locator || !kZip64End.starts(bytes.substr(end, locator - end))) return std::nullopt;
-    size = number_at<uint64_t>(bytes, end + 40);
-    start = number_at<uint64_t>(bytes, end + 48);
+    size = number_at<uint64_t>(bytes, end + kZip64DirectorySizeAt);
+    start = number_at<uint64_t>(bytes, end + kZip64DirectoryStartAt);
   }
   if (size == 0 || size > end || start != end - size) return std::nullopt;
   return bytes.substr(start, size);
@@ -82,53 +101,57 @@ std::string_view zip64_extra_field(std::string_view extra) {
 
 // What follows an entry's local header.
 FileRange data_after(const FileRange& file, uint64_t offset, std::string_view name, uint64_t size) {
-  const auto place = file.part(offset, kLocalHeader.fixed_size + name.size());
-  if (!place) fail_damaged();
+  const auto range = file.part(offset, kLocalHeader.fixed_size + name.size());
+  if (!range) fail_damaged();
   // Through the mapping, each header would make megabytes of the weights around it resident.
   const std::string header = file.source == nullptr
-                                 ? std::string(place->bytes)
-                                 : file.source->read(place->offset, place->bytes.size());
-  if (!kLocalHeader.starts(header) || number_at<uint16_t>(header, 26) != name.size() ||
-      !header.ends_with(name))
+                                 ? std::string(range->bytes)
+                                 : file.source->read(range->offset, range->bytes.size());
+  if (!kLocalHeader.starts(header) ||
+      number_at<uint16_t>(header, kLocalNameLengthAt) != name.size() || !header.ends_with(name))
     fail_damaged();
-  const auto data = file.part(offset + header.size() + number_at<uint16_t>(header, 28), size);
+  const auto data =
+      file.part(offset + header.size() + number_at<uint16_t>(header, kLocalExtraLengthAt), size);
   if (!data) fail_damaged();
   return *data;
 }
 
 ZipArchive::Entry entry_of(const FileRange& file, std::string_view header, std::string_view name,
                            std::string_view extra) {
-  if ((number_at<uint16_t>(header, 8) & kEncryptedFlag) != 0)
+  if ((number_at<uint16_t>(header, kCentralFlagsAt) & kEncryptedFlag) != 0)
     fail("this zip archive is encrypted; unpack it first");
-  const auto method = number_at<uint16_t>(header, 10);
+  const auto method = number_at<uint16_t>(header, kCentralMethodAt);
   if (method != kStoredMethod && method != kDeflatedMethod)
     fail("this zip archive uses a compression other than deflate; save it again");
 
   // The extra field holds, in this order, only those numbers that have all their 32 bits set.
   std::string_view wide = zip64_extra_field(extra);
-  const auto widened = [&](std::size_t place) -> uint64_t {
-    const auto narrow = number_at<uint32_t>(header, place);
+  const auto widened = [&](std::size_t field_at) -> uint64_t {
+    const auto narrow = number_at<uint32_t>(header, field_at);
     return narrow == UINT32_MAX ? number_at<uint64_t>(take_bytes(wide, 8), 0) : narrow;
   };
-  const uint64_t size = widened(24);
-  const uint64_t stored_size = widened(20);
-  const uint64_t offset = widened(42);
+  const uint64_t size = widened(kCentralSizeAt);
+  const uint64_t stored_size = widened(kCentralCompressedSizeAt);
+  const uint64_t offset = widened(kCentralLocalHeaderAt);
   if (method == kStoredMethod && size != stored_size) fail_damaged();
   return {data_after(file, offset, name, stored_size), method == kDeflatedMethod, size,
-          number_at<uint32_t>(header, 16)};
+          number_at<uint32_t>(header, kCentralCrcAt)};
 }
 
 }  // namespace
 
 ZipArchive::Entries read_zip_directory(const FileRange& file) {
   ZipArchive::Entries entries;
-  // By its size and not by its count of entries, which some writers let wrap around at 65,536.
+  // The directory is read by its size and not by its count of entries, which some writers let wrap
+  // around at 65,536.
   for (std::string_view rest = central_directory(file.bytes); !rest.empty();) {
     if (!kCentralHeader.starts(rest)) fail_damaged();
     const std::string_view header = take_bytes(rest, kCentralHeader.fixed_size);
-    const std::string_view name = take_bytes(rest, number_at<uint16_t>(header, 28));
-    const std::string_view extra = take_bytes(rest, number_at<uint16_t>(header, 30));
-    take_bytes(rest, number_at<uint16_t>(header, 32));  // The comment.
+    const std::string_view name =
+        take_bytes(rest, number_at<uint16_t>(header, kCentralNameLengthAt));
+    const std::string_view extra =
+        take_bytes(rest, number_at<uint16_t>(header, kCentralExtraLengthAt));
+    take_bytes(rest, number_at<uint16_t>(header, kCentralCommentLengthAt));
     entries.insert_or_assign(std::string(name), entry_of(file, header, name, extra));
   }
   return entries;

@@ -48,7 +48,8 @@ class LayerReader {
 
  private:
   struct Tensor {
-    std::vector<ValueId> parts;  // Layers that stand for a concatenation each write a part.
+    // Where a concatenation was optimized away, several layers each write a part.
+    std::vector<ValueId> parts;
     bool is_read = false;
     bool is_written = false;
     std::size_t position = 0;

@@ -60,7 +60,7 @@ void write_fields(JsonWriter& json, std::string_view text, unsigned depth) {
 }
 
 void write_value(JsonWriter& json, std::string_view text, unsigned depth) {
-  constexpr unsigned kDeepest = 8;
+  constexpr unsigned kMaxDepth = 8;
   text = trimmed(text);
   const auto is_in = [&](char open, char close) {
     return text.size() > 1 && text.front() == open && text.back() == close;
@@ -68,9 +68,9 @@ void write_value(JsonWriter& json, std::string_view text, unsigned depth) {
   std::string_view inner = text.size() > 1 ? text.substr(1, text.size() - 2) : "";
   if (const auto number = parse_number<std::int64_t>(text)) {
     json.value(*number);
-  } else if (is_in('{', '}') && depth < kDeepest) {
+  } else if (is_in('{', '}') && depth < kMaxDepth) {
     json.object([&] { write_fields(json, inner, depth); });
-  } else if (is_in('[', ']') && depth < kDeepest) {
+  } else if (is_in('[', ']') && depth < kMaxDepth) {
     std::vector<std::string_view> parts;
     while (!trimmed(inner).empty()) parts.push_back(take_item(inner, ","));
     json.array(parts, [&](std::string_view part) { write_value(json, part, depth + 1); });
@@ -92,7 +92,7 @@ bool is_detailed(std::string_view line) {
 }
 
 // Whether it is cut short, or runs into the next.
-bool is_torn_layer(std::string_view line) {
+bool is_damaged_layer(std::string_view line) {
   take_until(line, kLayerType);
   const std::string_view fields = line.substr(0, line.find(", Metadata:"));
   BracketBalance balance("");
@@ -130,7 +130,7 @@ std::vector<std::string_view> read_detailed_layers(LineScanner& lines) {
   std::vector<std::string_view> layers;
   while (lines.skip_to_graph_line(is_any_heading)) {
     const std::string_view line = trimmed(lines.next());
-    if (is_detailed(line) && !is_torn_layer(line)) {
+    if (is_detailed(line) && !is_damaged_layer(line)) {
       layers.push_back(line);
     } else {
       lines.reject();

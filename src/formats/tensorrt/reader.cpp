@@ -45,8 +45,9 @@ std::optional<std::size_t> stated_profile(const Json& layer) {
   return std::nullopt;
 }
 
-// Profiles follow one another, but Myelin's layers do not name theirs. Where one profile gives way
-// to the next, those after the last to write a binding are the next one's.
+// The layers of each profile follow those of the one before, but Myelin's layers do not name their
+// profile. At a change of profile, the unnamed layers after the last one that wrote a binding
+// belong to the new profile.
 std::map<std::size_t, Layers> layers_by_profile(std::span<const Json> layers,
                                                 const Bindings& bindings) {
   const auto writes_binding = [&](const Json* layer) {

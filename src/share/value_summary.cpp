@@ -1,20 +1,21 @@
-#include "share/census.h"
+#include "share/value_summary.h"
 
 #include <algorithm>
 
+#include "dialects/structural_attributes.h"
 #include "share/free_text.h"
 #include "share/structure.h"
 
 namespace irlens::share {
 
-Census::Census(const AttributeValue& value) {
+ValueSummary::ValueSummary(const AttributeValue& value) {
   if (const auto* list = value.as<List>()) {
-    for (const AttributeValue& item : list->items) add(Census(item));
+    for (const AttributeValue& item : list->items) add(ValueSummary(item));
   } else if (const auto* map = value.as<Map>()) {
     has_map = true;
     for (const Attribute& entry : map->entries) {
-      const Census part(entry.value);
-      if (!part.is_plain() || !names_a_setting(entry.name)) add(part);
+      const ValueSummary part(entry.value);
+      if (!part.is_plain() || !is_structural_attribute(entry.name)) add(part);
     }
   } else if (const auto text = text_in(value)) {
     texts = 1;
@@ -30,9 +31,11 @@ Census::Census(const AttributeValue& value) {
   }
 }
 
-bool Census::is_bare() const { return !has_map && items() == flags && flags <= kFewNumbers; }
+bool ValueSummary::has_no_numbers_or_text() const {
+  return !has_map && items() == flags && flags <= kFewNumbers;
+}
 
-void Census::add(const Census& part) {
+void ValueSummary::add(const ValueSummary& part) {
   reals += part.reals;
   integers += part.integers;
   flags += part.flags;

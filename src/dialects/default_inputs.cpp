@@ -1,4 +1,4 @@
-#include "model/default_inputs.h"
+#include "dialects/default_inputs.h"
 
 #include "base/strings.h"
 
