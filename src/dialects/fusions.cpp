@@ -8,6 +8,7 @@
 #include "base/format.h"
 #include "base/overloaded.h"
 #include "base/strings.h"
+#include "dialects/format_traits.h"
 #include "irlens/error.h"
 #include "model/names.h"
 #include "model/tensor_values.h"
@@ -212,7 +213,7 @@ std::optional<Activation> activation_of(const Model& model, const Operators& ope
   if (name == "relu" || name == "relu6") return clamp_between(0, name == "relu" ? kUnbounded : 6);
   if (auto clamp = standalone_clamp(model, node)) return clamp;
   if (auto clamp = named_clamp(node.op)) return clamp;
-  if (model.info().format == "onnx" && node.domain.empty()) {
+  if (traits_of(model).operators == OperatorSet::onnx && node.domain.empty()) {
     if (auto known = onnx_activation(model, node, node.op, {}, {})) return known;
   }
   if (name.empty() || name == "clamp") return std::nullopt;
@@ -220,8 +221,8 @@ std::optional<Activation> activation_of(const Model& model, const Operators& ope
 }
 
 std::optional<Activation> fused_activation_of(const Model& model, const Node& node) {
-  const std::string_view format = model.info().format;
-  if (format == "onnx") {
+  const OperatorSet set = traits_of(model).operators;
+  if (set == OperatorSet::onnx) {
     if (approximates_gelu(model, node)) return std::nullopt;
     const auto op = word_of(node, "activation");
     if (!op) return Activation();
@@ -229,9 +230,10 @@ std::optional<Activation> fused_activation_of(const Model& model, const Node& no
     if (op == "Clip") return clamp_in(listed);
     return onnx_activation(model, node, *op, "activation_", listed.value_or(std::vector<double>()));
   }
-  if (format == "tflite" || format.starts_with("tensorrt")) {
+  if (set == OperatorSet::tflite || set == OperatorSet::tensorrt_engine ||
+      set == OperatorSet::tensorrt_network) {
     const auto word =
-        word_of(node, format == "tflite" ? "fused_activation_function" : "Activation");
+        word_of(node, set == OperatorSet::tflite ? "fused_activation_function" : "Activation");
     if (word == "NONE") return Activation();
     if (word == "TANH") return Activation{"tanh"};
     return word ? named_clamp(*word) : std::nullopt;
@@ -269,7 +271,7 @@ bool takes_plain_weights(const Model& model, const Node& node) {
   constexpr std::string_view kPlain[] = {
       "Conv",      "ConvTranspose", "Gemm",        "MatMul",
       "FusedConv", "FusedGemm",     "FusedMatMul", "FusedMatMulActivation"};
-  if (model.info().format != "onnx") return true;
+  if (traits_of(model).operators != OperatorSet::onnx) return true;
   return (node.domain.empty() || node.domain == "com.microsoft") &&
          std::ranges::count(kPlain, node.op) != 0;
 }
@@ -277,7 +279,7 @@ bool takes_plain_weights(const Model& model, const Node& node) {
 bool pads_channels(const Node& node) { return node.domain == "com.microsoft.nchwc"; }
 
 std::optional<bool> approximates_gelu(const Model& model, const Node& node) {
-  if (model.info().format == "tflite" && node.op == "GELU") {
+  if (traits_of(model).operators == OperatorSet::tflite && node.op == "GELU") {
     const auto* flag = find<bool>(node.attributes, "approximate");
     return flag != nullptr && *flag;
   }

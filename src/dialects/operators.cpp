@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "dialects/call.h"
 #include "dialects/dialects.h"
+#include "dialects/format_traits.h"
 #include "dialects/name_guess.h"
 #include "dialects/torch.h"
 #include "model/metadata_keys.h"
@@ -30,25 +31,22 @@ constexpr dialects::Row kCommonRows[] = {
 };
 constexpr Dialect kCommon{.rows = kCommonRows};
 
-enum class Vocabulary : std::uint8_t { none, onnx, torch, hlo, one_table };
-
-constexpr std::string_view kTorchFormats =
-    "bpte etrecord executorch-edge executorch-program exported-program fx fx-code fx-graph lazy-ir "
-    "pt2 pte torchscript";
-
-const Dialect* only_table_of(std::string_view format) {
-  if (format == "tflite") return &dialects::kTflite;
-  if (format == "tosa" || format == "tosa-json") return &dialects::kTosa;
-  if (format == keys::kEpilogueFormat) return &dialects::kCutlass;
-  if (format == keys::kNetworkFormat) return &dialects::kTensorRtNetwork;
-  return format.starts_with("tensorrt") ? &dialects::kTensorRtEngine : nullptr;
-}
-
-Vocabulary vocabulary_of(std::string_view format) {
-  if (format == "onnx") return Vocabulary::onnx;
-  if (format == "hlo") return Vocabulary::hlo;
-  if (dialects::has_word(kTorchFormats, format)) return Vocabulary::torch;
-  return only_table_of(format) != nullptr ? Vocabulary::one_table : Vocabulary::none;
+// The table of a set that has only one. Null for the others.
+const Dialect* only_table_of(OperatorSet set) {
+  switch (set) {
+    case OperatorSet::tflite:
+      return &dialects::kTflite;
+    case OperatorSet::tosa:
+      return &dialects::kTosa;
+    case OperatorSet::cutlass:
+      return &dialects::kCutlass;
+    case OperatorSet::tensorrt_network:
+      return &dialects::kTensorRtNetwork;
+    case OperatorSet::tensorrt_engine:
+      return &dialects::kTensorRtEngine;
+    default:
+      return nullptr;
+  }
 }
 
 void add_names(std::vector<KnownOperator>& names, const Dialect& dialect, bool is_backends) {
@@ -75,26 +73,24 @@ struct Operators::Lookup {
     std::optional<OperatorKind> guess;
   };
 
-  explicit Lookup(const Model& described)
-      : model(described), vocabulary(vocabulary_of(described.info().format)) {}
+  explicit Lookup(const Model& described) : model(described), set(traits_of(described).operators) {}
 
   std::optional<Operator> search(const Key& key) const {
     const auto [op, qualifier] = key;
-    switch (vocabulary) {
-      case Vocabulary::onnx: {
+    switch (set) {
+      case OperatorSet::onnx: {
         const Dialect* dialect = dialects::onnx_domain(qualifier);
         return dialect != nullptr ? find_in(*dialect, op) : std::nullopt;
       }
-      case Vocabulary::torch:
+      case OperatorSet::torch:
         return dialects::find_torch_operator(op, qualifier);
-      case Vocabulary::hlo:
+      case OperatorSet::hlo:
         return dialects::find_hlo_operator(op);
-      case Vocabulary::one_table:
-        return qualifier.empty() ? find_in(*only_table_of(model.info().format), op) : std::nullopt;
-      case Vocabulary::none:
-        break;
+      default: {
+        const Dialect* table = only_table_of(set);
+        return table != nullptr && qualifier.empty() ? find_in(*table, op) : std::nullopt;
+      }
     }
-    return std::nullopt;
   }
 
   Entry& entry(const Key& key) {
@@ -105,7 +101,7 @@ struct Operators::Lookup {
 
   Entry& entry(const Node& node) {
     return entry(
-        Key{node.op, vocabulary == Vocabulary::torch ? dialects::torch_callee(node) : node.domain});
+        Key{node.op, set == OperatorSet::torch ? dialects::torch_callee(node) : node.domain});
   }
 
   const Operator* common(std::string_view name) {
@@ -117,8 +113,8 @@ struct Operators::Lookup {
   // What the model defines itself comes before any table.
   bool calls_own_definition(const Node& node) const {
     if (node.subgraphs.empty()) return false;
-    if (vocabulary == Vocabulary::torch) return dialects::torch_callee(node) == "call_module";
-    return vocabulary == Vocabulary::onnx && std::ranges::any_of(node.subgraphs, [&](Subgraph s) {
+    if (set == OperatorSet::torch) return dialects::torch_callee(node) == "call_module";
+    return set == OperatorSet::onnx && std::ranges::any_of(node.subgraphs, [&](Subgraph s) {
              return model[s.graph].role == Graph::Role::function;
            });
   }
@@ -140,7 +136,7 @@ struct Operators::Lookup {
 
   dialects::Access access(const Node& node, std::size_t operand) {
     const Operator* op = find(node);
-    const bool has_storage = vocabulary == Vocabulary::torch;
+    const bool has_storage = set == OperatorSet::torch;
     if (op == nullptr || operand >= node.inputs.size()) return {.may_alias = has_storage};
     dialects::Access found;
     if (op->dialect->access != nullptr) found = op->dialect->access({model, node, *op}, operand);
@@ -166,7 +162,7 @@ struct Operators::Lookup {
   }
 
   const Model& model;
-  Vocabulary vocabulary;
+  OperatorSet set;
   std::unordered_map<Key, Entry, KeyHash> entries;
   std::unordered_map<std::string_view, std::optional<Operator>> commons;
 };
@@ -218,7 +214,7 @@ bool Operators::overrides_default(const Node& node, const Attribute& attribute) 
 
 bool Operators::is_bookkeeping(const Node& node, std::string_view attribute) const {
   // These attributes come with the format, so unknown operators have them too.
-  if (const Dialect* table = only_table_of(lookup_->model.info().format))
+  if (const Dialect* table = only_table_of(lookup_->set))
     return dialects::has_word(table->bookkeeping, attribute);
   if (lookup_->model.info().format == "lazy-ir")
     return dialects::has_word(dialects::kLazyDump.bookkeeping, attribute);
@@ -227,7 +223,7 @@ bool Operators::is_bookkeeping(const Node& node, std::string_view attribute) con
 }
 
 std::int64_t Operators::opset(const Node& node) const {
-  if (lookup_->vocabulary != Vocabulary::onnx || lookup_->calls_own_definition(node)) return 0;
+  if (lookup_->set != OperatorSet::onnx || lookup_->calls_own_definition(node)) return 0;
   return dialects::onnx_opset(lookup_->model, node.domain);
 }
 
@@ -285,12 +281,12 @@ std::vector<KnownOperator> Operators::vocabulary() const {
   using namespace dialects;
   std::vector<KnownOperator> names;
   const std::string_view format = lookup_->model.info().format;
-  if (const Dialect* table = only_table_of(format)) add_names(names, *table, false);
-  if (lookup_->vocabulary == Vocabulary::hlo) add_names(names, kHlo, false);
-  if (lookup_->vocabulary == Vocabulary::onnx) {
+  if (const Dialect* table = only_table_of(lookup_->set)) add_names(names, *table, false);
+  if (lookup_->set == OperatorSet::hlo) add_names(names, kHlo, false);
+  if (lookup_->set == OperatorSet::onnx) {
     for (const Dialect* domain : onnx_domains()) add_names(names, *domain, false);
   }
-  if (lookup_->vocabulary != Vocabulary::torch) return names;
+  if (lookup_->set != OperatorSet::torch) return names;
   for (const Dialect* space : torch_namespaces()) add_names(names, *space, false);
   for (std::string& variant : torch_variants()) names.push_back({std::move(variant), false});
   if (format == "pte" || format == "bpte") {

@@ -173,3 +173,9 @@ def test_text_that_is_glued_to_a_line_is_no_part_of_its_last_attribute(save, tai
 def test_text_that_is_glued_to_a_node_without_attributes_is_reported(save):
     (only,) = warnings(save(one_node(" Epoch 3")))
     assert "runs into other text" in only
+
+
+@pytest.mark.parametrize("value", ["inference mode", "0x1f", "3x3", "(1), (2)", "0, inf", "a b"])
+def test_values_that_only_start_like_numbers_stay_whole(save, value):
+    path = save(one_node(f", mode={value}"))
+    assert (warnings(path), attributes(Graph(path).nodes[0])) == ([], {"mode": value})

@@ -67,7 +67,9 @@ bool take_mangled_name(std::string_view& text) {
 void take_numbers(std::string_view& text) {
   for (std::string_view rest = text; !rest.empty(); take_all_of(rest, ", ")) {
     take_all_of(rest, "-");
-    if (!consume(rest, "inf") && !consume(rest, "nan")) {
+    if (consume(rest, "inf") || consume(rest, "nan")) {
+      if (!rest.empty() && is_letter(rest[0]) && !is_capital(rest[0])) return;  // `inference`
+    } else {
       if (take_all_of(rest, kDigits).empty()) return;
       if (consume(rest, ".")) take_all_of(rest, kDigits);
       if (consume(rest, "e-") || consume(rest, "e+")) take_all_of(rest, kDigits);
@@ -75,6 +77,13 @@ void take_numbers(std::string_view& text) {
     text = rest;
     if (!rest.starts_with(' ') && !rest.starts_with(',')) return;
   }
+}
+
+// A value may go on after a number or a bracket, as `0x1f`, `3x3` and `(1), (2)` do. A message
+// starts with a capital, or has several words.
+bool starts_like_message(std::string_view text) {
+  if (text.empty() || text[0] == ',') return false;
+  return is_capital(text[0]) || is_among(' ', text);
 }
 
 // What follows the end of a value, for the values whose form shows where they end. A plain word or
@@ -94,14 +103,12 @@ std::string_view text_after_value(std::string_view key, std::string_view rest) {
     take_word(rest);
     if (!take_bracketed(rest, '[')) return {};
     take_bracketed(rest, '{');
-  } else if (key == "scope" || key == "text") {
+  } else if (key == "name" || key == "scope" || key == "text") {
     return {};
-  } else if (take_bracketed(rest, '(') || take_bracketed(rest, '[')) {
-    if (rest.starts_with(',') || rest.starts_with(')')) return {};
   } else {
     const std::size_t size = rest.size();
-    take_numbers(rest);
-    if (rest.size() == size) return {};
+    if (!take_bracketed(rest, '(') && !take_bracketed(rest, '[')) take_numbers(rest);
+    if (rest.size() == size || !starts_like_message(rest)) return {};
   }
   return rest;
 }
