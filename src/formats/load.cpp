@@ -34,19 +34,30 @@ struct Format {
   Builder (*read)(Given);
 };
 
+// To add a format, add a row to the table for its kind of file. Rows are tried in order.
+
+struct ZipFormat {
+  bool (*recognises)(const ZipArchive&);
+  void (*read)(Builder&, ZipArchive&);
+};
+
+constexpr ZipFormat kZipFormats[] = {
+    {executorch::is_etrecord, executorch::read_etrecord},
+    {torch_export::recognises, torch_export::read},
+};
+
 Builder read_zip(const Input& input) {
   Builder builder;
   ZipArchive archive(FileRange::of(builder, input));
-  if (executorch::is_etrecord(archive)) {
-    executorch::read_etrecord(builder, archive);
-  } else if (torch_export::recognises(archive)) {
-    torch_export::read(builder, archive);
-  } else {
-    throw Error(why_unsupported(archive));
+  for (const ZipFormat& format : kZipFormats) {
+    if (!format.recognises(archive)) continue;
+    format.read(builder, archive);
+    return builder;
   }
-  return builder;
+  throw Error(why_unsupported(archive));
 }
 
+// Binary formats with a magic number. They are tried first.
 constexpr Format<std::string_view, const Input&> kFormatsWithMagic[] = {
     {executorch::is_program, executorch::read_program},
     {executorch::is_data_file, executorch::read_data_file},
@@ -62,7 +73,7 @@ constexpr Format<const Json&> kJsonFormats[] = {
     {torch_export::recognises_json, torch_export::read_json},
 };
 
-// These may lie anywhere in a log.
+// Text formats, whose graphs may be anywhere in a log.
 struct PrintedFormat {
   std::string_view name;
   bool (*recognises)(std::string_view some_lines);
@@ -77,12 +88,13 @@ constexpr PrintedFormat kPrintedFormats[] = {
     {"TensorRT layers", tensorrt::recognises_lines, tensorrt::read_lines},
 };
 
+// Binary formats that only parsing can recognise. They are tried last.
 constexpr Format<std::string_view, const Input&> kFormatsWithoutMagic[] = {
     {onnx::recognises, onnx::read},
     {tosa::recognises_early, tosa::read},
 };
 
-// What is read from a snapshot keeps the size of its original.
+// A model that is restored from a snapshot keeps the size of its original file.
 Builder with_file_size(Builder builder, const Input& input) {
   if (builder.is_restored()) return builder;
   builder.info().file_size = input.bytes().size();

@@ -32,7 +32,7 @@ constexpr std::string_view kMlir =
     "this is MLIR, which is not supported; irlens reads the stages beside it, such as HLO text, "
     "TOSA flatbuffers and TFLite";
 
-constexpr std::string_view kMarksOfMlir[] = {"func.func ", "\"func.func\"", "module @",
+constexpr std::string_view kMlirMarkers[] = {"func.func ", "\"func.func\"", "module @",
                                              "module attributes {", "func @"};
 
 constexpr std::string_view kJsonKeys[] = {
@@ -64,22 +64,22 @@ constexpr Signature kUnsupported[] = {
     {0, "ML\xefR", kMlir},
 };
 
-bool heads_fx_table(std::string_view line) {
+bool is_fx_table_header(std::string_view line) {
   return std::ranges::all_of(
       std::array{"opcode ", " name ", " target ", " args ", " kwargs"},
       [line](std::string_view column) { return line.find(column) != std::string_view::npos; });
 }
 
 std::string_view why_unsupported_text(std::string_view text) {
-  const auto holds = [text](std::string_view mark) {
-    return text.find(mark) != std::string_view::npos;
+  const auto holds = [text](std::string_view marker) {
+    return text.find(marker) != std::string_view::npos;
   };
   if (std::ranges::any_of(kJsonKeys, holds))
     return "this holds a model's JSON with other text before it; cut off all that surrounds the "
            "JSON";
-  if (std::ranges::any_of(kMarksOfMlir, holds) || (holds("module {") && holds("tensor<")))
+  if (std::ranges::any_of(kMlirMarkers, holds) || (holds("module {") && holds("tensor<")))
     return kMlir;
-  if (std::ranges::any_of(lines_of(text), heads_fx_table))
+  if (std::ranges::any_of(lines_of(text), is_fx_table_header))
     return "this is the table of FX's print_tabular(), which is not supported, since it does not "
            "tell values from strings; use print(graph) or print_readable()";
   if (holds("async_compile"))

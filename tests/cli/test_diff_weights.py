@@ -300,3 +300,28 @@ def test_each_scale_and_zero_point_of_a_tflite_model(save):
             assert f"quantization.{name}" in said, tensor.name
             tried += 1
     assert tried > 10
+
+
+@pytest.mark.parametrize(
+    ("reason", "code"),
+    [
+        ("external data is ignored", 0),
+        ("the snapshot was written without --weights", 0),
+        ("the text leaves its values out", 0),
+        ("TensorRT's layer information holds no weights", 0),
+        ("it is in the archive that this JSON is from", 0),
+        ("the program does not hold it", 0),
+        ("it is a fake or meta tensor", 0),
+        ("it is stored as a pickle, which irlens never opens", 0),
+        ("it is stored big-endian", 0),
+        ("irlens cannot read its values from this text", 0),
+        ("the archive does not hold it", 2),
+    ],
+)
+def test_the_reasons_that_released_snapshots_hold_keep_their_verdicts(save, reason, code):
+    model = save(models.holding(models.weight("w", np.ones(100))))
+    stored = json.loads(output("show", "--json", model))
+    (tensor,) = stored["tensors"]
+    tensor["missing"] = reason
+    done = run("diff", model, save(json.dumps(stored).encode()), code=code)
+    assert reason in done.stdout + done.stderr

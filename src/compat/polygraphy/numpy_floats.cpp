@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/format.h"
 #include "base/strings.h"
@@ -17,10 +18,11 @@ double rounded_to(double number, unsigned bits) {
   if (bits == 64 || std::isinf(number)) return number;
   int exponent = 0;
   std::frexp(number, &exponent);
-  const int step = exponent - (bits == 32 ? 24 : 11);
+  const int step = exponent - (bits == 32 ? std::numeric_limits<float>::digits : kFloat16Digits);
   return std::ldexp(std::nearbyint(std::ldexp(number, -step)), step);
 }
 
+// NumPy's rule for scientific notation, from FloatingFormat in its arrayprint module.
 bool needs_exponents(const std::vector<double>& numbers, unsigned bits) {
   double least = HUGE_VAL;
   double most = 0;

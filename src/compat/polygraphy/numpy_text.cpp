@@ -14,13 +14,15 @@
 namespace irlens::polygraphy {
 namespace {
 
+// NumPy's default print options.
 constexpr std::uint64_t kThreshold = 1000;
 constexpr std::uint64_t kEdgeItems = 3;
 constexpr std::size_t kLineWidth = 75;
-constexpr std::size_t kMostAxes = 64;
-constexpr std::size_t kMostShown = 10'000'000;
+constexpr std::size_t kMaxAxes = 64;
+constexpr std::size_t kMaxElementsShown = 10'000'000;
 
-// NumPy itself has only these. It leaves others to ml_dtypes, which neither rounds nor aligns.
+// Whether NumPy itself has the type. It leaves others to ml_dtypes, which neither rounds nor
+// aligns.
 bool is_native(ElementType element) {
   const ElementTraits& type = traits(element);
   return type.encoding == Encoding::floating ? type.bits >= 16 && element != ElementType::bfloat16
@@ -121,7 +123,7 @@ class ArrayPrinter {
 
   void gather(std::size_t axis, std::uint64_t offset) {
     if (axis == dims_.size()) {
-      if (scalars_.size() == kMostShown) fail("it has too many axes to print");
+      if (scalars_.size() == kMaxElementsShown) fail("it has too many axes to print");
       scalars_.push_back(values_.at(offset));
       return;
     }
@@ -179,7 +181,7 @@ class ArrayPrinter {
 }  // namespace
 
 std::string numpy_text(TensorValues& values) {
-  if (values.type().dims.size() > kMostAxes) fail("it has too many axes to print");
+  if (values.type().dims.size() > kMaxAxes) fail("it has too many axes to print");
   if (values.type().dims.empty()) return scalar_text(values.at(0), values.type().element);
   return values.size() == 0 ? "[]" : ArrayPrinter(values, values.type().dims).print();
 }

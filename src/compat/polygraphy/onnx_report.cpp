@@ -15,16 +15,17 @@
 namespace irlens::polygraphy {
 namespace {
 
-// Items as in a Python dict: in the place of a key's first entry, with the content of its last.
+// Removes duplicate keys as a Python dict does: a key keeps the position of its first entry and
+// gets the content of its last.
 template <class Items, class KeyOf>
 auto as_dict(const Items& items, KeyOf key_of) {
   std::vector<std::ranges::range_value_t<Items>> entries;
-  NameTable<std::size_t> places;
+  NameTable<std::size_t> positions;
   if (items.size() == 1) return decltype(entries){items[0]};
   for (const auto& item : items) {
-    const auto [place, is_new] = places.insert(key_of(item), entries.size());
+    const auto [position, is_new] = positions.insert(key_of(item), entries.size());
     if (is_new) entries.emplace_back();
-    entries[place] = item;
+    entries[position] = item;
   }
   return entries;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/ascii.h"
 #include "base/format.h"
 #include "base/parse_real.h"
 #include "base/strings.h"
@@ -13,15 +14,19 @@
 namespace irlens::polygraphy {
 namespace {
 
-// The standard library has no 16-bit float. A number needs five digits at most, and those that
-// round to it lie within half a step, which below a power of two is half as wide.
+// The shortest decimal that rounds to this float16, which the standard library cannot print. It
+// tries ever more digits until one falls within half a step of the number. Below a power of two the
+// step is half as wide.
 Decimal shortest_half(double number) {
   const double magnitude = std::abs(number);
   int exponent = 0;
   const bool is_power_of_two = std::frexp(magnitude, &exponent) == 0.5;
-  const double step = std::ldexp(1.0, std::max(exponent - 11, -24));
+  constexpr int kSubnormalExponent = -24;  // Of the step between subnormal numbers.
+  const double step = std::ldexp(1.0, std::max(exponent - kFloat16Digits, kSubnormalExponent));
+  const bool has_finer_step_below =
+      is_power_of_two && exponent - kFloat16Digits > kSubnormalExponent;
   const double high = magnitude + step / 2;
-  const double low = magnitude - (is_power_of_two && exponent > -13 ? step / 4 : step / 2);
+  const double low = magnitude - (has_finer_step_below ? step / 4 : step / 2);
   const bool wins_ties = std::fmod(magnitude / step, 2) == 0;
   for (int decimals = 0;; ++decimals) {
     const std::string nearest = formatted("{:.{}e}", magnitude, decimals);
@@ -36,12 +41,14 @@ Decimal shortest_half(double number) {
   }
 }
 
+// Python's str.isspace.
 bool is_space(char32_t c) {
   return (c >= 0x9 && c <= 0xd) || (c >= 0x1c && c <= 0x20) || c == 0x85 || c == 0xa0 ||
          c == 0x1680 || (c >= 0x2000 && c <= 0x200a) || c == 0x2028 || c == 0x2029 || c == 0x202f ||
          c == 0x205f || c == 0x3000;
 }
 
+// The length of the line break that the text starts with, as Python's str.splitlines sees it, or 0.
 std::size_t line_break_length(std::string_view text) {
   const char c = text[0];
   if (c == '\r') return text.starts_with("\r\n") ? 2 : 1;
@@ -75,7 +82,7 @@ std::string repr(std::string_view text) {
 Decimal Decimal::parse(std::string_view scientific) {
   Decimal decimal{.negative = scientific.starts_with('-')};
   for (const char c : take_until(scientific, "e")) {
-    if (c >= '0' && c <= '9') decimal.digits += c;
+    if (is_digit(c)) decimal.digits += c;
   }
   if (scientific.starts_with('+')) scientific.remove_prefix(1);
   decimal.exponent = parse_number<int>(scientific).value_or(0);

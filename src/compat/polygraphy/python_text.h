@@ -9,6 +9,8 @@ namespace irlens::polygraphy {
 /// `repr` of a string.
 std::string repr(std::string_view text);
 
+constexpr int kFloat16Digits = 11;  ///< The bits of a float16's significand.
+
 /// A number as `digits[0].digits[1:]` times ten to the exponent.
 struct Decimal {
   bool negative = false;

@@ -9,16 +9,16 @@
 namespace irlens::hlo {
 namespace {
 
-constexpr std::string_view kCalling[] = {"calls",
-                                         "to_apply",
-                                         "condition",
-                                         "body",
-                                         "select",
-                                         "scatter",
-                                         "called_computations",
-                                         "true_computation",
-                                         "false_computation",
-                                         "branch_computations"};
+constexpr std::string_view kAttributesThatCall[] = {"calls",
+                                                    "to_apply",
+                                                    "condition",
+                                                    "body",
+                                                    "select",
+                                                    "scatter",
+                                                    "called_computations",
+                                                    "true_computation",
+                                                    "false_computation",
+                                                    "branch_computations"};
 
 void skip_spaces(std::string_view& text) {
   while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
@@ -53,8 +53,8 @@ std::optional<Instruction> take_assignment(std::string_view& text) {
   return instruction;
 }
 
-// Up to a space or comma outside brackets and strings. False if one of those is not closed, or if
-// words stick to the end of braces or of a string.
+// Removes text up to a space or comma outside brackets and strings. False if a bracket or string is
+// not closed, or if a word is glued to its end.
 bool take_token(std::string_view& text) {
   while (!text.empty() && text[0] != ' ' && text[0] != '\t' && text[0] != ',' && text[0] != '}') {
     const char c = text[0];
@@ -84,10 +84,11 @@ std::optional<std::string_view> take_value(std::string_view& text, std::string_v
   for (bool wants_word = key == "literal";; wants_word = false) {
     std::string_view rest = text;
     skip_spaces(rest);
-    const bool goes_on = rest.starts_with('{') || rest.starts_with('(') || rest.starts_with('[') ||
-                         (wants_word && !rest.empty() && rest[0] != ',' && rest[0] != '}' &&
-                          !starts_assignment(rest));
-    if (!goes_on) return std::string_view(start, text.begin());
+    const bool continues = rest.starts_with('{') || rest.starts_with('(') ||
+                           rest.starts_with('[') ||
+                           (wants_word && !rest.empty() && rest[0] != ',' && rest[0] != '}' &&
+                            !starts_assignment(rest));
+    if (!continues) return std::string_view(start, text.begin());
     text = rest;
     if (!take_token(text)) return std::nullopt;
   }
@@ -102,25 +103,25 @@ std::string_view take_name(std::string_view& text) {
   return name;
 }
 
-Settings take_settings(std::string_view& text) {
-  Settings settings;
+RawAttributes take_attributes(std::string_view& text) {
+  RawAttributes raw_attributes;
   for (;;) {
     skip_spaces(text);
     std::string_view rest = text;
-    if (!consume(rest, ",")) return settings;
+    if (!consume(rest, ",")) return raw_attributes;
     skip_spaces(rest);
     const std::string_view key = take_name(rest);
-    if (key.empty() || !consume(rest, "=")) return settings;
+    if (key.empty() || !consume(rest, "=")) return raw_attributes;
     skip_spaces(rest);
     const auto value = take_value(rest, key);
-    if (!value) return settings;
-    settings.emplace_back(key, *value);
+    if (!value) return raw_attributes;
+    raw_attributes.emplace_back(key, *value);
     text = rest;
   }
 }
 
-Settings parse_fields(std::string_view text) {
-  Settings fields;
+RawAttributes parse_fields(std::string_view text) {
+  RawAttributes fields;
   for (const std::string_view item : items_of(text, " ", kQuote)) {
     std::string_view value = item;
     const std::string_view key = take_word(value, "-");
@@ -134,12 +135,14 @@ Settings parse_fields(std::string_view text) {
   return fields;
 }
 
-std::string_view setting(const Settings& settings, std::string_view key) {
-  const auto found = std::ranges::find(settings, key, &Settings::value_type::first);
-  return found == settings.end() ? "" : found->second;
+std::string_view attribute_text(const RawAttributes& raw_attributes, std::string_view key) {
+  const auto found = std::ranges::find(raw_attributes, key, &RawAttributes::value_type::first);
+  return found == raw_attributes.end() ? "" : found->second;
 }
 
-bool calls(std::string_view key) { return std::ranges::count(kCalling, key) > 0; }
+bool names_computations(std::string_view key) {
+  return std::ranges::count(kAttributesThatCall, key) > 0;
+}
 
 std::vector<std::string_view> names_in(std::string_view list) {
   std::vector<std::string_view> names = items_of(inside(list, '{').value_or(list), ",");

@@ -11,16 +11,16 @@ namespace irlens::hlo {
 
 constexpr std::string_view kQuote = "\"";
 
-using Settings = std::vector<std::pair<std::string_view, std::string_view>>;
+using RawAttributes = std::vector<std::pair<std::string_view, std::string_view>>;
 
 /// Removes `, a=1, b={2, 3}`, as far as it is well formed.
-Settings take_settings(std::string_view& text);
+RawAttributes take_attributes(std::string_view& text);
 /// Takes `a=1 b="c"`, as inside `metadata`.
-Settings parse_fields(std::string_view text);
+RawAttributes parse_fields(std::string_view text);
 /// Empty if there is none.
-std::string_view setting(const Settings& settings, std::string_view key);
-/// Whether the setting's value is computations.
-bool calls(std::string_view key);
+std::string_view attribute_text(const RawAttributes& raw_attributes, std::string_view key);
+/// Whether the value of this attribute names computations, as that of `to_apply` does.
+bool names_computations(std::string_view key);
 
 /// Removes a name, and the spaces after it.
 std::string_view take_name(std::string_view& text);
@@ -35,7 +35,7 @@ struct Instruction {
   std::string_view opcode;
   std::string_view arguments;  ///< As written: operands, a parameter's number or elements.
   std::vector<std::string_view> operands;
-  Settings settings;
+  RawAttributes raw_attributes;
   bool is_root = false;
 };
 
@@ -46,7 +46,7 @@ std::optional<Instruction> take_instruction(std::string_view& text);
 
 /// Whether the line starts with `name = `.
 bool starts_assignment(std::string_view line);
-/// Whether it goes on to an opcode and its bracket, which no setting does.
+/// Whether it goes on to an opcode and its bracket, which no attribute does.
 bool starts_instruction(std::string_view line);
 
 }  // namespace irlens::hlo

@@ -15,7 +15,8 @@ constexpr std::string_view kEntry = "ENTRY ";
 constexpr std::string_view kTables[] = {"FileNames", "FunctionNames", "FileLocations",
                                         "StackFrames"};
 
-// Where a comment starts. The many that number a list's items stay, as the grammar allows for them.
+// The index at which a comment starts. The `/*index=5*/` comments in lists are left for the grammar
+// to skip.
 std::size_t find_comment(std::string_view line) {
   if (line.find("/*") == std::string_view::npos && line.find("//") == std::string_view::npos)
     return std::string_view::npos;
@@ -51,8 +52,8 @@ std::optional<Computation> take_header(std::string_view& text) {
     if (take_bracketed(layout, '{') && trimmed(layout).starts_with('{')) rest = layout;
   }
   if (rest.starts_with(',') && rest.ends_with('{')) {
-    std::string_view settings = rest.substr(0, rest.size() - 1);
-    computation.settings = take_settings(settings);
+    std::string_view raw_attributes = rest.substr(0, rest.size() - 1);
+    computation.raw_attributes = take_attributes(raw_attributes);
     rest = "{";
   }
   rest = trimmed(rest);
@@ -86,7 +87,7 @@ std::string_view find_opening(std::string_view line) {
   return starts_computation(rest) ? opening : "";
 }
 
-bool starts_setting(std::string_view line) {
+bool starts_attribute(std::string_view line) {
   return line.starts_with(',') || (!take_word(line, "-").empty() && line.starts_with('='));
 }
 
@@ -98,13 +99,13 @@ bool opens_inline_computation(std::string_view line) {
     constexpr std::size_t kLongestKey = 32;
     const std::string_view before =
         trimmed(line.substr(0, at).substr(at - std::min(at, kLongestKey)));
-    if (calls(before.substr(before.find_last_of(" ,") + 1))) return true;
+    if (names_computations(before.substr(before.find_last_of(" ,") + 1))) return true;
   }
   return false;
 }
 
-// What is known of the module that one writer is printing.
-struct Progress {
+// The state of the module that one writer is printing.
+struct ModuleState {
   Module* module = nullptr;
   std::size_t first_line = 0;
   std::size_t last_orphan = 0;  // The line of an instruction outside any computation.
@@ -118,19 +119,21 @@ struct Progress {
 class Parser {
  public:
   Parser(LineScanner& lines, Builder& builder, Dump& dump)
-      : lines_(lines), builder_(builder), dump_(dump), progress_(lines.state<Progress>()) {}
+      : lines_(lines), builder_(builder), dump_(dump), state_(lines.state<ModuleState>()) {}
   void read_line();
   void end_module();
 
  private:
-  std::string_view keep(std::string text) { return dump_.made_texts.emplace_back(std::move(text)); }
+  std::string_view keep(std::string text) {
+    return dump_.generated_texts.emplace_back(std::move(text));
+  }
   std::string_view without_comments(std::string_view line);
   std::string_view take_line() { return without_comments(lines_.next()); }
   bool has_line();
-  std::string_view upcoming() { return before_comment(lines_.peek()); }
+  std::string_view peek_code() { return before_comment(lines_.peek()); }
   std::string_view whole_statement(std::string_view first);
   std::string_view whole_header(std::string_view first);
-  std::string_view whole_settings(std::string_view first);
+  std::string_view module_attributes(std::string_view first);
   bool add_operands(Computation& computation, Instruction& instruction, unsigned depth);
   bool add_inline_computations(Instruction& instruction, unsigned depth);
   bool take_instructions(Computation& computation, std::string_view& text, unsigned depth);
@@ -138,20 +141,20 @@ class Parser {
   void add_computation(Computation computation);
   void read_body(Computation& computation, std::string_view& text);
   bool read_computations(std::string_view text);
-  bool read_row(std::string_view line);
+  bool read_table_row(std::string_view line);
 
   LineScanner& lines_;
   Builder& builder_;
   Dump& dump_;
-  Progress& progress_;
+  ModuleState& state_;
   std::vector<Computation> inline_computations_;
 };
 
 std::string_view Parser::without_comments(std::string_view line) {
   std::string before;
   for (;;) {
-    if (progress_.is_in_comment) {
-      progress_.is_in_comment = line.find("*/") == std::string_view::npos;
+    if (state_.is_in_comment) {
+      state_.is_in_comment = line.find("*/") == std::string_view::npos;
       take_until(line, "*/");
     }
     const std::size_t start = find_comment(line);
@@ -160,7 +163,7 @@ std::string_view Parser::without_comments(std::string_view line) {
       return trimmed(trimmed(before).empty() ? code : keep(concat(before, code)));
     append(before, code, ' ');
     line.remove_prefix(start + 2);
-    progress_.is_in_comment = true;
+    state_.is_in_comment = true;
   }
 }
 
@@ -168,10 +171,10 @@ std::string_view Parser::without_comments(std::string_view line) {
 bool Parser::has_line() {
   while (lines_.skip_to_graph_line(opens_module)) {
     const std::string_view line = trimmed(lines_.peek());
-    const bool is_comment = progress_.is_in_comment
-                                ? line.find("*/") >= line.size() - 2 || line.size() < 2
-                                : line.starts_with("//") || (line.starts_with("/*") &&
-                                                             line.find("*/") >= line.size() - 2);
+    const bool is_comment =
+        state_.is_in_comment ? line.find("*/") >= line.size() - 2 || line.size() < 2
+                             : line.starts_with("//") ||
+                                   (line.starts_with("/*") && line.find("*/") >= line.size() - 2);
     if (!is_comment) return true;
     take_line();
     lines_.drop();
@@ -179,7 +182,8 @@ bool Parser::has_line() {
   return false;
 }
 
-// Long instructions are broken by hand, and JSON in a setting may hold line ends.
+// Joins the lines of one instruction. People break long instructions, and JSON in an attribute may
+// hold line ends.
 std::string_view Parser::whole_statement(std::string_view first) {
   std::string joined;
   BracketBalance balance;
@@ -187,16 +191,16 @@ std::string_view Parser::whole_statement(std::string_view first) {
   bool has_arguments = starts_instruction(first);
   bool holds_instructions = balance.is_open() && opens_inline_computation(first);
   for (std::string_view last = first; !balance.is_overclosed() && has_line();) {
-    const std::string_view line = upcoming();
+    const std::string_view line = peek_code();
     const bool wants_more =
         balance.is_open() || last.ends_with(',') || last.ends_with('=') || !has_arguments;
     if (!(holds_instructions && balance.is_open()) &&
         (starts_instruction(line) || line.empty() || (line[0] == '}' && !balance.is_open()) ||
-         (!wants_more && !starts_setting(line)) || starts_computation(line)))
+         (!wants_more && !starts_attribute(line)) || starts_computation(line)))
       break;
-    // XLA needs the comma between settings, which people forget at the end of a line.
+    // XLA needs the comma between attributes, which people forget at the end of a line.
     const bool lacks_comma = !wants_more && line[0] != ',';
-    // A stray `lr=0.1` looks like such a setting, but is not indented.
+    // A stray `lr=0.1` looks like such an attribute, but is not indented.
     if (lacks_comma && !holds_instructions && lines_.peek().starts_with(line)) break;
     append(joined, joined.empty() ? first : "", lacks_comma ? ", " : " ", last = take_line());
     balance.add(last);
@@ -208,15 +212,15 @@ std::string_view Parser::whole_statement(std::string_view first) {
 
 // The parameters may be on several lines, and the brace on one of its own.
 std::string_view Parser::whole_header(std::string_view first) {
-  constexpr std::size_t kMostLines = 10000;
+  constexpr std::size_t kMaxLines = 10000;
   std::string joined(first);
   BracketBalance balance;
   balance.add(first);
-  for (std::size_t count = 0; count < kMostLines && !joined.ends_with('{') && has_line(); ++count) {
-    std::string_view line = upcoming();
-    const bool goes_on = line.starts_with('{') || line.starts_with("->") || line.starts_with('(') ||
-                         line.starts_with(')') || joined.ends_with("->");
-    if (!goes_on && (!balance.is_open() || take_name(line).empty() || !line.starts_with(':')))
+  for (std::size_t count = 0; count < kMaxLines && !joined.ends_with('{') && has_line(); ++count) {
+    std::string_view line = peek_code();
+    const bool continues = line.starts_with('{') || line.starts_with("->") ||
+                           line.starts_with('(') || line.starts_with(')') || joined.ends_with("->");
+    if (!continues && (!balance.is_open() || take_name(line).empty() || !line.starts_with(':')))
       break;
     balance.add(line = take_line());
     append(joined, ' ', line);
@@ -225,8 +229,8 @@ std::string_view Parser::whole_header(std::string_view first) {
   return starts_computation(joined) ? keep(std::move(joined)) : first;
 }
 
-// Those of a module.
-std::string_view Parser::whole_settings(std::string_view first) {
+// Joins the lines of a module's attributes.
+std::string_view Parser::module_attributes(std::string_view first) {
   std::string joined(first);
   BracketBalance balance;
   balance.add(first);
@@ -234,8 +238,8 @@ std::string_view Parser::whole_settings(std::string_view first) {
   const bool quotes_modules = first.ends_with("origin_recovery_table={");
   while (quotes_modules && balance.is_open()
              ? lines_.skip_to_graph_line()
-             : has_line() && !starts_computation(upcoming()) &&
-                   (joined.ends_with(',') || balance.is_open() || upcoming().starts_with(','))) {
+             : has_line() && !starts_computation(peek_code()) &&
+                   (joined.ends_with(',') || balance.is_open() || peek_code().starts_with(','))) {
     const std::string_view line = take_line();
     balance.add(line);
     append(joined, ' ', line);
@@ -262,8 +266,8 @@ bool Parser::add_operands(Computation& computation, Instruction& instruction, un
 
 // `to_apply={ a = … }`, or a list of which any item is so written
 bool Parser::add_inline_computations(Instruction& instruction, unsigned depth) {
-  for (auto& [key, value] : instruction.settings) {
-    if (value.find('=') == std::string_view::npos || !calls(key)) continue;
+  for (auto& [key, value] : instruction.raw_attributes) {
+    if (value.find('=') == std::string_view::npos || !names_computations(key)) continue;
     const std::string_view content = trimmed(inside(value, '{', kQuote).value_or(""));
     const bool is_list = !starts_assignment(content);
     std::vector<std::string> names;
@@ -275,9 +279,9 @@ bool Parser::add_inline_computations(Instruction& instruction, unsigned depth) {
         continue;
       }
       // Each computation has its own names for instructions, so those would not tell them apart.
-      Computation computation{.name = keep(concat(key, '#', progress_.names.size())),
+      Computation computation{.name = keep(concat(key, '#', state_.names.size())),
                               .is_closed = true};
-      progress_.names.insert(computation.name);
+      state_.names.insert(computation.name);
       names.emplace_back(computation.name);
       if (depth == kMaxNesting || !take_instructions(computation, *body, depth + 1) ||
           !body->empty())
@@ -289,10 +293,10 @@ bool Parser::add_inline_computations(Instruction& instruction, unsigned depth) {
   return true;
 }
 
-// Line ends mean nothing to XLA, so a line may have several. False if one is only partly read.
+// XLA ignores line ends, so a line may have several instructions. False if one is only partly read.
 bool Parser::take_instructions(Computation& computation, std::string_view& text, unsigned depth) {
   while (auto instruction = take_instruction(text = trimmed(text))) {
-    instruction->settings = take_settings(text);
+    instruction->raw_attributes = take_attributes(text);
     const bool has_operands = add_operands(computation, *instruction, depth);
     std::erase(instruction->operands, "");
     const bool is_whole = add_inline_computations(*instruction, depth) && has_operands;
@@ -302,11 +306,11 @@ bool Parser::take_instructions(Computation& computation, std::string_view& text,
   return true;
 }
 
-// The text is what follows the opening brace, and becomes what follows the closing one.
+// `text` comes in as what follows the opening brace, and is left as what follows the closing one.
 void Parser::read_body(Computation& computation, std::string_view& text) {
   for (;; text = {}) {
     if (text.empty()) {
-      if (!has_line() || starts_computation(upcoming())) return;
+      if (!has_line() || starts_computation(peek_code())) return;
       text = take_line();
       if (text.empty()) continue;
       if (text[0] != '}' && !starts_assignment(text)) {
@@ -320,7 +324,7 @@ void Parser::read_body(Computation& computation, std::string_view& text) {
     const bool is_whole = take_instructions(computation, text, 0);
     if (is_whole && consume(text, "}")) {
       computation.is_closed = true;
-      std::ranges::copy(take_settings(text), std::back_inserter(computation.settings));
+      std::ranges::copy(take_attributes(text), std::back_inserter(computation.raw_attributes));
       return;
     }
     if (computation.instructions.size() == count) {
@@ -332,10 +336,10 @@ void Parser::read_body(Computation& computation, std::string_view& text) {
 }
 
 void Parser::end_module() {
-  if (progress_.module == nullptr || progress_.has_entry) return;
-  Module& module = *progress_.module;
+  if (state_.module == nullptr || state_.has_entry) return;
+  Module& module = *state_.module;
   if (module.computations.empty()) {
-    builder_.warn_incomplete(concat("the module that starts at line ", progress_.first_line,
+    builder_.warn_incomplete(concat("the module that starts at line ", state_.first_line,
                                     " is cut off before its first instruction"));
   } else if (module.name.empty()) {
     module.computations.back().is_entry = true;  // Of bare computations, XLA too takes the last.
@@ -347,54 +351,55 @@ void Parser::end_module() {
 
 void Parser::start_module(std::string_view name) {
   end_module();
-  progress_ = {.module = &dump_.modules.emplace_back(Module{name, &lines_}),
-               .first_line = lines_.number(),
-               .is_in_comment = progress_.is_in_comment};
+  state_ = {.module = &dump_.modules.emplace_back(Module{name, &lines_}),
+            .first_line = lines_.number(),
+            .is_in_comment = state_.is_in_comment};
 }
 
-// A second entry, or a name that comes again, belongs to a printout without a first line of its
-// own. So does all that followed the first entry.
+// A second ENTRY, or a repeated name, starts another module whose `HloModule` line is missing. The
+// computations after the first ENTRY belong to that module too.
 void Parser::add_computation(Computation computation) {
-  if (progress_.module == nullptr) start_module({});
-  if ((computation.is_entry && progress_.has_entry) || progress_.names.contains(computation.name)) {
-    std::vector<Computation>& earlier = progress_.module->computations;
+  if (state_.module == nullptr) start_module({});
+  if ((computation.is_entry && state_.has_entry) || state_.names.contains(computation.name)) {
+    std::vector<Computation>& earlier = state_.module->computations;
     const auto entry = std::ranges::find_if(earlier, &Computation::is_entry);
     const auto first = entry == earlier.end() ? entry : entry + 1;
     std::vector<Computation> later(std::make_move_iterator(first),
                                    std::make_move_iterator(earlier.end()));
     earlier.erase(first, earlier.end());
     start_module({});
-    for (const Computation& moved : later) progress_.names.insert(moved.name);
-    progress_.module->computations = std::move(later);
+    for (const Computation& moved : later) state_.names.insert(moved.name);
+    state_.module->computations = std::move(later);
   }
-  std::vector<Computation>& computations = progress_.module->computations;
+  std::vector<Computation>& computations = state_.module->computations;
   for (Computation& nested : std::exchange(inline_computations_, {})) {
-    progress_.names.insert(nested.name);
+    state_.names.insert(nested.name);
     computations.push_back(std::move(nested));
   }
-  progress_.names.insert(computation.name);
+  state_.names.insert(computation.name);
   if (computation.is_entry) {
-    progress_.has_entry = true;
-    progress_.has_root = std::ranges::any_of(computation.instructions, &Instruction::is_root);
+    state_.has_entry = true;
+    state_.has_root = std::ranges::any_of(computation.instructions, &Instruction::is_root);
   }
-  progress_.table = {};
+  state_.table = {};
   computations.push_back(std::move(computation));
 }
 
-// False if there is none.
+// False if no computation starts in the text.
 bool Parser::read_computations(std::string_view text) {
-  const bool is_awaited = progress_.module != nullptr && !progress_.has_entry;
+  const bool expects_entry = state_.module != nullptr && !state_.has_entry;
   if (!starts_computation(text) && may_start_header(text) &&
-      (is_awaited || text.starts_with(kEntry)))
+      (expects_entry || text.starts_with(kEntry)))
     text = whole_header(text);
   if (!starts_computation(text)) return false;
   for (bool is_first = true; starts_computation(text); is_first = false) {
     auto computation = take_header(text);
     if (!computation) break;
     const std::size_t first_line = lines_.number();
-    // Braces in a log around the module hold no instruction, and the first has a shape.
-    if (!computation->is_entry && !is_awaited && is_first) {
-      std::string_view first = text.empty() && has_line() ? upcoming() : text;
+    // Other braces in a log may look like a computation. A real one starts with an instruction that
+    // has a shape.
+    if (!computation->is_entry && !expects_entry && is_first) {
+      std::string_view first = text.empty() && has_line() ? peek_code() : text;
       const auto instruction = take_instruction(first);
       if (!instruction || instruction->shape.empty()) return false;
     }
@@ -406,47 +411,47 @@ bool Parser::read_computations(std::string_view text) {
   return true;
 }
 
-bool Parser::read_row(std::string_view line) {
-  if (progress_.module == nullptr || !progress_.module->computations.empty()) return false;
+bool Parser::read_table_row(std::string_view line) {
+  if (state_.module == nullptr || !state_.module->computations.empty()) return false;
   if (const auto* table = std::ranges::find(kTables, line); table != std::end(kTables)) {
-    progress_.table = *table;
+    state_.table = *table;
     return true;
   }
   const auto number = parse_number<std::int64_t>(take_until(line, " "));
-  return number && !progress_.table.empty() && (line.starts_with('"') || line.starts_with('{')) &&
-         progress_.module->rows.try_emplace({progress_.table, *number}, line).second;
+  return number && !state_.table.empty() && (line.starts_with('"') || line.starts_with('{')) &&
+         state_.module->rows.try_emplace({state_.table, *number}, line).second;
 }
 
 void Parser::read_line() {
   std::string_view line = trimmed(lines_.next());
   const std::size_t number = lines_.number();
-  const bool is_awaited = progress_.module != nullptr && !progress_.has_entry;
+  const bool expects_entry = state_.module != nullptr && !state_.has_entry;
   const std::string_view opening = find_opening(line);
-  if (!opening.empty() && !(progress_.is_in_comment && is_awaited)) {
-    progress_.is_in_comment = false;
+  if (!opening.empty() && !(state_.is_in_comment && expects_entry)) {
+    state_.is_in_comment = false;
     line = opening;
   }
   // In the rest of a log, `/*` may be a part of a path.
-  const bool is_hlo = !opening.empty() || progress_.is_in_comment || line.starts_with("/* ") ||
-                      line == "/*" || (is_awaited && line.starts_with("/*")) ||
+  const bool is_hlo = !opening.empty() || state_.is_in_comment || line.starts_with("/* ") ||
+                      line == "/*" || (expects_entry && line.starts_with("/*")) ||
                       starts_computation(before_comment(line));
   std::string_view text = is_hlo ? without_comments(line) : before_comment(line);
   if (!opening.empty() || starts_computation(text)) lines_.start_graph(line);
   if (!opening.empty() && consume(text, kModule)) {
     start_module(take_name(text = trimmed(text)));
-    progress_.module->settings = take_settings(text = whole_settings(text));
+    state_.module->raw_attributes = take_attributes(text = module_attributes(text));
     if (starts_computation(text)) {
       read_computations(text);
     } else if (!text.empty()) {
       lines_.report_partly_read(number);
     }
-  } else if (!read_row(text) && !read_computations(text)) {
-    // The first line of its computation was lost, or a stray brace ended that. One instruction
-    // far from any module is only quoted.
+  } else if (!read_table_row(text) && !read_computations(text)) {
+    // An instruction outside any computation: either the computation's first line was lost, or a
+    // stray brace ended it. A single instruction far from any module is only a quotation.
     const auto orphan = take_instruction(text);
     if (orphan && !orphan->shape.empty() &&
-        (std::exchange(progress_.last_orphan, number) + 1 == number ||
-         (progress_.module != nullptr && (is_awaited || !progress_.has_root))) &&
+        (std::exchange(state_.last_orphan, number) + 1 == number ||
+         (state_.module != nullptr && (expects_entry || !state_.has_root))) &&
         number > 1)
       lines_.report_unreadable(number);
     if (lines_.number() == number) lines_.drop();

@@ -11,8 +11,8 @@
 #include "formats/hlo/instruction.h"
 #include "formats/support/log.h"
 
-// HLO text taken apart. Instructions and computations that are written inside others are listed
-// with the rest, under names that no text can have.
+// The parsed form of HLO text. Instructions and computations that are written inside others are
+// listed with the rest, under generated names that no text can have.
 namespace irlens::hlo {
 
 struct Computation {
@@ -20,24 +20,24 @@ struct Computation {
   bool is_entry = false;
   bool is_closed = false;
   std::vector<Instruction> instructions;
-  Settings settings;
+  RawAttributes raw_attributes;
 };
 
 struct Module {
   std::string_view name;
   LineScanner* writer = nullptr;
-  Settings settings;
+  RawAttributes raw_attributes;
   std::vector<Computation> computations;
   /// The rows of `FileNames`, `StackFrames` and the like, by table and number.
   std::map<std::pair<std::string_view, std::int64_t>, std::string_view> rows;
 };
 
 struct Dump {
-  /// Tells the builder of what it cannot read. The log must outlive the result.
+  /// Reports the lines that it cannot read to the builder. The log must outlive the result.
   Dump(Log& log, Builder& builder);
 
   std::deque<Module> modules;
-  std::deque<std::string> made_texts;
+  std::deque<std::string> generated_texts;
 };
 
 /// Whether the line holds `HloModule name` or `ENTRY name … {`.

@@ -9,12 +9,12 @@
 namespace irlens::hlo {
 namespace {
 
-Settings fields_of(std::string_view row) {
+RawAttributes fields_of(std::string_view row) {
   return parse_fields(inside(row, '{', kQuote).value_or(""));
 }
 
-std::int64_t number_in(const Settings& fields, std::string_view key) {
-  return parse_number<std::uint32_t>(setting(fields, key)).value_or(0);
+std::int64_t number_in(const RawAttributes& fields, std::string_view key) {
+  return parse_number<std::uint32_t>(attribute_text(fields, key)).value_or(0);
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ std::string_view Provenance::row_of(std::string_view table, std::int64_t number)
 Frame Provenance::frame_at(std::int64_t location) {
   const auto [entry, is_new] = frames_.try_emplace(location);
   if (!is_new) return entry->second;
-  const Settings fields = fields_of(row_of("FileLocations", location));
+  const RawAttributes fields = fields_of(row_of("FileLocations", location));
   const auto text = [&](std::string_view table, std::string_view key) {
     return builder_.copy(unquoted(row_of(table, number_in(fields, key))).value_or(""));
   };
@@ -38,17 +38,19 @@ Frame Provenance::frame_at(std::int64_t location) {
 }
 
 TraceId Provenance::stack(std::int64_t innermost) {
-  constexpr std::size_t kMostFrames = 1000;
+  constexpr std::size_t kMaxFrames = 1000;
   const auto [entry, is_new] = stacks_.try_emplace(innermost, TraceId::none);
   if (!is_new) return entry->second;
-  // The first frame has no parent. XLA prints that as 1, and so each parent one too high.
-  const std::int64_t excess = number_in(fields_of(row_of("StackFrames", 1)), "parent_frame_id");
+  // XLA prints every parent_frame_id one too high, which shows in the first frame: it has no
+  // parent, but says 1.
+  const std::int64_t parent_bias =
+      number_in(fields_of(row_of("StackFrames", 1)), "parent_frame_id");
   std::vector<Frame> frames;
-  for (std::int64_t at = innermost; at > 0 && frames.size() < kMostFrames;) {
-    const Settings fields = fields_of(row_of("StackFrames", at));
+  for (std::int64_t at = innermost; at > 0 && frames.size() < kMaxFrames;) {
+    const RawAttributes fields = fields_of(row_of("StackFrames", at));
     const Frame frame = frame_at(number_in(fields, "file_location_id"));
     if (!frame.file.empty()) frames.push_back(frame);
-    const std::int64_t parent = number_in(fields, "parent_frame_id") - excess;
+    const std::int64_t parent = number_in(fields, "parent_frame_id") - parent_bias;
     at = parent < at ? parent : 0;
   }
   std::ranges::reverse(frames);
@@ -80,7 +82,7 @@ ScopeId Provenance::scope_of(std::string_view op_name) {
 }
 
 void Provenance::locate(Node& node, std::string_view metadata) {
-  const Settings fields = parse_fields(metadata);
+  const RawAttributes fields = parse_fields(metadata);
   for (const auto& [key, value] : fields) {
     if (key.starts_with("source_") || key == "stack_frame_id") continue;
     const std::string_view text = builder_.copy(unquoted(value).value_or(std::string(value)));
@@ -89,7 +91,8 @@ void Provenance::locate(Node& node, std::string_view metadata) {
   }
   node.trace = stack(number_in(fields, "stack_frame_id"));
   if (node.trace == TraceId::none)
-    node.trace = single_frame(setting(fields, "source_file"), setting(fields, "source_line"));
+    node.trace =
+        single_frame(attribute_text(fields, "source_file"), attribute_text(fields, "source_line"));
 }
 
 }  // namespace irlens::hlo

@@ -17,8 +17,8 @@
 namespace irlens::hlo {
 namespace {
 
-constexpr std::string_view kPick = "get-tuple-element";
-constexpr std::string_view kControl = "control-predecessors";
+constexpr std::string_view kGetTupleElement = "get-tuple-element";
+constexpr std::string_view kControlPredecessors = "control-predecessors";
 // These are long, and mostly say how an instruction is compiled, so listings leave them out.
 constexpr std::string_view kAnnotations[] = {"backend_config", "frontend_attributes", "statistics",
                                              "origin"};
@@ -115,7 +115,7 @@ class ModuleReader {
   Log& log_;
   const Module& module_;
   Provenance provenance_;
-  NameTable<std::size_t> places_;
+  NameTable<std::size_t> positions_;
   NameTable<Shape> shapes_;
   CalledGraphs graphs_;
 };
@@ -123,14 +123,14 @@ class ModuleReader {
 std::vector<CalledGraphs::Listed> ModuleReader::list_graphs() {
   std::vector<CalledGraphs::Listed> graphs;
   for (const Computation& computation : module_.computations) {
-    places_[computation.name] = graphs.size();
+    positions_[computation.name] = graphs.size();
     graphs.push_back({computation.name, computation.is_entry});
   }
   for (const Computation& computation : module_.computations) {
     for (const Instruction& instruction : computation.instructions) {
-      for (const auto& [key, value] : instruction.settings) {
-        for (const std::string_view name : names_in(calls(key) ? value : "")) {
-          if (const std::size_t* place = places_.find(name)) ++graphs[*place].callers;
+      for (const auto& [key, value] : instruction.raw_attributes) {
+        for (const std::string_view name : names_in(names_computations(key) ? value : "")) {
+          if (const std::size_t* position = positions_.find(name)) ++graphs[*position].callers;
         }
       }
     }
@@ -156,7 +156,7 @@ void ModuleReader::add_results(GraphDraft& draft, Defined& defined) {
   const Shape& whole = shape(instruction.shape);
   defined.is_unpacked = !whole.items.empty() && !defined.is_read_whole &&
                         instruction.opcode != "parameter" && instruction.opcode != "constant" &&
-                        instruction.opcode != kPick;
+                        instruction.opcode != kGetTupleElement;
   if (!defined.is_unpacked) {
     defined.results = {add_value(draft, instruction.name, whole)};
     return;
@@ -176,12 +176,13 @@ ModuleReader::Defined& ModuleReader::use(Body& body, std::string_view name) {
 }
 
 std::vector<Operand> ModuleReader::operands_of(Body& body, const Defined& defined, Node& node) {
-  const Settings& settings = defined.instruction->settings;
-  const std::vector<std::string_view> earlier = names_in(setting(settings, kControl));
+  const RawAttributes& raw_attributes = defined.instruction->raw_attributes;
+  const std::vector<std::string_view> earlier =
+      names_in(attribute_text(raw_attributes, kControlPredecessors));
   std::vector<Operand> operands;
   for (const std::string_view name : defined.operands) {
     const Defined& source = use(body, name);
-    const auto index = parse_number<std::size_t>(setting(settings, "index"));
+    const auto index = parse_number<std::size_t>(attribute_text(raw_attributes, "index"));
     if (source.is_unpacked && index && *index < source.results.size()) {
       operands.push_back({source.results[*index]});
       if (earlier.empty() && defined.operands.size() == 1) node.kind = Node::Kind::alias;
@@ -196,12 +197,12 @@ std::vector<Operand> ModuleReader::operands_of(Body& body, const Defined& define
 
 void ModuleReader::describe(Node& node, const Instruction& instruction) {
   std::vector<Attribute> attributes;
-  for (const auto& [key, value] : instruction.settings) {
+  for (const auto& [key, value] : instruction.raw_attributes) {
     if (key == "metadata") {
       provenance_.locate(node, inside(value, '{', kQuote).value_or(""));
     } else if (std::ranges::count(kAnnotations, key) > 0) {
       builder_.extend(node.metadata, builder_.copy(key), value_of(builder_, value));
-    } else if (!calls(key) && key != kControl) {
+    } else if (!names_computations(key) && key != kControlPredecessors) {
       attributes.push_back({builder_.copy(key), value_of(builder_, value)});
     }
   }
@@ -226,14 +227,14 @@ void ModuleReader::add_literal(Node& node, ValueId result, std::string_view elem
 
 void ModuleReader::add_calls(NodeId id, const Instruction& instruction) {
   const auto role = instruction.opcode == "conditional" ? Graph::Role::branch : Graph::Role::body;
-  for (const auto& [key, value] : instruction.settings) {
-    if (!calls(key)) continue;
+  for (const auto& [key, value] : instruction.raw_attributes) {
+    if (!names_computations(key)) continue;
     const std::string_view stem = key.substr(0, key.find("_computation"));
     for (std::size_t number = 0; const std::string_view name : names_in(value)) {
       const std::string label =
           value.starts_with('{') ? concat(stem, '_', number++) : std::string(key);
-      if (const std::size_t* place = places_.find(name)) {
-        graphs_.call(id, label, role, *place);
+      if (const std::size_t* position = positions_.find(name)) {
+        graphs_.call(id, label, role, *position);
       } else {
         builder_.warn_incomplete(
             concat("it calls ", in_quotes(name), ", which the text does not hold"), id);
@@ -258,33 +259,34 @@ void ModuleReader::read_computation(const Computation& computation, GraphDraft& 
   for (const Defined& user : body.defined) {
     for (const std::string_view name : user.operands) {
       Defined* const* source = body.names.find(name);
-      if (source != nullptr && user.instruction->opcode != kPick) (*source)->is_read_whole = true;
+      if (source != nullptr && user.instruction->opcode != kGetTupleElement)
+        (*source)->is_read_whole = true;
     }
   }
   const std::size_t count = computation.instructions.size();
   std::vector<ValueId> inputs(count, ValueId::none);
-  for (const auto& [number, place] : parameters) {
-    const Instruction& parameter = computation.instructions[place];
-    inputs[place] = draft.add_input(parameter.name, shape(parameter.shape).type);
+  for (const auto& [number, position] : parameters) {
+    const Instruction& parameter = computation.instructions[position];
+    inputs[position] = draft.add_input(parameter.name, shape(parameter.shape).type);
   }
   for (Defined& defined : body.defined) add_results(draft, defined);
 
-  for (std::size_t place = 0; place < count; ++place) {
-    const Instruction& instruction = computation.instructions[place];
-    const Defined& defined = body.defined[place];
+  for (std::size_t position = 0; position < count; ++position) {
+    const Instruction& instruction = computation.instructions[position];
+    const Defined& defined = body.defined[position];
     Node node{.name = builder_.copy(instruction.name), .op = builder_.copy(instruction.opcode)};
     std::vector<Operand> operands = operands_of(body, defined, node);
     describe(node, instruction);
-    if (inputs[place] != ValueId::none) {
+    if (inputs[position] != ValueId::none) {
       node.kind = Node::Kind::alias;
-      operands.insert(operands.begin(), {inputs[place]});
+      operands.insert(operands.begin(), {inputs[position]});
     } else if (instruction.opcode == "constant") {
       add_literal(node, defined.results[0], instruction.arguments);
     }
     add_calls(draft.add_node(node, operands, defined.results), instruction);
   }
 
-  // Without the word, the last instruction is the root.
+  // If no instruction is marked ROOT, the last one is the root.
   const auto root = static_cast<std::size_t>(
       std::ranges::find_if(computation.instructions, &Instruction::is_root) -
       computation.instructions.begin());
@@ -296,20 +298,20 @@ void ModuleReader::read_computation(const Computation& computation, GraphDraft& 
 }
 
 void ModuleReader::read() {
-  graphs_.read_all([&](std::size_t place, GraphDraft& draft) {
-    const Computation& computation = module_.computations[place];
+  graphs_.read_all([&](std::size_t position, GraphDraft& draft) {
+    const Computation& computation = module_.computations[position];
     read_computation(computation, draft);
     Attributes metadata;
-    const auto add = [&](const Settings& settings) {
-      for (const auto& [key, value] : settings)
+    const auto add = [&](const RawAttributes& raw_attributes) {
+      for (const auto& [key, value] : raw_attributes)
         builder_.extend(metadata, builder_.copy(key), value_of(builder_, value));
     };
     if (computation.is_entry && !module_.name.empty()) {
       builder_.extend(metadata, keys::kDescription, builder_.copy(concat("module ", module_.name)));
-      add(module_.settings);
+      add(module_.raw_attributes);
     }
     if (computation.is_entry) log_.record_writer(draft.id(), *module_.writer);
-    add(computation.settings);
+    add(computation.raw_attributes);
     for (const Attribute& entry : builder_[draft.id()].metadata)
       builder_.extend(metadata, entry.name, entry.value);
     builder_[draft.id()].metadata = metadata;
@@ -319,7 +321,7 @@ void ModuleReader::read() {
 }  // namespace
 
 bool recognises(std::string_view text) {
-  const auto holds = [text](std::string_view mark) { return contains_marker(text, mark); };
+  const auto holds = [text](std::string_view marker) { return contains_marker(text, marker); };
   return ((holds("HloModule ") || holds("ENTRY ")) &&
           std::ranges::any_of(lines_of(text), opens_module)) ||
          ((holds(" parameter(") || holds("ROOT ")) && has_bare_computation(text));

@@ -7,7 +7,8 @@
 
 namespace irlens::tensorrt {
 
-/// If the bytes are a plan: where it starts. Some exporters put a JSON object in front.
+/// Where the serialized engine (plan) starts, or empty if the bytes are none. Some exporters put a
+/// JSON object in front of it.
 std::optional<std::size_t> plan_start(std::string_view bytes);
 
 /// If the bytes are a plan: its version, and how to open it.

@@ -23,16 +23,17 @@ bool holds_only_values(std::string_view tag) {
 
 void collect(const Json& json, std::vector<std::string_view>& names, unsigned depth);
 
-void collect_choice(const Choice& choice, std::vector<std::string_view>& names, unsigned depth) {
-  if (choice.tag == "as_name") {
-    names.push_back(as_string(*choice.content, "as_name"));
-  } else if (choice.tag == "as_none" && depth > 0) {
+void collect_member(const UnionMember& variant, std::vector<std::string_view>& names,
+                    unsigned depth) {
+  if (variant.tag == "as_name") {
+    names.push_back(as_string(*variant.content, "as_name"));
+  } else if (variant.tag == "as_none" && depth > 0) {
     names.emplace_back();
-  } else if (choice.tag == "as_string_to_argument") {
-    for (const auto& entry : as_object(*choice.content, choice.tag))
+  } else if (variant.tag == "as_string_to_argument") {
+    for (const auto& entry : as_object(*variant.content, variant.tag))
       collect(entry.value, names, depth + 1);
-  } else if (holds_only_values(choice.tag) || choice.tag.starts_with("as_sym_")) {
-    collect(*choice.content, names, depth + 1);
+  } else if (holds_only_values(variant.tag) || variant.tag.starts_with("as_sym_")) {
+    collect(*variant.content, names, depth + 1);
   }
 }
 
@@ -46,7 +47,7 @@ void collect(const Json& json, std::vector<std::string_view>& names, unsigned de
   } else if (const Json* name = member(json, "name")) {
     names.push_back(as_string(*name, "name"));
   } else {
-    collect_choice(Choice(json), names, depth);
+    collect_member(UnionMember(json), names, depth);
   }
 }
 
@@ -65,10 +66,11 @@ AttributeValue real(Builder& builder, const Json& json) {
 }
 
 AttributeValue number_or_symbol(Builder& builder, const Json& json) {
-  const Choice choice(json);
-  if (choice.tag == "as_name") return Verbatim{builder.copy(as_string(*choice.content, "as_name"))};
-  return choice.tag == "as_float" ? real(builder, *choice.content)
-                                  : json_attribute(builder, *choice.content);
+  const UnionMember variant(json);
+  if (variant.tag == "as_name")
+    return Verbatim{builder.copy(as_string(*variant.content, "as_name"))};
+  return variant.tag == "as_float" ? real(builder, *variant.content)
+                                   : json_attribute(builder, *variant.content);
 }
 
 AttributeValue named_number(std::span<const std::string_view> names, const Json& json) {
@@ -80,7 +82,7 @@ AttributeValue named_number(std::span<const std::string_view> names, const Json&
 }  // namespace
 
 void collect_references(const Json& argument, std::vector<std::string_view>& names) {
-  collect_choice(Choice(argument), names, 0);
+  collect_member(UnionMember(argument), names, 0);
 }
 
 bool is_keyword(const Json& input) {
@@ -90,9 +92,9 @@ bool is_keyword(const Json& input) {
 }
 
 std::optional<AttributeValue> literal_of(Builder& builder, const Json& argument) {
-  const Choice choice(argument);
-  const std::string_view tag = choice.tag;
-  const Json& content = *choice.content;
+  const UnionMember variant(argument);
+  const std::string_view tag = variant.tag;
+  const Json& content = *variant.content;
   if (tag == "as_nested_tensors") {
     return list_of(builder, as_array(content, tag), [&](const Json& group) {
       return list_of(builder, as_array(group, tag), [&](const Json& tensor) {
@@ -116,7 +118,7 @@ std::optional<AttributeValue> literal_of(Builder& builder, const Json& argument)
     return list_of(builder, as_array(content, tag),
                    [&](const Json& item) { return number_or_symbol(builder, item); });
   }
-  if (Choice(content).tag == "as_name") return std::nullopt;
+  if (UnionMember(content).tag == "as_name") return std::nullopt;
   return number_or_symbol(builder, content);
 }
 

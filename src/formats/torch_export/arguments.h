@@ -16,7 +16,8 @@ void collect_references(const Json& argument, std::vector<std::string_view>& nam
 /// An Argument as an attribute. Empty if it is only tensors or one symbol, which operands show.
 std::optional<AttributeValue> literal_of(Builder& builder, const Json& argument);
 
-/// Of one of a node's `inputs`. Early files do not say, so all theirs count as positional.
+/// Whether one of a node's `inputs` is passed by keyword. Early files do not say, so theirs all
+/// count as positional.
 bool is_keyword(const Json& input);
 
 }  // namespace irlens::torch_export

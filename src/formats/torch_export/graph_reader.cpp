@@ -52,7 +52,8 @@ Type GraphReader::type_of(std::string_view name) const {
   return named == nullptr ? Type{} : named->type;
 }
 
-// The strides of all other values follow from those of the outermost inputs.
+// Strides are kept only for the outermost graph's inputs, since those of all other values follow
+// from them.
 ValueId GraphReader::add_input(std::string_view name) {
   const Type type = type_of(name);
   if (&graph_ != &program_.graph_) return draft_.add_input(name, type);
@@ -76,8 +77,8 @@ ValueId GraphReader::add_input(std::string_view name) {
   if (weight.storage.empty()) return value;
   // A write to a buffer changes whatever shares its storage.
   const bool is_buffer = stored->kind == "buffer";
-  const Holder& first =
-      holders_.try_emplace(weight.storage, Holder{value, is_buffer}).first->second;
+  const StorageOwner& first =
+      storage_owners_.try_emplace(weight.storage, StorageOwner{value, is_buffer}).first->second;
   if (first.value != value && (is_buffer || first.is_buffer))
     builder_.extend(metadata, "shares_storage_with", Reference{builder_[first.value].name});
   return value;
@@ -97,35 +98,35 @@ ValueId GraphReader::use(std::string_view name) {
 // An input that was a number or `None` when the program was exported is fixed. Only the signature
 // has its name.
 void GraphReader::read_inputs() {
-  for (std::size_t place = 0; const Json& input : array_member(graph_, "inputs")) {
+  for (std::size_t position = 0; const Json& input : array_member(graph_, "inputs")) {
     names_.clear();
     collect_references(input, names_);
     for (const std::string_view name : names_) known_[name].value = add_input(name);
     if (names_.empty()) {
       const AttributeValue fixed = literal_of(builder_, input).value_or(AttributeValue());
       const std::string_view name =
-          &graph_ == &program_.graph_ ? program_.constant_input_name(place) : "";
+          &graph_ == &program_.graph_ ? program_.constant_input_name(position) : "";
       const ValueId value = draft_.add_input(
-          name.empty() ? concat("input_", place) : std::string(name), literal_type(fixed));
+          name.empty() ? concat("input_", position) : std::string(name), literal_type(fixed));
       builder_.extend(builder_[value].metadata, keys::kRole,
                       std::string_view("fixed by the export"));
       builder_.extend(builder_[value].metadata, "value", fixed);
     }
-    ++place;
+    ++position;
   }
 }
 
 void GraphReader::read_outputs() {
-  for (std::size_t place = 0; const Json& output : array_member(graph_, "outputs")) {
+  for (std::size_t position = 0; const Json& output : array_member(graph_, "outputs")) {
     names_.clear();
     collect_references(output, names_);
     std::erase(names_, "");
     for (const std::string_view name : names_) draft_.add_output(use(name));
     if (names_.empty()) {
       const AttributeValue fixed = literal_of(builder_, output).value_or(AttributeValue());
-      draft_.add_output(draft_.add_implied_literal(concat("output_", place), fixed));
+      draft_.add_output(draft_.add_implied_literal(concat("output_", position), fixed));
     }
-    ++place;
+    ++position;
   }
 }
 
@@ -157,8 +158,8 @@ void GraphReader::read_subgraphs(NodeId owner, const std::vector<const Json*>& a
     const Json& graph = required(*argument, "graph");
     // torch keeps a graph's subgraphs by name, so the last of a name runs in place of the others.
     const std::string_view name = string_member(*argument, "name");
-    const Json* namesake = std::exchange(subgraphs_[name], &graph);
-    if (namesake != nullptr && !name.empty() && !is_same_json(*namesake, graph)) {
+    const Json* same_name = std::exchange(subgraphs_[name], &graph);
+    if (same_name != nullptr && !name.empty() && !is_same_json(*same_name, graph)) {
       builder_.warn(concat("it defines the subgraph ", in_quotes(name), " anew"), owner);
       builder_.extend(builder_[owner].attributes, "redefines_subgraph", true);
     }
@@ -212,8 +213,8 @@ void GraphReader::read_node(const Json& json) {
   std::vector<AttributeValue> positional;
   for (std::size_t i = is_delegate ? 1 : 0; i < arguments.size(); ++i) {
     const Json& argument = required(arguments[i], "arg");
-    if (const Choice choice(argument); choice.tag == "as_graph") {
-      subgraphs.push_back(choice.content);
+    if (const UnionMember variant(argument); variant.tag == "as_graph") {
+      subgraphs.push_back(variant.content);
       continue;
     }
     std::string_view role = builder_.copy(string_member(arguments[i], "name"));
@@ -238,7 +239,7 @@ void GraphReader::read_node(const Json& json) {
   if (is_delegate) {
     read_lowered_module(
         id, string_member(arguments[0], "name"),
-        as_string(*Choice(required(arguments[0], "arg")).content, "lowered module"));
+        as_string(*UnionMember(required(arguments[0], "arg")).content, "lowered module"));
   }
 }
 

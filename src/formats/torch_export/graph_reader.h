@@ -17,7 +17,8 @@ class GraphReader {
               GraphDraft draft, unsigned depth);
 
   GraphId read_whole() &&;
-  /// What the nodes take from the rest of the graph becomes an input, and what they give an output.
+  /// Reads some of the graph's nodes. The values that they read from the rest become inputs, and
+  /// those that the rest reads become outputs.
   GraphId read_part(std::span<const Json* const> nodes) &&;
 
  private:
@@ -26,7 +27,7 @@ class GraphReader {
     std::size_t uses = 0;
   };
 
-  struct Holder {
+  struct StorageOwner {
     ValueId value;
     bool is_buffer;
   };
@@ -49,7 +50,7 @@ class GraphReader {
   unsigned depth_;
   bool is_part_ = false;
   NameTable<Known> known_;
-  std::map<std::string_view, Holder> holders_;  // The first weight in each storage.
+  std::map<std::string_view, StorageOwner> storage_owners_;  // The first weight in each storage.
   std::map<std::string_view, const Json*> subgraphs_;
   std::vector<std::string_view> results_;
   std::vector<std::string_view> names_;

@@ -65,11 +65,11 @@ Program::Program(Context& context, const Json& root, WeightFinder find_weight)
       signature_(required(required(root, "graph_module"), "signature")),
       find_weight_(std::move(find_weight)) {
   for (const Json& spec : array_member(signature_, "input_specs")) {
-    const Choice choice(spec);
-    if (choice.tag == "parameter" || choice.tag == "buffer" || choice.tag == "tensor_constant") {
-      const std::string_view input = string_member(required(*choice.content, "arg"), "name");
-      stored_[input] = {choice.tag, target_of(*choice.content)};
-      inputs_by_target_[target_of(*choice.content)] = input;
+    const UnionMember variant(spec);
+    if (variant.tag == "parameter" || variant.tag == "buffer" || variant.tag == "tensor_constant") {
+      const std::string_view input = string_member(required(*variant.content, "arg"), "name");
+      stored_[input] = {variant.tag, target_of(*variant.content)};
+      inputs_by_target_[target_of(*variant.content)] = input;
     }
   }
   for (const auto& [key, kind] : kEarlyMaps) {
@@ -126,11 +126,11 @@ Map Program::symbol_ranges() {
   return {builder.copy(ranges)};
 }
 
-std::string_view Program::constant_input_name(std::size_t place) const {
+std::string_view Program::constant_input_name(std::size_t position) const {
   const auto specs = array_member(signature_, "input_specs");
-  if (place >= specs.size()) return {};
-  const Choice choice(specs[place]);
-  return choice.tag == "constant_input" ? string_member(*choice.content, "name") : "";
+  if (position >= specs.size()) return {};
+  const UnionMember variant(specs[position]);
+  return variant.tag == "constant_input" ? string_member(*variant.content, "name") : "";
 }
 
 void Program::describe_outputs(GraphId id) {
@@ -138,22 +138,23 @@ void Program::describe_outputs(GraphId id) {
   const auto specs = array_member(signature_, "output_specs");
   const std::span<const Port> outputs = builder[id].outputs;
   for (std::size_t i = 0; specs.size() == outputs.size() && i < specs.size(); ++i) {
-    const Choice choice(specs[i]);
-    if (choice.tag == "user_output") continue;
+    const UnionMember variant(specs[i]);
+    if (variant.tag == "user_output") continue;
     Attributes& metadata = builder[outputs[i].value].metadata;
-    const std::string_view target = target_of(*choice.content);
+    const std::string_view target = target_of(*variant.content);
     if (find<std::string_view>(metadata, keys::kRole) == nullptr)
-      builder.extend(metadata, keys::kRole, builder.copy(trimmed(concat(choice.tag, ' ', target))));
-    if (!choice.tag.ends_with("_mutation")) continue;
+      builder.extend(metadata, keys::kRole,
+                     builder.copy(trimmed(concat(variant.tag, ' ', target))));
+    if (!variant.tag.ends_with("_mutation")) continue;
     const std::string_view* input =
-        choice.tag == "user_input_mutation" ? nullptr : inputs_by_target_.find(target);
+        variant.tag == "user_input_mutation" ? nullptr : inputs_by_target_.find(target);
     builder.extend(metadata, "written_to",
                    Reference{builder.copy(input == nullptr ? target : *input)});
   }
 }
 
 // How a caller's arguments become the graph's inputs, and its outputs the caller's result.
-void Program::describe_calling(GraphId id) {
+void Program::describe_calling_convention(GraphId id) {
   Builder& builder = context_.builder;
   const auto modules = array_member(required(root_, "graph_module"), "module_call_graph");
   const Json* signature = modules.empty() ? nullptr : member(modules.front(), "signature");
@@ -178,7 +179,7 @@ GraphId Program::read(std::string_view name, Graph::Role role, NodeId parent, un
   const GraphId id =
       GraphReader(*this, graph_, declared, {builder, name, role, parent}, depth).read_whole();
   describe_outputs(id);
-  describe_calling(id);
+  describe_calling_convention(id);
   if (const Map ranges = symbol_ranges(); !ranges.entries.empty()) {
     builder.extend(builder[id].metadata, keys::kSymbols, ranges);
   }

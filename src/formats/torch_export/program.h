@@ -28,7 +28,7 @@ using WeightFinder = std::function<Weight(std::string_view target, const Type& t
 /// For weights that are stored as pickles, which are never opened.
 WeightFinder pickled_weights(Builder& builder);
 
-/// What reading any number of programs into one model shares.
+/// The state that all programs of one model share while they are read.
 struct Context {
   explicit Context(Builder& b) : builder(b), types(b), provenance(b) {}
 
@@ -71,9 +71,9 @@ class Program {
 
   NameTable<Named> declared_in(const Json& graph);
   Map symbol_ranges();
-  std::string_view constant_input_name(std::size_t place) const;
+  std::string_view constant_input_name(std::size_t position) const;
   void describe_outputs(GraphId id);
-  void describe_calling(GraphId id);
+  void describe_calling_convention(GraphId id);
 
   Context& context_;
   const Json& root_;

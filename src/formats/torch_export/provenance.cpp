@@ -11,7 +11,8 @@ namespace {
 constexpr std::string_view kTargetPrefixes[] = {"torch.ops.", "executorch.exir.dialects.edge.ops.",
                                                 "executorch.exir.dialects.backend.ops."};
 
-// `from_node` nests the history of a node. Its far ends are the nodes as they were first exported.
+// `from_node` is the tree of a node's history. Its leaves are the nodes as they were first
+// exported.
 void collect_origins(Builder& builder, const Json& sources, std::vector<Origin>& origins,
                      unsigned depth) {
   for (const Json& source : as_array(sources, "from_node")) {

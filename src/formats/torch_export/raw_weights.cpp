@@ -9,7 +9,7 @@ namespace irlens::torch_export {
 namespace {
 
 std::uint64_t whole_number(const Json& json) {
-  return as_unsigned(json.IsObject() ? *Choice(json).content : json, "strides");
+  return as_unsigned(json.IsObject() ? *UnionMember(json).content : json, "strides");
 }
 
 bool is_row_major(const Type& type, std::span<const std::uint64_t> strides) {
@@ -51,7 +51,7 @@ TensorData RawWeights::locate(const ZipArchive::Entry& entry, const Type& type,
   const auto size = type.byte_size();
   if (!entry.is_deflated && start && size && is_row_major(type, view.strides)) {
     if (const auto part = entry.stored.part(*start, *size)) return part->as_tensor_data(builder_);
-    ++lost_;
+    ++missing_count_;
     return TensorData::absent("the archive holds too few bytes for it");
   }
   return {.source = entry.stored.source,
@@ -69,7 +69,7 @@ Weight RawWeights::find(std::string_view target, const Type& type) {
       listed == nullptr ? "" : concat(listed->folder, string_member(*listed->json, "path_name"));
   const ZipArchive::Entry* entry = listed == nullptr ? nullptr : archive_.find(path);
   if (entry == nullptr) {
-    ++lost_;
+    ++missing_count_;
     return {builder_.add(Tensor{.type = type}, TensorData::absent("the archive does not hold it"))};
   }
 
@@ -90,8 +90,8 @@ Weight RawWeights::find(std::string_view target, const Type& type) {
 }
 
 void RawWeights::report() {
-  if (lost_ == 0) return;
-  builder_.warn(concat("the archive lacks the values of ", counted(lost_, "weight")));
+  if (missing_count_ == 0) return;
+  builder_.warn(concat("the archive lacks the values of ", counted(missing_count_, "weight")));
 }
 
 }  // namespace irlens::torch_export

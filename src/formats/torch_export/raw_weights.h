@@ -41,7 +41,7 @@ class RawWeights {
   NameTable<Listed> listed_;
   std::map<std::string, TensorId> tied_;
   std::map<std::string_view, ElementType> first_elements_;  // By storage.
-  std::size_t lost_ = 0;
+  std::size_t missing_count_ = 0;
 };
 
 }  // namespace irlens::torch_export

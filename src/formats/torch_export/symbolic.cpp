@@ -10,41 +10,41 @@
 namespace irlens::torch_export {
 namespace {
 
-enum class Binding { comparison, sum, product, power, atom };
+enum class Precedence { comparison, sum, product, power, atom };
 
 struct Expression {
   std::string text;
-  Binding binding = Binding::atom;
+  Precedence precedence = Precedence::atom;
 
-  std::string within(Binding least) const {
-    return binding < least ? concat('(', text, ')') : text;
+  std::string within(Precedence least) const {
+    return precedence < least ? concat('(', text, ')') : text;
   }
 };
 
 struct Infix {
   std::string_view function;
   std::string_view sign;
-  Binding binding;
-  Binding operands;  // The loosest that needs no brackets.
+  Precedence precedence;
+  Precedence operands;  // The lowest precedence that an operand may have without brackets.
 };
 
 constexpr Infix kInfixes[] = {
-    {"Add", " + ", Binding::sum, Binding::sum},
-    {"Mul", "*", Binding::product, Binding::product},
+    {"Add", " + ", Precedence::sum, Precedence::sum},
+    {"Mul", "*", Precedence::product, Precedence::product},
     // These bind as a product does, but `2*(a//3)` is not `2*a//3`.
-    {"FloorDiv", "//", Binding::sum, Binding::power},
-    {"CleanDiv", "//", Binding::sum, Binding::power},
-    {"Mod", "%", Binding::sum, Binding::power},
-    {"PythonMod", "%", Binding::sum, Binding::power},
-    {"Rational", "/", Binding::sum, Binding::sum},
-    {"Pow", "**", Binding::power, Binding::atom},
-    {"PowByNatural", "**", Binding::power, Binding::atom},
-    {"Equality", " == ", Binding::comparison, Binding::sum},
-    {"Unequality", " != ", Binding::comparison, Binding::sum},
-    {"GreaterThan", " >= ", Binding::comparison, Binding::sum},
-    {"StrictGreaterThan", " > ", Binding::comparison, Binding::sum},
-    {"LessThan", " <= ", Binding::comparison, Binding::sum},
-    {"StrictLessThan", " < ", Binding::comparison, Binding::sum},
+    {"FloorDiv", "//", Precedence::sum, Precedence::power},
+    {"CleanDiv", "//", Precedence::sum, Precedence::power},
+    {"Mod", "%", Precedence::sum, Precedence::power},
+    {"PythonMod", "%", Precedence::sum, Precedence::power},
+    {"Rational", "/", Precedence::sum, Precedence::sum},
+    {"Pow", "**", Precedence::power, Precedence::atom},
+    {"PowByNatural", "**", Precedence::power, Precedence::atom},
+    {"Equality", " == ", Precedence::comparison, Precedence::sum},
+    {"Unequality", " != ", Precedence::comparison, Precedence::sum},
+    {"GreaterThan", " >= ", Precedence::comparison, Precedence::sum},
+    {"StrictGreaterThan", " > ", Precedence::comparison, Precedence::sum},
+    {"LessThan", " <= ", Precedence::comparison, Precedence::sum},
+    {"StrictLessThan", " < ", Precedence::comparison, Precedence::sum},
 };
 
 Expression joined(const Infix& infix, const std::vector<Expression>& operands) {
@@ -61,7 +61,7 @@ Expression joined(const Infix& infix, const std::vector<Expression>& operands) {
       append(text, infix.sign, part);
     }
   }
-  return {text, infix.binding};
+  return {text, infix.precedence};
 }
 
 Expression parse(std::string_view text, unsigned depth) {
@@ -74,7 +74,8 @@ Expression parse(std::string_view text, unsigned depth) {
 
   std::string_view arguments = text.substr(open + 1, text.size() - open - 2);
   if (function == "Integer") {
-    return {std::string(arguments), arguments.starts_with('-') ? Binding::product : Binding::atom};
+    return {std::string(arguments),
+            arguments.starts_with('-') ? Precedence::product : Precedence::atom};
   }
   if ((function == "Symbol" || function == "Float") && consume(arguments, "'")) {
     return {std::string(take_until(arguments, "'"))};
@@ -91,9 +92,9 @@ Expression parse(std::string_view text, unsigned depth) {
 }  // namespace
 
 std::string readable_expression(std::string_view text) {
-  const bool is_spelled_out =
+  const bool is_srepr =
       text.find("Symbol('") != std::string_view::npos || text.starts_with("Integer(");
-  return is_spelled_out ? parse(text, 0).text : std::string(text);
+  return is_srepr ? parse(text, 0).text : std::string(text);
 }
 
 }  // namespace irlens::torch_export

@@ -22,7 +22,8 @@ constexpr std::pair<std::int64_t, ElementType> kElements[] = {
     {32, float8e5m2fnuz}, {33, float8e8m0},   {34, uint32},     {35, uint64},
 };
 
-// Past a symbolic size, a contiguous stride is known only to be symbolic too.
+// Whether the strides may be those of a contiguous tensor. To the left of a symbolic size, all that
+// is known of such a stride is that it is symbolic too.
 bool may_be_contiguous(std::span<const Dim> sizes, std::span<const Dim> strides) {
   if (strides.size() != sizes.size()) return strides.empty();
   std::uint64_t step = 1;
@@ -48,7 +49,7 @@ Verbatim device_name(Builder& builder, const Json& json) {
   return {builder.copy(text)};
 }
 
-Choice::Choice(const Json& json) {
+UnionMember::UnionMember(const Json& json) {
   // For a while, unions were written as a tag and a value.
   if (const Json* value = member(json, "$value")) {
     tag = string_member(json, "$type");
@@ -75,9 +76,9 @@ std::string_view TypeReader::expression(const Json& json) {
 
 Dim TypeReader::size(const Json& json) {
   if (json.IsInt64()) return Dim::of(json.GetInt64());  // As early files have strides.
-  const Choice choice(json);
-  if (choice.tag == "as_int") return Dim::of(as_integer(*choice.content, "sizes"));
-  const std::string_view text = expression(*choice.content);
+  const UnionMember variant(json);
+  if (variant.tag == "as_int") return Dim::of(as_integer(*variant.content, "sizes"));
+  const std::string_view text = expression(*variant.content);
   const auto number = parse_number<std::int64_t>(text);
   return number ? Dim::of(*number) : Dim::named(text);
 }

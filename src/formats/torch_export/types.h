@@ -10,8 +10,8 @@
 namespace irlens::torch_export {
 
 /// The one member of a union that is set. Early files list all the others as null.
-struct Choice {
-  explicit Choice(const Json& json);
+struct UnionMember {
+  explicit UnionMember(const Json& json);
 
   std::string_view tag;
   const Json* content = nullptr;

@@ -121,7 +121,8 @@ AttributeValue parse_attribute(Builder& builder, std::string_view text, unsigned
 TensorId constant_tensor(Builder& builder, const Type& type, std::string_view text) {
   if (!type.known()) return tensor_without_values(builder, type);
   if (type.kind == Type::Kind::tensor) {
-    // PyTorch rounds several reals to four digits, and may print a common factor before them.
+    // PyTorch prints a tensor of several reals rounded to four digits, and perhaps scaled by a
+    // common factor, so its values are not known.
     const bool is_rounded = type.element_count() != 1 && text.find('.') != std::string_view::npos;
     if (text == "<Tensor>" || is_rounded || !type.element_count())
       return tensor_without_values(builder, type);

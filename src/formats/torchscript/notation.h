@@ -35,7 +35,7 @@ Attributes storage_of(Builder& builder, std::string_view type);
 
 AttributeValue parse_attribute(Builder& builder, std::string_view text, unsigned depth = 0);
 
-/// The value of a `prim::Constant` of that type. What is no number is kept as its words.
+/// The value of a `prim::Constant` of that type. A value that is no number is kept as a string.
 TensorId constant_tensor(Builder& builder, const Type& type, std::string_view text);
 
 }  // namespace irlens::torchscript

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/ascii.h"
 #include "base/fail.h"
 #include "base/name_table.h"
 #include "base/strings.h"
@@ -64,8 +65,8 @@ class Reader {
   ScopeId scope_of(std::string_view text);
   TraceId trace_at(std::string_view file, std::string_view line, std::string_view function);
   void describe(Node& node, const NodeLine& line);
-  void settle_constant(Node& node, const NodeLine& line, const std::vector<Defined>& operands,
-                       ValueId result);
+  void fold_constant(Node& node, const NodeLine& line, const std::vector<Defined>& operands,
+                     ValueId result);
   NodeId add_node(GraphDraft& draft, const NodeLine& line);
   bool read_body(GraphDraft& draft, std::string_view header, unsigned depth);
   void read_graph(std::string_view before, std::string_view header);
@@ -75,7 +76,7 @@ class Reader {
   LineScanner* lines_ = nullptr;
   NameTable<Declared> types_;
   NameTable<Defined> names_;
-  // What each definition replaced, since a block's names end with it.
+  // An undo log of `names_`, since the names that a block defines go out of scope at its end.
   std::vector<std::pair<std::string_view, Defined>> replaced_;
   std::map<std::pair<std::string_view, std::string_view>, TraceId> traces_;
   std::size_t entries_ = 0;
@@ -176,9 +177,10 @@ void Reader::describe(Node& node, const NodeLine& line) {
   node.attributes = builder_.copy(attributes);
 }
 
-// Every literal argument and every weight is a node here. As constants they show in their users.
-void Reader::settle_constant(Node& node, const NodeLine& line, const std::vector<Defined>& operands,
-                             ValueId result) {
+// TorchScript has a node for every literal argument and every weight. Marking those as constants
+// lets listings show them in the nodes that use them.
+void Reader::fold_constant(Node& node, const NodeLine& line, const std::vector<Defined>& operands,
+                           ValueId result) {
   const Type own = builder_[result].type;
   std::string_view& constant = names_[builder_[result].name].constant;
   const bool reads_constants =
@@ -219,7 +221,7 @@ NodeId Reader::add_node(GraphDraft& draft, const NodeLine& line) {
   const std::vector<ValueId> results = define(draft, line.results, Value::Kind::result);
   Node node{.name = results.empty() ? "" : builder_[results[0]].name, .op = builder_.copy(line.op)};
   describe(node, line);
-  if (results.size() == 1) settle_constant(node, line, used, results[0]);
+  if (results.size() == 1) fold_constant(node, line, used, results[0]);
   return draft.add_node(node, operands, results);
 }
 
@@ -263,8 +265,7 @@ bool Reader::read_body(GraphDraft& draft, std::string_view header, unsigned dept
     } else if (const auto node = NodeLine::parse(with_continuation(line))) {
       last = add_node(draft, *node);
       if (node->has_other_text) lines_->report_partly_read(number);
-      if (node->op.back() >= '0' && node->op.back() <= '9')
-        lines_->state<Groups>()[node->op].push_back({last, depth + 1});
+      if (is_digit(node->op.back())) lines_->state<Groups>()[node->op].push_back({last, depth + 1});
     } else {
       lines_->report_unreadable(number);
     }

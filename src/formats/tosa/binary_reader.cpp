@@ -199,10 +199,10 @@ Document translate(Builder& builder, const FileRange& file, Evidence evidence,
                    const Blocks<StoredBlock>& blocks) {
   for (const auto& [region, block] : blocks) gather_evidence(evidence, *block);
   const Numbering numbering(evidence);
-  if (!numbering.caveat.empty()) {
+  if (!numbering.omitted.empty()) {
     builder.note(concat("this TOSA file (", evidence.version.text(),
                         ") is from a time when the schema changed under one version, so its ",
-                        numbering.caveat, " are not shown"));
+                        numbering.omitted, " are not shown"));
   }
   Document document{.version = evidence.version};
   Translator translator(builder, file, numbering);

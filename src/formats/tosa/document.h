@@ -8,8 +8,8 @@
 
 #include "model/builder.h"
 
-// A TOSA file with its numbers turned into names, as its JSON form has them. Types, attributes and
-// data are the builder's copies; other text is borrowed from the file.
+// A TOSA file with its enum values turned into names, as in its JSON form. Types, attributes and
+// data are the builder's copies; other text points into the file.
 namespace irlens::tosa {
 
 struct Version {
@@ -69,7 +69,8 @@ Type scales_type(Builder& builder, const Type& scaled, std::string_view element,
 Attributes block_scaling(Builder& builder, const Type& type, std::int64_t block_size,
                          const std::optional<TensorData>& scales);
 
-/// Adds the blocks that no operator names with this role, and the others inside their operators.
+/// Adds each block that no operator refers to as a graph with this role, and the other blocks as
+/// subgraphs of their operators.
 std::vector<GraphId> add_graphs(Builder& builder, const Document& document, Graph::Role role);
 
 }  // namespace irlens::tosa

@@ -53,9 +53,9 @@ AttributeValue element_in(std::string_view bytes, ElementType element) {
              : static_cast<std::int64_t>(bits);
 }
 
-class Graphs {
+class BlockReader {
  public:
-  Graphs(Builder& builder, const Document& document);
+  BlockReader(Builder& builder, const Document& document);
   std::vector<GraphId> add_all(Graph::Role role);
 
  private:
@@ -64,22 +64,22 @@ class Graphs {
     ValueId value = ValueId::none;
     unsigned writes = 0;
   };
-  struct Place {
+  struct BlockScope {
     const Block& block;
     GraphDraft draft;
-    Place* outer;  // A body may read the names around it.
+    BlockScope* outer;  // A body may read the names around it.
     unsigned depth;
     NameTable<Named> names;
   };
 
   std::optional<std::size_t> find_block(const Block& from, std::string_view name) const;
-  ValueId define(Place& place, std::string_view name, Value::Kind kind);
+  ValueId define(BlockScope& scope, std::string_view name, Value::Kind kind);
   TensorId tensor_of(const Declared& declared);
-  ValueId use(Place& place, std::string_view name);
+  ValueId use(BlockScope& scope, std::string_view name);
   std::vector<Attribute> attributes_of(const Operator& op, ElementType element);
-  void add_bodies(Place& place, const Operator& op, NodeId node);
-  void add_operator(Place& place, const Operator& op, std::vector<ValueId> results);
-  GraphId add_block(std::size_t index, Graph::Role role, NodeId parent, Place* outer);
+  void add_bodies(BlockScope& scope, const Operator& op, NodeId node);
+  void add_operator(BlockScope& scope, const Operator& op, std::vector<ValueId> results);
+  GraphId add_block(std::size_t index, Graph::Role role, NodeId parent, BlockScope* outer);
 
   Builder& builder_;
   const std::vector<Block>& blocks_;
@@ -90,7 +90,7 @@ class Graphs {
 };
 
 // An operator names a block of its own region or of another, or a region of one block.
-Graphs::Graphs(Builder& builder, const Document& document)
+BlockReader::BlockReader(Builder& builder, const Document& document)
     : builder_(builder), blocks_(document.blocks), locations_(builder), is_added_(blocks_.size()) {
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     by_region_and_name_.try_emplace({blocks_[i].region, blocks_[i].name}, i);
@@ -99,47 +99,47 @@ Graphs::Graphs(Builder& builder, const Document& document)
   for (std::size_t i = 0; i < blocks_.size(); ++i) by_name_.try_emplace(blocks_[i].region, i);
 }
 
-std::optional<std::size_t> Graphs::find_block(const Block& from, std::string_view name) const {
-  if (const auto near = by_region_and_name_.find({from.region, name});
-      near != by_region_and_name_.end())
-    return near->second;
-  const auto far = by_name_.find(name);
-  return far == by_name_.end() ? std::nullopt : std::optional(far->second);
+std::optional<std::size_t> BlockReader::find_block(const Block& from, std::string_view name) const {
+  if (const auto local = by_region_and_name_.find({from.region, name});
+      local != by_region_and_name_.end())
+    return local->second;
+  const auto global = by_name_.find(name);
+  return global == by_name_.end() ? std::nullopt : std::optional(global->second);
 }
 
-TensorId Graphs::tensor_of(const Declared& declared) {
+TensorId BlockReader::tensor_of(const Declared& declared) {
   return builder_.add(Tensor{.type = declared.type}, declared.data);
 }
 
-ValueId Graphs::define(Place& place, std::string_view name, Value::Kind kind) {
-  Named& named = place.names[name];
+ValueId BlockReader::define(BlockScope& scope, std::string_view name, Value::Kind kind) {
+  Named& named = scope.names[name];
   const Type type = named.declared != nullptr ? named.declared->type : Type{};
   const std::string label =
       named.value == ValueId::none ? std::string(name) : concat(name, '_', ++named.writes);
   if (kind == Value::Kind::weight) {
-    named.value = place.draft.add_weight(label, type, tensor_of(*named.declared));
+    named.value = scope.draft.add_weight(label, type, tensor_of(*named.declared));
   } else {
-    named.value = kind == Value::Kind::input ? place.draft.add_input(label, type)
-                                             : place.draft.add_value(label, type, kind);
+    named.value = kind == Value::Kind::input ? scope.draft.add_input(label, type)
+                                             : scope.draft.add_value(label, type, kind);
   }
   if (named.declared != nullptr) builder_[named.value].metadata = named.declared->metadata;
   return named.value;
 }
 
-ValueId Graphs::use(Place& place, std::string_view name) {
-  Named& named = place.names[name];
+ValueId BlockReader::use(BlockScope& scope, std::string_view name) {
+  Named& named = scope.names[name];
   if (named.value != ValueId::none) return named.value;
   if (named.declared != nullptr && named.declared->has_data)
-    return define(place, name, Value::Kind::weight);
-  for (Place* outer = place.outer; outer != nullptr; outer = outer->outer) {
+    return define(scope, name, Value::Kind::weight);
+  for (BlockScope* outer = scope.outer; outer != nullptr; outer = outer->outer) {
     if (outer->names.find(name) != nullptr) return use(*outer, name);
   }
   if (named.declared == nullptr || !named.declared->is_variable)
-    return define(place, name, Value::Kind::undefined);
-  return named.value = place.draft.add_implied("state", {}, name, named.declared->type);
+    return define(scope, name, Value::Kind::undefined);
+  return named.value = scope.draft.add_implied("state", {}, name, named.declared->type);
 }
 
-std::vector<Attribute> Graphs::attributes_of(const Operator& op, ElementType element) {
+std::vector<Attribute> BlockReader::attributes_of(const Operator& op, ElementType element) {
   std::vector<Attribute> attributes = op.attributes;
   for (auto& [name, value] : attributes) {
     const auto* bytes = value.as<std::string_view>();
@@ -153,39 +153,40 @@ std::vector<Attribute> Graphs::attributes_of(const Operator& op, ElementType ele
   return attributes;
 }
 
-void Graphs::add_bodies(Place& place, const Operator& op, NodeId node) {
+void BlockReader::add_bodies(BlockScope& scope, const Operator& op, NodeId node) {
   for (const Attribute& attribute : op.attributes) {
     if (!names_a_block(attribute)) continue;
     const std::string_view name = *attribute.value.as<std::string_view>();
-    const auto index = find_block(place.block, name);
+    const auto index = find_block(scope.block, name);
     if (!index) {
       builder_.warn_incomplete(concat("the file has no block ", in_quotes(name)), node);
-    } else if (is_added_[*index] || place.depth + 1 >= kMaxNesting) {
+    } else if (is_added_[*index] || scope.depth + 1 >= kMaxNesting) {
       builder_.note(concat("the block ", in_quotes(name), " is shown elsewhere"), node);
     } else {
       const auto role = op.op == "COND_IF" ? Graph::Role::branch : Graph::Role::body;
-      builder_.attach(attribute.name, add_block(*index, role, node, &place));
+      builder_.attach(attribute.name, add_block(*index, role, node, &scope));
     }
   }
 }
 
-void Graphs::add_operator(Place& place, const Operator& op, std::vector<ValueId> results) {
+void BlockReader::add_operator(BlockScope& scope, const Operator& op,
+                               std::vector<ValueId> results) {
   const auto* roles =
       std::ranges::find(kOperandNames, op.op, [](const auto& entry) { return entry.first; });
   std::string_view rest = roles == std::end(kOperandNames) ? "" : roles->second;
   std::vector<Operand> operands;
   operands.reserve(op.inputs.size());
   for (const std::string_view name : op.inputs)
-    operands.push_back({use(place, name), take_until(rest, " ")});
+    operands.push_back({use(scope, name), take_until(rest, " ")});
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (results[i] != ValueId::none) continue;
-    results[i] = define(place, op.outputs[i], Value::Kind::result);
-    if (const Declared* declared = place.names[op.outputs[i]].declared;
+    results[i] = define(scope, op.outputs[i], Value::Kind::result);
+    if (const Declared* declared = scope.names[op.outputs[i]].declared;
         declared && declared->is_variable)
       builder_.extend(builder_[results[i]].metadata, keys::kRole, std::string_view("variable"));
   }
   Node node{.op = op.op};
-  const Declared* first = op.outputs.empty() ? nullptr : place.names[op.outputs[0]].declared;
+  const Declared* first = op.outputs.empty() ? nullptr : scope.names[op.outputs[0]].declared;
   if (first != nullptr && results.size() == 1 && (op.op == "CONST" || op.op == "CONST_SHAPE")) {
     node.kind = Node::Kind::constant;
     builder_[results[0]].tensor = tensor_of(*first);
@@ -197,46 +198,47 @@ void Graphs::add_operator(Place& place, const Operator& op, std::vector<ValueId>
   if (const auto location = locations_.attach(node, op.location); !location.empty())
     attributes.push_back({"location", Verbatim{location}});
   node.attributes = builder_.copy(attributes);
-  const NodeId id = place.draft.add_node(node, operands, results);
+  const NodeId id = scope.draft.add_node(node, operands, results);
   if (op.has_unread_attributes)
     builder_.note("it has attributes that are newer than irlens, which may show only part", id);
-  add_bodies(place, op, id);
+  add_bodies(scope, op, id);
 }
 
 // Operators come in any order, except that each write of a variable is a new value.
-GraphId Graphs::add_block(std::size_t index, Graph::Role role, NodeId parent, Place* outer) {
+GraphId BlockReader::add_block(std::size_t index, Graph::Role role, NodeId parent,
+                               BlockScope* outer) {
   const Block& block = blocks_[index];
   is_added_[index] = true;
   const bool is_named_by_region =
       block.name.empty() || (block.name == "main" && !block.region.empty());
-  Place place{block,
-              {builder_, is_named_by_region ? block.region : block.name, role, parent},
-              outer,
-              outer == nullptr ? 1 : outer->depth + 1};
-  for (const Declared& declared : block.values) place.names[declared.name].declared = &declared;
-  for (const std::string_view name : block.inputs) define(place, name, Value::Kind::input);
+  BlockScope scope{block,
+                   {builder_, is_named_by_region ? block.region : block.name, role, parent},
+                   outer,
+                   outer == nullptr ? 1 : outer->depth + 1};
+  for (const Declared& declared : block.values) scope.names[declared.name].declared = &declared;
+  for (const std::string_view name : block.inputs) define(scope, name, Value::Kind::input);
   std::vector<std::vector<ValueId>> results;
   for (const Operator& op : block.operators) {
     results.emplace_back();
     for (const std::string_view name : op.outputs) {
-      const Named& named = place.names[name];
+      const Named& named = scope.names[name];
       const bool is_variable = named.declared != nullptr && named.declared->is_variable;
       const bool is_new = !is_variable && named.value == ValueId::none;
       if (!is_variable && !is_new) builder_.warn(concat(in_quotes(name), " is defined twice"));
-      results.back().push_back(is_new ? define(place, name, Value::Kind::result) : ValueId::none);
+      results.back().push_back(is_new ? define(scope, name, Value::Kind::result) : ValueId::none);
     }
   }
   for (std::size_t i = 0; i < results.size(); ++i)
-    add_operator(place, block.operators[i], std::move(results[i]));
-  for (const std::string_view name : block.outputs) place.draft.add_output(use(place, name));
+    add_operator(scope, block.operators[i], std::move(results[i]));
+  for (const std::string_view name : block.outputs) scope.draft.add_output(use(scope, name));
   if (block.outputs.empty() && parent == NodeId::none) {
     builder_.warn(concat("the block ", in_quotes(block.name),
                          " has no outputs, as when a lowering fails part way"));
   }
-  return place.draft.finish();
+  return scope.draft.finish();
 }
 
-std::vector<GraphId> Graphs::add_all(Graph::Role role) {
+std::vector<GraphId> BlockReader::add_all(Graph::Role role) {
   std::vector<bool> is_body(blocks_.size());
   for (const Block& block : blocks_) {
     for (const Operator& op : block.operators) {
@@ -262,7 +264,7 @@ std::vector<GraphId> Graphs::add_all(Graph::Role role) {
 }  // namespace
 
 std::vector<GraphId> add_graphs(Builder& builder, const Document& document, Graph::Role role) {
-  return Graphs(builder, document).add_all(role);
+  return BlockReader(builder, document).add_all(role);
 }
 
 }  // namespace irlens::tosa

@@ -9,7 +9,7 @@
 namespace irlens::tosa {
 namespace {
 
-// ExecuTorch writes a sentence in place of what it does not have.
+// Where ExecuTorch has no list, it writes a sentence that says so.
 std::span<const Json> list_in(const Json& object, const char* key) {
   const Json* list = member(object, key);
   return list != nullptr && list->IsArray() ? as_array(*list, key) : std::span<const Json>();

@@ -30,7 +30,7 @@ constexpr std::string_view kSince11 =
     "ROW_GATHER "
     "MATMUL_T ARGMIN";
 
-// Numbers count from 1.
+// A list of names that is indexed by enum value, from 1.
 Names numbered(std::initializer_list<std::string_view> parts) {
   Names names{""};
   for (std::string_view words : parts) {
@@ -97,19 +97,21 @@ bool fits(const Names& ops, const Evidence& evidence) {
 }
 
 bool fits(const Names& elements, std::span<const Evidence::Constant> constants) {
-  constexpr std::uint64_t kMostPadding = 7;
+  constexpr std::uint64_t kMaxPadding = 7;
   return std::ranges::all_of(constants, [&](const Evidence::Constant& constant) {
     if (constant.element >= elements.size()) return false;
     const std::uint64_t needed =
         (constant.count * traits(element_named(elements[constant.element])).bits + 7) / 8;
-    return constant.bytes >= needed && constant.bytes - needed <= kMostPadding;
+    return constant.bytes >= needed && constant.bytes - needed <= kMaxPadding;
   });
 }
 
-// The drafts between the renumbering of operators and that of element types, which dropped the
-// unsigned ones. Only the sizes of constants can tell which side of the second a file is on.
+// For the drafts from after operators were renumbered. Element types were renumbered later, when
+// the unsigned ones were dropped, and only the sizes of constants tell whether a file is from
+// before or after that.
 void number_late_draft(Numbering& numbering, const Evidence& evidence) {
-  // For a while YIELD came before the last four, of which only CONST_SHAPE gives itself away.
+  // For a while YIELD came before the last four operators. Of those, only CONST_SHAPE can be
+  // recognised, by its data.
   constexpr std::uint32_t kConstShape = 75;
   const bool has_yield = evidence.codes_of_constants.contains(kConstShape + 1);
   const bool is_sure = has_yield || evidence.codes_of_constants.contains(kConstShape);
@@ -122,7 +124,7 @@ void number_late_draft(Numbering& numbering, const Evidence& evidence) {
   } else if (may_be_old && !may_be_current) {
     numbering.elements = old_elements();
   } else {
-    numbering.caveat = "element types and attributes";
+    numbering.omitted = "element types and attributes";
   }
 }
 
@@ -132,9 +134,9 @@ Numbering::Numbering(const Evidence& evidence) {
   const Version& version = evidence.version;
   if (version.major > 1)
     fail("this is TOSA {}, and irlens reads up to 1.1; upgrade irlens", version.text());
-  const bool is_settled =
+  const bool is_stable_schema =
       version.major == 1 && (!version.is_draft || version.minor > 1 || evidence.has_late_fields);
-  if (is_settled) {
+  if (is_stable_schema) {
     ops = current_ops(kVariables, kSince11);
     elements = current_elements();
     attributes = Layout::current;
@@ -161,7 +163,7 @@ Numbering::Numbering(const Evidence& evidence) {
   }
   const bool has_attributes = std::ranges::any_of(
       evidence.codes_and_tags, [](const auto& seen) { return seen.second != 0; });
-  if (caveat.empty() && attributes == Layout::unknown && has_attributes) caveat = "attributes";
+  if (omitted.empty() && attributes == Layout::unknown && has_attributes) omitted = "attributes";
 }
 
 }  // namespace irlens::tosa

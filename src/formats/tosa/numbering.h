@@ -11,7 +11,8 @@
 
 namespace irlens::tosa {
 
-/// What a file shows of the schema that wrote it. Drafts changed theirs without changing version.
+/// The clues in a file as to which schema wrote it. Drafts of TOSA changed the schema without
+/// changing the version.
 struct Evidence {
   struct Constant {
     std::uint32_t element;
@@ -30,7 +31,7 @@ struct Evidence {
   std::vector<Constant> constants;
 };
 
-/// What a file's numbers mean.
+/// What a file's enum values mean: those of Op and DType, and the layout of its attributes.
 struct Numbering {
   enum class Layout : std::uint8_t { unknown, old, current };
 
@@ -47,7 +48,7 @@ struct Numbering {
   std::vector<std::string_view> elements;
   Layout attributes = Layout::unknown;
   bool cast_has_attributes = false;  ///< They came with 1.1.
-  std::string caveat;                ///< What is left out for want of certainty, if anything is.
+  std::string omitted;  ///< What is not shown because its meaning is uncertain, if anything.
 };
 
 }  // namespace irlens::tosa
