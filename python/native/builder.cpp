@@ -115,10 +115,10 @@ Type ModelDraft::tensor_type(std::string_view element, const std::optional<nb::s
 
 TensorRef ModelDraft::tensor(const Type& type, const nb::object& read) {
   const auto absent = [&](std::string_view reason) {
-    const TensorData data{.missing = builder.copy(reason),
-                          .missing_cause = cause_with_message(reason)};
-    return TensorRef{builder.add(Tensor{.type = type}, data)};
+    return TensorRef{builder.add(Tensor{.type = type}, TensorData::absent(builder.copy(reason)))};
   };
+  if (nb::isinstance<MissingCause>(read))
+    return {builder.add(Tensor{.type = type}, TensorData::absent(nb::cast<MissingCause>(read)))};
   if (nb::isinstance<nb::str>(read)) return absent(from_str(read));
   const auto size = type.byte_size();
   if (!size) return absent("its size or element type is not known");
@@ -263,6 +263,9 @@ void bind_builder(nb::module_& module) {
   using Self = ModelDraft&;
   const nb::class_<Type> type(module, "Type");
   const nb::class_<TensorRef> tensor(module, "TensorRef");
+  nb::enum_<MissingCause>(module, "MissingCause")
+      .value("NOT_IN_PROGRAM", MissingCause::not_in_program)
+      .value("FAKE_TENSOR", MissingCause::fake_tensor);
   nb::class_<VerbatimText>(module, "Verbatim")
       .def("__init__", [](VerbatimText* self, const nb::str& text) {
         new (self) VerbatimText{from_str(text)};

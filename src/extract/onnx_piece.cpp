@@ -292,12 +292,14 @@ Extracted write_onnx_piece(const Model& model, const Model& typed, const Selecti
 
   std::error_code missing;
   if (weights.has_name_of_missing_file() && (is_pair || fs::exists(beside, missing)))
-    fail("weights that are not at hand would be taken from {}; choose another output path",
-         beside.string());
+    fail(
+        "the piece would take the weights that could not be read from {}; choose another output "
+        "path",
+        beside.string());
   if (weights.missing_count() > 0)
-    extracted.warnings.push_back(concat("the values of ",
-                                        counted(weights.missing_count(), "external weight"),
-                                        " are not at hand, so the piece names their old file"));
+    extracted.warnings.push_back(
+        concat("the values of ", counted(weights.missing_count(), "external weight"),
+               " could not be read, so the piece refers to their original file"));
   const OutputFile files[] = {{beside, std::bind_front(&Spliced::write, &weights.content())},
                               {output, std::bind_front(&Spliced::write, &piece)}};
   if (!is_pair) {

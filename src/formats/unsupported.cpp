@@ -29,7 +29,8 @@ constexpr std::string_view kTextOnnx =
     "this is ONNX in a text form; convert it with onnx.save(onnx.load(path), \"model.onnx\")";
 
 constexpr std::string_view kMlir =
-    "this is MLIR, which is not supported; irlens reads the stages beside it, such as HLO text, "
+    "this is MLIR, which is not supported; irlens reads the stages before and after it, such as "
+    "HLO text, "
     "TOSA flatbuffers and TFLite";
 
 constexpr std::string_view kMlirMarkers[] = {"func.func ", "\"func.func\"", "module @",

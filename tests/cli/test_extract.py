@@ -110,7 +110,7 @@ def test_external_weights_get_a_file_of_their_own(tmp_path):
     assert data.stat().st_size < source.with_name("piece.onnx.data").stat().st_size / 2
     source.with_name("piece.onnx.data").unlink()
     assert_computes_as_the_whole(path, onnx.load(EXAMPLE), {"image": image()})
-    assert "not at hand" in run("extract", source, "-o", tmp_path / "bare.onnx").stderr
+    assert "could not be read" in run("extract", source, "-o", tmp_path / "bare.onnx").stderr
 
 
 @pytest.mark.parametrize(

@@ -128,9 +128,9 @@ class TorchValues:
     def _new_tensor(self, value: Any) -> _native.TensorRef:
         described = self.type_of(value) or self.builder.opaque_type("None")
         if not isinstance(value, torch.Tensor):
-            return self.builder.tensor(described, "the program does not hold it")
+            return self.builder.tensor(described, _native.MissingCause.NOT_IN_PROGRAM)
         if value.is_meta or class_named(value, "torch", "FakeTensor"):
-            return self.builder.tensor(described, "it is a fake or meta tensor")
+            return self.builder.tensor(described, _native.MissingCause.FAKE_TENSOR)
         return self.builder.tensor(described, functools.partial(_elements, value))
 
     def literal(self, value: Any) -> Any:

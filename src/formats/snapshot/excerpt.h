@@ -8,7 +8,7 @@
 
 namespace irlens::snapshot_format {
 
-/// The rows of one table that a snapshot holds, numbered anew in their old order.
+/// The rows of one table that a snapshot holds, renumbered in their old order.
 template <class Id>
 class Kept {
  public:

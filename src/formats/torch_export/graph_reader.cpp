@@ -160,7 +160,7 @@ void GraphReader::read_subgraphs(NodeId owner, const std::vector<const Json*>& a
     const std::string_view name = string_member(*argument, "name");
     const Json* same_name = std::exchange(subgraphs_[name], &graph);
     if (same_name != nullptr && !name.empty() && !is_same_json(*same_name, graph)) {
-      builder_.warn(concat("it defines the subgraph ", in_quotes(name), " anew"), owner);
+      builder_.warn(concat("it defines the subgraph ", in_quotes(name), " a second time"), owner);
       builder_.extend(builder_[owner].attributes, "redefines_subgraph", true);
     }
     const auto declared = program_.declared_in(graph);
