@@ -207,7 +207,7 @@ def test_the_scale_of_an_annotation_comes_along(save, tmp_path):
 def test_missing_weights_are_not_taken_from_an_older_piece(save, tmp_path):
     source = save(models.holding(models.external("model.onnx.data")), "in/model.onnx")
     save(bytes(8), "model.onnx.data")
-    assert "would be taken from" in error("extract", source, "-o", tmp_path / "model.onnx")
+    assert "would take the weights that could not be read" in error("extract", source, "-o", tmp_path / "model.onnx")
 
 
 def with_zeros(save, count):
