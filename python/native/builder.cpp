@@ -79,7 +79,7 @@ AttributeValue ModelDraft::literal(nb::handle object, unsigned depth) {
   if (nb::isinstance<nb::str>(object)) return copy(object);
   if (nb::isinstance<nb::bytes>(object)) {
     const auto bytes = nb::borrow<nb::bytes>(object);
-    return executorch::setting_value(builder, {bytes.c_str(), bytes.size()});
+    return executorch::compile_spec_value(builder, {bytes.c_str(), bytes.size()});
   }
   if (nb::isinstance<nb::bool_>(object)) return nb::cast<bool>(object);
   if (nb::isinstance<nb::int_>(object)) return nb::cast<std::int64_t>(object);

@@ -73,7 +73,7 @@ Builder read(const Text& text) {
   Log log(text, builder, starts_graph_part);
   const Printout printout(log, builder);
   const std::vector<std::size_t> callers = count_callers(printout);
-  std::vector<CalledGraphs::Listed> listed;
+  std::vector<CalledGraphs::Declared> listed;
   std::size_t entries = 0;
   for (const Function& function : printout.functions) {
     const std::string_view name =

@@ -46,7 +46,8 @@ void add_symbols(Signature& signature, std::string_view text) {
 
 }  // namespace
 
-Signature read_signature(std::string_view first, LineScanner& lines, Log::Opens opens) {
+Signature read_signature(std::string_view first, LineScanner& lines,
+                         Log::StartsGraph starts_graph) {
   Signature signature;
   // Before PyTorch 2.8 it is all on this line.
   for (take_until(first, "putKind."); !first.empty();) {
@@ -58,7 +59,7 @@ Signature read_signature(std::string_view first, LineScanner& lines, Log::Opens 
   constexpr std::size_t kMostStrays = 20;
   std::vector<std::size_t> strays;
   for (bool is_last = false;
-       !is_last && strays.size() < kMostStrays && lines.skip_to_graph_line(opens);) {
+       !is_last && strays.size() < kMostStrays && lines.skip_to_graph_line(starts_graph);) {
     std::string_view line = trimmed(lines.next());
     if (line.starts_with('#')) continue;
     const std::string_view name = take_until(line, ": ");

@@ -25,7 +25,7 @@ struct Signature {
   std::size_t inputs = 0;
 };
 
-/// Takes the line with `Graph signature:`, and reads on, at most to a line that `opens` something.
-Signature read_signature(std::string_view first, LineScanner& lines, Log::Opens opens);
+/// Takes the line with `Graph signature:`, and reads on, at most to a line that starts a graph.
+Signature read_signature(std::string_view first, LineScanner& lines, Log::StartsGraph starts_graph);
 
 }  // namespace irlens::fx

@@ -100,7 +100,7 @@ class ModuleReader {
     NameTable<Defined*> names;
   };
 
-  std::vector<CalledGraphs::Listed> list_graphs();
+  std::vector<CalledGraphs::Declared> list_graphs();
   const Shape& shape(std::string_view text);
   ValueId add_value(GraphDraft& draft, std::string_view name, const Shape& shape);
   void add_results(GraphDraft& draft, Defined& defined);
@@ -120,8 +120,8 @@ class ModuleReader {
   CalledGraphs graphs_;
 };
 
-std::vector<CalledGraphs::Listed> ModuleReader::list_graphs() {
-  std::vector<CalledGraphs::Listed> graphs;
+std::vector<CalledGraphs::Declared> ModuleReader::list_graphs() {
+  std::vector<CalledGraphs::Declared> graphs;
   for (const Computation& computation : module_.computations) {
     positions_[computation.name] = graphs.size();
     graphs.push_back({computation.name, computation.is_entry});

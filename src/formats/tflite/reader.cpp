@@ -14,8 +14,8 @@
 namespace irlens::tflite {
 namespace {
 
-std::vector<CalledGraphs::Listed> list_subgraphs(Builder& builder, const fb::Model& root) {
-  std::vector<CalledGraphs::Listed> listed;
+std::vector<CalledGraphs::Declared> list_subgraphs(Builder& builder, const fb::Model& root) {
+  std::vector<CalledGraphs::Declared> listed;
   for (const fb::SubGraph* subgraph : items(root.subgraphs())) {
     const std::string_view name = bytes_of(subgraph->name());
     listed.push_back(
@@ -23,7 +23,7 @@ std::vector<CalledGraphs::Listed> list_subgraphs(Builder& builder, const fb::Mod
   }
   for (const fb::SignatureDef* signature : items(root.signature_defs())) {
     if (signature->subgraph_index() >= listed.size()) continue;
-    CalledGraphs::Listed& subgraph = listed[signature->subgraph_index()];
+    CalledGraphs::Declared& subgraph = listed[signature->subgraph_index()];
     subgraph.is_entry = true;
     if (!bytes_of(signature->signature_key()).empty())
       subgraph.name = bytes_of(signature->signature_key());

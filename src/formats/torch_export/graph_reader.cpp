@@ -189,7 +189,7 @@ void GraphReader::read_lowered_module(NodeId owner, std::string_view name, std::
   std::vector<Attribute> attributes{{keys::kPayloadBytes, std::ssize(payload)}};
   for (const Json& spec : array_member(module.root(), "compile_specs")) {
     attributes.push_back({builder_.copy(string_member(spec, "key")),
-                          executorch::setting_value(builder_, decoded(spec, "value"))});
+                          executorch::compile_spec_value(builder_, decoded(spec, "value"))});
   }
   attributes.push_back({"payload", opaque_bytes(builder_, payload)});
   std::ranges::copy(builder_[owner].attributes, std::back_inserter(attributes));
