@@ -7,6 +7,7 @@
 
 #include "formats/onnx/attribute_reader.h"
 #include "formats/onnx/context.h"
+#include "formats/onnx/fields.h"
 #include "formats/onnx/value_names.h"
 
 namespace irlens::onnx {
