@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "formats/fx/graph_reader.h"
 #include "formats/fx/printout.h"
 #include "formats/support/called_graphs.h"
