@@ -271,7 +271,8 @@ def test_the_settings_of_a_listed_module_are_compared(save):
 
 def test_a_program_that_is_cut_off_after_its_first_graph_says_so(save):
     text = (FIXTURES / "fx/choice_program.txt").read_bytes()
-    (first, *_) = warnings(save(text[: text.index(b"class true_graph_0")]))
+    (unsigned, first, *_) = warnings(save(text[: text.index(b"class true_graph_0")]))
+    assert "any weights are counted as inputs" in unsigned
     assert 'calls "true_graph_0", which the text does not hold' in first
     text = (FIXTURES / "fx/classifier_program.txt").read_bytes()
     (only,) = warnings(save(text[: text.index(b"p_head_bias: PARAMETER")]))
