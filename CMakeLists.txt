@@ -3,6 +3,7 @@ project(irlens VERSION 0.1.0 LANGUAGES CXX)
 
 option(IRLENS_TESTS "Build the library's unit tests" OFF)
 option(IRLENS_PYTHON "Build the Python extension; pip turns this on" OFF)
+option(IRLENS_UNITY "Compile each folder as one file, which is fastest for a first build" ON)
 option(IRLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(IRLENS_FUZZ "Build the libFuzzer target, which needs Clang" OFF)
 
@@ -21,10 +22,6 @@ if(IRLENS_SANITIZE)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
 endif()
-if(IRLENS_SANITIZE AND NOT IRLENS_FUZZ)
-  # Loading the tables behind its messages doubles the time of the command's tests.
-  add_compile_options(-fsanitize-undefined-trap-on-error)
-endif()
 if(IRLENS_FUZZ)
   # Tracing comparisons costs more speed than it wins ground.
   add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp
@@ -38,6 +35,15 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 # The heap is tuned for the command alone; a library must leave that to its program.
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp src/os/heap.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
+
+include(cmake/unity.cmake)
+if(IRLENS_UNITY)
+  # These configure a library with macros, or replace `new`.
+  set_source_files_properties(src/base/format.cpp src/check/toml_document.cpp src/os/heap.cpp
+    PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  irlens_unite(library_sources)
+  irlens_unite(command_sources)
+endif()
 
 include(cmake/schemas.cmake)
 include(cmake/viewer.cmake)
@@ -59,32 +65,18 @@ set(irlens_common_headers
   <memory_resource> <optional> <ranges> <set> <span> <string> <unordered_map> <variant> <vector>
   <fmt/core.h> <irlens/model.h>)
 target_precompile_headers(irlens PRIVATE ${irlens_common_headers})
-
 # FlexBuffers would otherwise need FlatBuffers' library, for conversions that are never used.
-set_source_files_properties(src/formats/tflite/operators.cpp PROPERTIES
-  COMPILE_DEFINITIONS FLATBUFFERS_LOCALE_INDEPENDENT=0)
+target_compile_definitions(irlens PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 
 add_executable(irlens_command ${command_sources})
 set_target_properties(irlens_command PROPERTIES OUTPUT_NAME irlens)
 target_compile_definitions(irlens_command PRIVATE IRLENS_VERSION="${PROJECT_VERSION}")
 target_include_directories(irlens_command PRIVATE src)
 target_link_libraries(irlens_command PRIVATE irlens irlens_dependencies)
-target_precompile_headers(irlens_command PRIVATE ${irlens_common_headers})
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IRLENS_SANITIZE)
   # Loading the shared C++ runtime takes longer than printing a small model.
   target_link_options(irlens_command PRIVATE -static-libstdc++ -static-libgcc)
   target_compile_definitions(irlens_command PRIVATE IRLENS_REPLACE_NEW)
-endif()
-
-# With one unit for each folder it builds much faster, but GCC inlines less, so a release has none.
-if(IRLENS_SANITIZE)
-  set_target_properties(irlens irlens_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS library_sources command_sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(RELATIVE_PATH folder)
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

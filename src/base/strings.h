@@ -3,32 +3,52 @@
 #include <charconv>
 #include <concepts>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace irlens {
 
-/// Appends strings, characters and integers.
+/// One argument of `append` or `concat`: a string, a character or an integer. Those two pass their
+/// arguments on in this form, because inlining every call took a sixth of the build's time.
+class TextPiece {
+ public:
+  TextPiece(std::string_view text) : text_(text.data()), size_or_number_(text.size()) {}
+  TextPiece(const std::string& text) : TextPiece(std::string_view(text)) {}
+  TextPiece(const char* text) : TextPiece(std::string_view(text)) {}
+  TextPiece(const char& character) : text_(&character), size_or_number_(1) {}
+  template <std::integral Integer>
+  TextPiece(Integer number)
+      : size_or_number_(static_cast<std::uint64_t>(number)),
+        kind_(std::is_signed_v<Integer> ? Kind::signed_number : Kind::unsigned_number) {}
+  // These would otherwise convert to a character.
+  TextPiece(bool) = delete;
+  TextPiece(double) = delete;
+
+  void append_to(std::string& out) const;
+
+ private:
+  enum class Kind : std::uint8_t { text, signed_number, unsigned_number };
+
+  const char* text_ = nullptr;
+  std::uint64_t size_or_number_;
+  Kind kind_ = Kind::text;
+};
+
+void append_pieces(std::string& out, std::initializer_list<TextPiece> pieces);
+std::string concat_pieces(std::initializer_list<TextPiece> pieces);
+
 template <class... Parts>
 void append(std::string& out, const Parts&... parts) {
-  const auto append_one = [&out]<class Part>(const Part& part) {
-    if constexpr (std::integral<Part> && !std::same_as<Part, char>) {
-      char digits[24];
-      out.append(digits, std::to_chars(digits, digits + sizeof digits, part).ptr - digits);
-    } else {
-      out += part;
-    }
-  };
-  (append_one(parts), ...);
+  append_pieces(out, {TextPiece(parts)...});
 }
 
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::string out;
-  append(out, parts...);
-  return out;
+  return concat_pieces({TextPiece(parts)...});
 }
 
 /// Calls `append_item` for each item, and appends the separator in between.

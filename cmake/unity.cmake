@@ -1,0 +1,50 @@
+# A unity build: each top-level folder of src/ is compiled as one file. Most of a build's time goes
+# into instantiating and optimizing the same library templates for every file, and this does it
+# once for each folder. So private names must differ within such a folder.
+
+# Optimizing takes two thirds of the time. Only the folders whose loops decide the benchmarks get
+# the higher levels; see "Build time" in docs/benchmarks.md.
+set(irlens_optimization_default -O1)
+foreach(unit base os model formats formats_onnx layout diagram match)
+  set(irlens_optimization_${unit} -O2)
+endforeach()
+set(irlens_optimization_analysis_weights -O3)
+set(irlens_separate_subfolders analysis/weights formats/executorch formats/onnx)
+
+# Replaces the sources in the named list with generated files that include them.
+function(irlens_unite list_name)
+  set(result)
+  set(units)
+  foreach(source IN LISTS ${list_name})
+    get_source_file_property(is_separate ${source} SKIP_UNITY_BUILD_INCLUSION)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+    if(NOT folder IN_LIST irlens_separate_subfolders)
+      string(REGEX REPLACE "/.*" "" folder ${folder})
+    endif()
+    string(MAKE_C_IDENTIFIER ${folder} unit)
+    if(is_separate)
+      list(APPEND result ${source})
+      irlens_optimize(${source} ${unit})
+    else()
+      list(APPEND units ${unit})
+      string(APPEND includes_${unit} "#include \"${source}\"\n")
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    set(file ${PROJECT_BINARY_DIR}/unity/${unit}.cpp)
+    file(CONFIGURE OUTPUT ${file} CONTENT "${includes_${unit}}" @ONLY)
+    list(APPEND result ${file})
+    irlens_optimize(${file} ${unit})
+  endforeach()
+  set(${list_name} ${result} PARENT_SCOPE)
+endfunction()
+
+function(irlens_optimize file unit)
+  set(level ${irlens_optimization_default})
+  if(DEFINED irlens_optimization_${unit})
+    set(level ${irlens_optimization_${unit}})
+  endif()
+  set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
+endfunction()
