@@ -179,16 +179,17 @@ void Builder::build_reverse_indexes() {
                            [&](std::uint32_t index) { return model_.diagnostics_[index].node; });
 }
 
-void Builder::choose_graphs(std::string_view choice) {
+void Builder::set_entry_graphs(GraphId only) {
   std::vector<GraphId>& entries = model_.entry_graphs_;
-  if (entries.empty() || !choice.empty()) entries = find_entry_graphs(model_, choice);
+  if (only != GraphId::none) entries = {only};
+  if (entries.empty()) entries = find_entry_graphs(model_);
   if (Graph& chosen = (*this)[entries.front()]; chosen.parent != NodeId::none) {
     Node& parent = (*this)[std::exchange(chosen.parent, NodeId::none)];
     std::vector<Subgraph> others(parent.subgraphs.begin(), parent.subgraphs.end());
     std::erase_if(others, [&](const Subgraph& other) { return other.graph == entries.front(); });
     parent.subgraphs = copy(others);
     chosen.role = Graph::Role::entry;
-    require_self_contained(model_, choice);
+    require_self_contained(model_, chosen.name);
   }
   const auto main = std::ranges::find_if(entries, [&](GraphId id) {
     return std::ranges::any_of(model_[id].nodes,
@@ -197,9 +198,9 @@ void Builder::choose_graphs(std::string_view choice) {
   model_.main_graph_ = main == entries.end() ? entries.front() : *main;
 }
 
-Model Builder::finish(std::string_view graph) && {
+Model Builder::finish(GraphId only) && {
   link_nodes();
-  choose_graphs(graph);
+  set_entry_graphs(only);
   find_captures();
   find_users();
   if (!is_restored_) {

@@ -112,8 +112,8 @@ class Builder {
   /// size are then kept as given and not derived again.
   void mark_as_restored() { is_restored_ = true; }
   bool is_restored() const { return is_restored_; }
-  /// `graph` selects an entry graph, as LoadOptions::graph does.
-  Model finish(std::string_view graph = {}) &&;
+  /// With `only`, that graph is the model's one entry graph; see `choose_graph` for --graph.
+  Model finish(GraphId only = GraphId::none) &&;
 
  private:
   template <class Id, class Row>
@@ -125,7 +125,7 @@ class Builder {
 
   [[noreturn]] static void fail_over_budget();
 
-  void choose_graphs(std::string_view choice);
+  void set_entry_graphs(GraphId only);
   void link_nodes();
   void find_captures();
   void find_users();

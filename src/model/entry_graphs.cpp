@@ -11,39 +11,13 @@
 
 namespace irlens {
 
-std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choice) {
-  constexpr std::size_t kNamesListed = 8;
-  constexpr std::size_t kNameLimit = 60;
+std::vector<GraphId> find_entry_graphs(const Model& model) {
   std::vector<GraphId> entries;
-  std::vector<GraphId> named;
-  std::vector<GraphId> nested;
   for (const GraphId id : graph_ids(model)) {
-    if (model[id].parent != NodeId::none && model[id].name == choice) nested.push_back(id);
-    if (model[id].role != Graph::Role::entry) continue;
-    entries.push_back(id);
-    if (model[id].name == choice) named.push_back(id);
+    if (model[id].role == Graph::Role::entry) entries.push_back(id);
   }
   if (entries.empty()) fail("the model has no graph; export it again");
-  if (choice.empty()) return entries;
-  if (named.size() == 1) return named;
-  if (const auto position = parse_number<std::size_t>(choice);
-      position && *position < entries.size()) {
-    return {entries[*position]};
-  }
-  if (!named.empty()) {
-    fail("{} graphs are named {}; give the position that `irlens show` lists", named.size(),
-         in_quotes(choice));
-  }
-  if (nested.size() == 1) return nested;
-  if (!nested.empty()) {
-    fail("{} nested graphs are named {}; select the node that holds one with --node", nested.size(),
-         in_quotes(choice));
-  }
-  std::vector<std::string> names;
-  names.reserve(entries.size());
-  for (const GraphId id : entries)
-    names.push_back(in_quotes(shortened(model[id].name, kNameLimit)));
-  fail("there is no graph {}; the file has {}", in_quotes(choice), join_some(names, kNamesListed));
+  return entries;
 }
 
 void require_self_contained(const Model& model, std::string_view choice) {

@@ -7,9 +7,8 @@
 
 namespace irlens {
 
-/// All entry graphs, or the one with this name or position, or else the nested graph with this
-/// name. Throws Error if there is none.
-std::vector<GraphId> find_entry_graphs(const Model& model, std::string_view choice);
+/// All the file's entry graphs, also those that are not in view. Throws Error if there is none.
+std::vector<GraphId> find_entry_graphs(const Model& model);
 
 /// Throws Error if the graphs in view read a value of another graph.
 void require_self_contained(const Model& model, std::string_view choice);

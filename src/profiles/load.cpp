@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "formats/bundle/reader.h"
 #include "formats/load.h"
+#include "formats/stages/file_graphs.h"
 #include "profiles/profilers.h"
 
 namespace irlens {
@@ -24,7 +25,7 @@ Builder read_model(const std::shared_ptr<Source>& source, const std::filesystem:
 
 Model finish_with_profile(Builder builder, const LoadOptions& options) {
   if (!options.profile.empty()) add_profile(builder, options.profile);
-  return std::move(builder).finish(options.graph);
+  return choose_graph(std::move(builder), options.graph);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "formats/stages/file_graphs.h"
 #include "match/traced.h"
 #include "model/builder.h"
 #include "model/storage.h"
@@ -53,7 +54,7 @@ void Input::refuse_to_overwrite(const fs::path& output) const {
 
 Input Input::with_graph(const std::string& graph) const {
   Input result = *this;
-  result.model = std::make_shared<Model>(Builder(*model).finish(graph));
+  result.model = std::make_shared<Model>(choose_graph(Builder(*model), graph));
   return result;
 }
 

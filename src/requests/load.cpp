@@ -7,6 +7,7 @@
 #include "dialects/format_traits.h"
 #include "formats/bundle/schema.h"
 #include "formats/load.h"
+#include "formats/stages/file_graphs.h"
 #include "formats/stages/sources.h"
 #include "match/traced.h"
 #include "model/builder.h"
@@ -168,7 +169,7 @@ std::shared_ptr<Model> LoadRequest::convert(Conversion conversion) const {
                                            : load_in_place_of(file, std::move(*bytes), settings));
   }
   return std::make_shared<Model>(
-      Builder(*std::get<std::shared_ptr<Model>>(converted)).finish(settings.graph));
+      choose_graph(Builder(*std::get<std::shared_ptr<Model>>(converted)), settings.graph));
 }
 
 }  // namespace irlens::requests

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "formats/stages/file_graphs.h"
 #include "formats/stages/sources.h"
 #include "irlens/error.h"
 #include "match/traced.h"
@@ -155,6 +156,50 @@ TEST_F(PassFolderTest, RefusesWhatHoldsNoPasses) {
                   open_stages(folder / name);
                 }).ends_with("; name two models, or a folder of passes"));
   }
+}
+
+// The entry graphs are `main`, `step` and `step`, and the first has a branch `inner`.
+Builder file_of_three_graphs() {
+  TestModel m;
+  m.input("x");
+  TestGraph& inner = m.subgraph(m.node("If", {"x"}, {"y"}), "inner", Graph::Role::branch);
+  inner.node("RandomNormal", {}, {"noise"});
+  inner.output("noise");
+  m.output("y");
+  for (const char* op : {"Relu", "Tanh"}) {
+    TestGraph& step = m.graph("step", Graph::Role::entry);
+    step.input("x");
+    step.node(op, {"x"}, {"y"});
+    step.output("y");
+  }
+  return Builder(m.finish());
+}
+
+std::string_view only_operator_in_view(const Model& model) {
+  EXPECT_EQ(model.entry_graphs().size(), 1U);
+  return model[model[model.main_graph()].nodes[0]].op;
+}
+
+TEST(FileGraphs, EachEntryGraphIsAStageThatCanBeLoadedAgain) {
+  Stages stages = graphs_as_stages(file_of_three_graphs());
+  ASSERT_EQ(stages.size(), 3U);
+  EXPECT_EQ(stages.label(1), "step");
+  const Labels operators{"If", "Relu", "Tanh"};
+  for (const std::size_t index : {2, 0, 1, 2})
+    EXPECT_EQ(only_operator_in_view(*stages[index]), operators[index]);
+  EXPECT_EQ(only_operator_in_view(std::move(stages).take(0)), "If");
+}
+
+TEST(FileGraphs, AGraphIsChosenByNameOrPosition) {
+  const auto choose = [](std::string_view name) {
+    return choose_graph(file_of_three_graphs(), name);
+  };
+  EXPECT_EQ(choose("").entry_graphs().size(), 3U);
+  EXPECT_EQ(only_operator_in_view(choose("main")), "If");
+  EXPECT_EQ(only_operator_in_view(choose("2")), "Tanh");
+  EXPECT_EQ(only_operator_in_view(choose("inner")), "RandomNormal");
+  EXPECT_TRUE(message_thrown_by([&] { choose("step"); }).starts_with("2 graphs are named"));
+  EXPECT_TRUE(message_thrown_by([&] { choose("3"); }).starts_with("there is no graph"));
 }
 
 TEST(TracedThrough, FollowsANodeToTheEarliestStage) {
