@@ -41,6 +41,8 @@ if(IRLENS_UNITY)
   # These configure a library with macros, or replace `new`.
   set_source_files_properties(src/base/format.cpp src/check/toml_document.cpp src/os/heap.cpp
     PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # GCC takes the included sources for headers, where unnamed namespaces would be a fault.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   irlens_unite(library_sources)
   irlens_unite(command_sources)
 endif()

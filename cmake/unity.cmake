@@ -5,11 +5,11 @@
 # Optimizing takes two thirds of the time. Only the folders whose loops decide the benchmarks get
 # the higher levels; see "Build time" in docs/benchmarks.md.
 set(irlens_optimization_default -O1)
-foreach(unit base os model formats formats_onnx layout diagram match)
+foreach(unit base model formats_onnx layout)
   set(irlens_optimization_${unit} -O2)
 endforeach()
 set(irlens_optimization_analysis_weights -O3)
-set(irlens_separate_subfolders analysis/weights formats/executorch formats/onnx)
+set(irlens_separate_subfolders analysis/weights formats/executorch formats/onnx formats/support)
 
 # Replaces the sources in the named list with generated files that include them.
 function(irlens_unite list_name)

@@ -21,12 +21,12 @@ struct Map {
   std::span<const Attribute> entries;
 };
 
-/// Text that is shown as it stands, without quotes.
+/// Text that is printed without quotes, such as an enum's member or a Python expression.
 struct Verbatim {
   std::string_view text;
 };
 
-/// Inside a function: whatever the caller passes under this name.
+/// Inside a function, a reference to the attribute of this name that the calling node passes.
 struct Reference {
   std::string_view name;
 };

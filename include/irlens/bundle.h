@@ -17,7 +17,8 @@ struct Attachment {
 };
 
 struct BundleOptions {
-  /// If that holds anything already, the bundle goes beside it: `failure-2`, `failure-3`...
+  /// If this folder is not empty, the bundle goes beside it, into `failure-2`, `failure-3` and so
+  /// on.
   std::filesystem::path folder;
   std::vector<Attachment> attachments;
   bool weights = false;
@@ -36,8 +37,8 @@ struct Bundle {
   std::vector<std::string> problems;  ///< The parts that could not be written, and why.
 };
 
-/// Writes a folder that `load` opens, with paths that lack their home and install folders. Throws
-/// Error only if the folder cannot be made.
+/// Writes a folder that `load` opens. Home and install folders are removed from the paths in it.
+/// Throws Error only if the folder cannot be made.
 Bundle write_bundle(const Model& model, const Failure& failure, const BundleOptions& options);
 
 }  // namespace irlens

@@ -39,7 +39,8 @@ struct NodeDescription {
 
   std::string op;
   std::string name;
-  std::vector<Result> results;  ///< If there are none, it has as many as are used, without types.
+  /// If this is empty, the node gets as many untyped results as other nodes use.
+  std::vector<Result> results;
   Entries attributes;
   Entries metadata;
   std::string module;             ///< Such as `encoder.layers.0`.
@@ -48,7 +49,7 @@ struct NodeDescription {
   bool is_input = false;  ///< An input of the graph. It has a name and one result.
 };
 
-/// One result of a node. With no node, or a null one, it is an operand that is left out.
+/// One result of a node. If the node is absent or null, it stands for an omitted optional operand.
 template <class Handle>
 struct Use {
   Use() = default;
@@ -93,7 +94,8 @@ void report_failure(const std::function<Model(Failure&)>& read,
 
 }  // namespace detail
 
-/// All that the roots depend on, as it is now. The walk does not recurse, and ends on cycles.
+/// A model of all nodes that the roots depend on, copied when the Walk is made. The walk does not
+/// recurse, and terminates on cyclic graphs.
 template <class Handle>
 class Walk {
  public:
@@ -105,8 +107,8 @@ class Walk {
   /// Each node once, after its operands as far as cycles allow.
   std::vector<Handle> post_order() const { return handles_of(walked_.post_order); }
 
-  /// Up to 100 cycles. In each, a node is an operand of the one before it, and the first of the
-  /// last. They are among the model's diagnostics too.
+  /// Up to 100 cycles. In each, a node is an operand of the node before it, and the first node is
+  /// an operand of the last. The cycles are also among the model's diagnostics.
   std::vector<std::vector<Handle>> cycles() const {
     std::vector<std::vector<Handle>> found;
     found.reserve(walked_.cycles.size());
@@ -116,7 +118,7 @@ class Walk {
 
   bool contains(const Handle& node) const { return numbers_.contains(node); }
 
-  /// What stands for a node in the model. Throws Error if no root depends on it.
+  /// The model's node or input for this handle. Throws Error if no root depends on it.
   Subject operator[](const Handle& node) const {
     if (!contains(node)) throw Error("no root depends on that node; add it to the roots");
     return walked_.subjects[numbers_.at(node)];
@@ -164,7 +166,7 @@ class Walk {
 };
 
 /// Runs `work`. If that throws, explains the node on standard error, writes a failure bundle, and
-/// lets the exception go on. Otherwise it calls nothing of `ir`.
+/// rethrows. The callbacks of `ir` are called only after an exception.
 template <class Handle, class Work>
 decltype(auto) capture(const Ir<Handle>& ir, const std::type_identity_t<Handle>& node,
                        const BundleOptions& options, Work&& work) {

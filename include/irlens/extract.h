@@ -11,9 +11,10 @@ namespace irlens {
 
 struct ExtractOptions {
   Selection selection;
-  /// Into a folder, weights in place of payloads. Into a snapshot, weights too.
+  /// For a folder: write the weights instead of the delegates' payloads. For a snapshot: include
+  /// the weights.
   bool weights = false;
-  /// For a snapshot alone: leave out source code and all trained values.
+  /// For snapshots only: leave out source code and all trained values.
   bool redact = false;
 };
 

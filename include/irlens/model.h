@@ -17,9 +17,11 @@ namespace irlens {
 struct Tensor {
   Type type;
   std::string_view location;  ///< The external file that holds it, as the model names it.
-  /// What it occupies in its file where the type does not tell: strings and unknown element types.
+  /// Its size in the file, in bytes. Set only where the type does not give the size: for strings
+  /// and unknown element types.
   std::uint64_t stored_size = 0;
-  // A sparse tensor has no bytes of its own. Its indices are flat, or one row of coordinates each.
+  // A sparse tensor has no bytes of its own. Its indices are either flat offsets, or one row of
+  // coordinates for each value.
   TensorId sparse_values = TensorId::none;
   TensorId sparse_indices = TensorId::none;
 };
@@ -35,7 +37,7 @@ struct Value {
   std::string_view name;
   Type type;
   Kind kind = Kind::result;
-  bool type_inferred = false;  ///< irlens worked the type out; the file does not state it.
+  bool type_inferred = false;  ///< The type was inferred by irlens, not stated in the file.
   GraphId graph = GraphId::none;
   NodeId producer = NodeId::none;
   TensorId tensor = TensorId::none;  ///< Set for weights and for the results of constant nodes.
@@ -59,6 +61,7 @@ struct Origin {
   std::string_view op;
 };
 
+/// The backend that runs a node, and the partition that it is in.
 struct Placement {
   std::string_view backend;
   std::string_view partition;
@@ -67,7 +70,7 @@ struct Placement {
 struct Node {
   enum class Kind : std::uint8_t {
     operation,
-    constant,  ///< Only yields a stored tensor.
+    constant,  ///< Only produces a stored tensor.
     alias,     ///< Only renames its first input.
     delegate_call,
   };
@@ -77,7 +80,8 @@ struct Node {
   std::string_view domain;  ///< Empty for the format's own operators.
   Kind kind = Kind::operation;
   GraphId graph = GraphId::none;
-  std::uint32_t index = 0;  ///< Its position in its graph, in file order. Implied nodes count last.
+  /// Its position in its graph, in file order. Implied nodes are numbered after all others.
+  std::uint32_t index = 0;
   ScopeId scope = ScopeId::none;
   TraceId trace = TraceId::none;
   std::span<const Operand> inputs;
@@ -88,7 +92,8 @@ struct Node {
   Attributes metadata;
   std::span<const Origin> origins;
   const Placement* placement = nullptr;
-  /// No operator that runs: a view or a branch that the file implies, or FX's `getitem`.
+  /// True if it is no operator that runs, but was added to show the data flow: a view or a branch
+  /// that the file only implies, or FX's `getitem`.
   bool is_implied = false;
 };
 
@@ -98,8 +103,8 @@ struct Port {
   Type type;
 };
 
-/// A type that a graph states for a name, where no value of its own holds it: usually that of an
-/// outer value.
+/// A type that a graph declares for a name that is none of its own values. The name is usually that
+/// of a value of an enclosing graph.
 struct Declaration {
   std::string_view name;
   Type type;
@@ -144,7 +149,7 @@ struct Diagnostic {
   enum class Kind : std::uint8_t {
     fault,
     incomplete,  ///< Operators or edges may be missing from the model.
-    note,        ///< The file may be sound; irlens does not show all of it.
+    note,        ///< The file may be valid, but irlens does not show all of it.
   };
 
   std::string message;
@@ -179,9 +184,10 @@ class Model {
   const Scope& operator[](ScopeId id) const { return scopes_[row(id)]; }
   Trace operator[](TraceId id) const { return traces_[row(id)]; }
 
-  /// Methods, profiles or dumped steps: all entry graphs, or the one that LoadOptions::graph names.
+  /// The top-level graphs, such as methods, profiles or dumped steps. If LoadOptions::graph names
+  /// one, only that one.
   std::span<const GraphId> entry_graphs() const { return entry_graphs_; }
-  /// The first of those that has operators, or else the first. Every model has one.
+  /// The first entry graph that has operators, or else the first entry graph. Every model has one.
   GraphId main_graph() const { return main_graph_; }
 
   /// The nodes that read or capture a value, each once, in file order.
@@ -209,6 +215,7 @@ class Model {
   std::vector<Scope> scopes_;
   std::vector<Trace> traces_;
   std::vector<Diagnostic> diagnostics_;
+  /// The users of all values, in compressed sparse row form: `first_user_` has the offsets.
   std::vector<std::uint32_t> first_user_;
   std::vector<NodeId> users_;
   std::vector<bool> is_returned_;

@@ -9,19 +9,18 @@
 
 namespace irlens {
 
-/// Which nodes to work on. `nodes`, `around` and `between` add up, and are the whole model when all
-/// are empty; `ops` and `scopes` then narrow the result.
-///
+/// Which nodes to work on. The selection is the union of `nodes`, `around` and `between`, or the
+/// whole model if all three are empty. `ops` and `scopes` then filter it.
 /// A node is given by its name, the name of one of its results, or its index: `12`, `#12`, or
 /// `#3/then_branch/0` inside a subgraph.
 struct Query {
-  std::vector<std::string> nodes;  ///< Here also name globs, and index ranges such as `10..20`.
+  std::vector<std::string> nodes;  ///< Also takes name globs, and ranges such as `10..20`.
   std::vector<std::string> around;
   unsigned radius = 1;
   std::vector<std::pair<std::string, std::string>> between;
   std::vector<std::string>
       ops;  ///< Patterns, as in CheckOptions: `add`, `aten.add.Tensor`, `conv*`.
-  std::vector<std::string> scopes;  ///< Module paths, their tails, or globs.
+  std::vector<std::string> scopes;  ///< Module paths, suffixes of paths, or globs.
 };
 
 /// A set of one model's nodes. By default, all of them.

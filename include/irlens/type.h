@@ -63,7 +63,7 @@ struct Type {
   Kind kind = Kind::unknown;
   ElementType element = ElementType::unknown;  ///< For a map, the type of its keys.
   bool ranked = false;                         ///< A scalar is ranked and has no dims.
-  std::string_view spelling;  ///< The element type or opaque type in the file's own words.
+  std::string_view spelling;  ///< The element type or opaque type as the file spells it.
   std::span<const Dim> dims;
   std::span<const Type> children;  ///< What a sequence, map or optional holds.
 

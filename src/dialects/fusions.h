@@ -11,13 +11,13 @@
 // How each dialect says what a fused operator does besides its main job.
 namespace irlens {
 
-/// A function of each element, in words that all dialects share.
+/// An elementwise activation function, in a form that all dialects share.
 struct Activation {
-  /// A canonical name, or empty for none. Relu and its kin are a `clamp`.
+  /// A canonical name, or empty for no activation. Relu, Relu6 and the like are a `clamp`.
   std::string name;
   std::vector<float> parameters;  ///< Empty where they are not known.
 
-  /// Both in turn, if that is one activation again.
+  /// This activation followed by `next`, if the two combine into a single activation.
   std::optional<Activation> then(const Activation& next) const;
   bool agrees_with(const Activation& other) const;
 };
@@ -43,7 +43,7 @@ std::optional<Activation> activation_of(const Model& model, const Operators& ope
 /// What a convolution, a product or the like applies to its result. Empty if that is not known.
 std::optional<Activation> fused_activation_of(const Model& model, const Node& node);
 
-/// Whether the attribute belongs to that activation, or only tells of the layout in memory.
+/// Whether the attribute describes the fused activation, or only the memory layout.
 bool is_fusion_attribute(std::string_view name);
 
 /// Whether it takes its weights as the plain operator does, and not packed or reordered.

@@ -25,7 +25,7 @@ enum class OperatorKind : std::uint8_t {
 
 std::string_view to_string(OperatorKind kind);
 
-/// False for the kinds that move, convert or combine data element by element.
+/// False for the kinds that only move, convert or combine data element by element.
 bool does_the_work(OperatorKind kind);
 
 /// Whether running a node does more than compute its results.

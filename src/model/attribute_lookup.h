@@ -14,7 +14,7 @@ inline const AttributeValue* entry_named(Attributes entries, std::string_view na
   return found == entries.end() ? nullptr : &found->value;
 }
 
-/// That of a string or of verbatim text.
+/// The text of a string or of a Verbatim. Empty for any other kind of value.
 inline std::optional<std::string_view> text_in(const AttributeValue& value) {
   if (const auto* text = value.as<std::string_view>()) return *text;
   if (const auto* words = value.as<Verbatim>()) return words->text;

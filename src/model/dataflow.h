@@ -57,19 +57,20 @@ void for_each_user(const Model& model, NodeId id, Visit visit) {
   }
 }
 
-/// All nodes, each after the producers of its inputs as far as cycles allow.
+/// All nodes in topological order, as far as cycles allow.
 std::vector<NodeId> dependency_order(const Model& model, const CycleHandler& on_cycle = nullptr);
 
-/// For each value, the weight or constant that it is or merely renames, or else `none`.
+/// Indexed by ValueId: the weight or constant that the value is, or is an alias of. Otherwise
+/// `none`.
 std::vector<ValueId> constant_sources(const Model& model);
 
 /// Whether the node only declares an input of its graph, as HLO's `parameter` does.
 bool restates_input(const Model& model, const Node& node);
 
-/// By value: whether any graph returns it.
+/// Indexed by ValueId: whether any graph returns the value.
 std::vector<bool> graph_outputs(const Model& model);
 
-/// The signature's type, or where that gives none the value's.
+/// The type in the graph's signature, or the value's type if the signature gives none.
 inline const Type& type_of(const Model& model, const Port& port) {
   return port.type.known() ? port.type : model[port.value].type;
 }

@@ -32,13 +32,14 @@ std::optional<ElementType> element_type_named(std::string_view name);
 /// The element type's name, or `unknown(99)`.
 std::string element_name(const Type& type);
 
-/// `f32[1,3]`: what to_string gives, in less room.
+/// A short form of to_string, such as `f32[1,3]`.
 std::string short_type_name(const Type& type);
 
 /// The number that a floating-point bit pattern stands for.
 double decode_float(ElementType element, std::uint64_t bits);
 
-/// The pattern of the nearest number, for a signed floating-point type of at least a byte.
+/// The bit pattern of the nearest representable number. The type must be a signed floating-point
+/// type of at least 8 bits.
 std::uint64_t encode_float(ElementType element, double number);
 
 }  // namespace irlens

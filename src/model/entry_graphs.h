@@ -10,21 +10,23 @@ namespace irlens {
 /// All the file's entry graphs, also those that are not in view. Throws Error if there is none.
 std::vector<GraphId> find_entry_graphs(const Model& model);
 
-/// Throws Error if the graphs in view read a value of another graph.
+/// Throws Error if the chosen graphs read a value of a graph that was not chosen.
 void require_self_contained(const Model& model, std::string_view choice);
 
-/// By GraphId: false for the entry graphs that were not chosen, and for all inside them.
+/// Indexed by GraphId: whether the graph is part of what the user chose to look at. False for the
+/// entry graphs that `--graph` excludes, and for all graphs inside them.
 std::vector<bool> graphs_in_view(const Model& model);
 
 inline bool is_control_flow(const Graph& graph) {
   return graph.role == Graph::Role::branch || graph.role == Graph::Role::body;
 }
 
-/// A body that several nodes call. It is stored as a function, but defines no operator: it is a
-/// part of the program, and counts once.
+/// Whether it is a body that several nodes call. Such a graph is stored as a function, but defines
+/// no operator: it is a part of the program, and its nodes are counted once.
 bool is_shared_body(const Graph& graph);
 
-/// By GraphId: the graphs in view that have this role, with their branches and bodies.
+/// Indexed by GraphId: true for the chosen graphs that have this role, and for their branches and
+/// loop bodies.
 std::vector<bool> graphs_under(const Model& model, Graph::Role outermost);
 
 }  // namespace irlens

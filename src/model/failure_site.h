@@ -8,7 +8,7 @@
 
 namespace irlens {
 
-/// Whether this metadata is that of what a failure bundle blames.
+/// Whether this metadata marks the node, value or graph at which a failure bundle's error arose.
 inline bool is_failure_site(Attributes metadata) {
   return find<bool>(metadata, keys::kFailureSite) != nullptr;
 }

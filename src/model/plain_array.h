@@ -16,7 +16,8 @@ struct PlainArray {
 /// Throws Error if it cannot be read.
 PlainArray plain_array(const Model& model, TensorId id);
 
-/// The same in pieces, so that a large tensor is not held. `begin` gets the element type first.
+/// The same, written in chunks so that a large tensor is never held in memory. `begin` is called
+/// first, with the element type.
 void write_plain_array(const Model& model, TensorId id,
                        const std::function<void(ElementType)>& begin, const Sink& sink);
 

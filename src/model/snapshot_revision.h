@@ -7,7 +7,8 @@
 
 namespace irlens {
 
-/// Readers learn to keep more of a file, and a snapshot's revision says how much they kept.
+/// Goes up when readers start to keep more of a file, so that diff can tell what an older snapshot
+/// lacks from what has changed.
 constexpr std::int64_t kSnapshotRevision = 2;
 /// Metadata of a model that comes from a snapshot of an earlier revision.
 constexpr std::string_view kRevisionKey = "snapshot_revision";

@@ -12,8 +12,8 @@ bool is_library_frame(const Frame& frame);
 /// `model.py:47`
 std::string file_and_line(const Frame& frame);
 
-/// The innermost frame of a node's trace that is no library's, or else the innermost. Null if it
-/// has no trace.
+/// The innermost frame of a node's trace that is in the user's code, or else the innermost frame.
+/// Null if the node has no trace.
 const Frame* source_frame(const Model& model, const Node& node);
 
 }  // namespace irlens

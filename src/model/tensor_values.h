@@ -16,10 +16,10 @@ namespace irlens {
 using Scalar =
     std::variant<bool, std::int64_t, std::uint64_t, double, std::complex<double>, std::string_view>;
 
-/// For work on all elements of a sparse tensor, whose size a file only declares.
+/// The largest sparse tensor that is expanded. A small file can declare one of any size.
 constexpr std::uint64_t kMostSparseElements = std::uint64_t{1} << 28U;
 
-/// For a real number or a Boolean.
+/// The value of a bit pattern. The type must be a real number or a Boolean.
 Scalar decode_element(ElementType element, std::uint64_t bits);
 
 /// Random access to a tensor's elements that reads no more of its file than it must.
@@ -34,7 +34,7 @@ class TensorValues {
   std::uint64_t size() const { return size_; }
   /// By flat, row-major index. A string lasts as long as this object.
   Scalar at(std::uint64_t index);
-  /// For a sparse tensor: from each flat index to its place among the stored values.
+  /// For a sparse tensor: maps each flat index to the position of its stored value.
   const std::unordered_map<std::uint64_t, std::uint64_t>& sparse_positions() const {
     return sparse_positions_;
   }
@@ -57,7 +57,7 @@ class TensorValues {
 /// Why that many bytes cannot be the elements of this type, or empty if they can.
 std::string size_mismatch(const Type& type, std::uint64_t bytes);
 
-/// What a tensor occupies: for a sparse one, its values and indices.
+/// A tensor's size in bytes. For a sparse one, that of its values and indices.
 std::uint64_t tensor_bytes(const Model& model, TensorId id);
 
 }  // namespace irlens

@@ -18,6 +18,8 @@
 namespace irlens {
 namespace {
 
+constexpr std::size_t kMinModuleNodes = 3;
+
 using diffing::Category;
 using diffing::facts_of;
 using diffing::kValueLimit;
@@ -179,7 +181,7 @@ void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::st
   const Model& model = is_added ? *diff_.b : *diff_.a;
   const std::vector<NodeId>& nodes = is_added ? graph.added : graph.removed;
   if (nodes.empty()) return;
-  static constexpr std::size_t kMinModuleNodes = 3;
+
   std::vector<ScopeId> blocks(model.scopes().size(), ScopeId::none);
   for (const ScopeId id : scope_ids(model)) {
     const ScopeId outer = id == ScopeId::root ? ScopeId::none : blocks[row(model[id].parent)];

@@ -135,11 +135,11 @@ void XnnpackReader::describe_roles(const std::vector<std::int64_t>& inputs,
                                    const std::vector<std::int64_t>& outputs) {
   constexpr std::uint32_t kInputFlag = 1;
   constexpr std::uint32_t kOutputFlag = 2;
-  struct Role {
+  struct External {
     std::uint32_t flags = 0;
     std::int64_t external_id = kNoValue;
   };
-  std::map<std::int64_t, Role> roles;
+  std::map<std::int64_t, External> roles;
   std::int64_t position = 0;
   for (const std::int64_t id : inputs) roles[id] = {kInputFlag, position++};
   for (const std::int64_t id : outputs) roles[id] = {roles[id].flags | kOutputFlag, position++};

@@ -23,7 +23,7 @@ using render::Table;
 
 constexpr std::size_t kMostPorts = 5;
 constexpr std::size_t kMostOperators = 12;
-constexpr std::size_t kMostRankedNodes = 5;
+constexpr std::size_t kSummaryRankedNodes = 5;
 constexpr std::size_t kLineWidth = 66;
 
 std::string one_line(std::string_view text) { return printable(shortened(text, kLineWidth)); }
@@ -254,7 +254,7 @@ std::string summary(const Model& model, const PrintOptions& options) {
   std::string out;
   table.write(out, "", options.colour);
   for (const render::SeriesReport& report : reports)
-    report.write_nodes(out, kMostRankedNodes, options.colour);
+    report.write_nodes(out, kSummaryRankedNodes, options.colour);
   write_graph_list(out, model, options.colour);
   return out;
 }
