@@ -1,0 +1,97 @@
+"""Compare two builds of irlens on the jobs of the other benchmarks, in one run.
+
+The two take turns, so that a change in the machine's speed affects both. Each figure is the
+fastest of its runs, which varies least. Exits with 1 if any job got more than 10% slower.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import logs
+import onnx
+import scale
+from compare import IRLENS, Command, duration, print_heading, print_row
+from synthetic import SHAPES, model_of
+
+ALLOWED_RATIO = 1.1
+MIN_ROUNDS = 5
+MAX_ROUNDS = 100
+SECONDS_FOR_EACH_JOB = 0.5
+SYNTHETIC_NODES = 100_000
+LOG_BYTES = 30_000_000
+
+Job = tuple[str, Command]
+
+
+def model_jobs(model: Path, scratch: Path) -> Iterator[Job]:
+    quiet = ["--ignore-external-data"]
+    jobs: dict[str, Command] = {
+        "inspect model": ["inspect", "model", model, "--show", "layers", "attrs"],
+        "show --nodes": ["show", "--nodes", model],
+        "stats": ["stats", model],
+        "draw --flat": ["draw", model, "--flat", "--all-edges", "-o", scratch / "out.svg"],
+        "the page": ["draw", model, "-o", scratch / "out.html"],
+        "diff": ["diff", model, model],
+    }
+    for name, arguments in jobs.items():
+        yield f"{model.stem}: {name}", [*arguments, *quiet]
+
+
+def generated_jobs(scratch: Path) -> Iterator[Job]:
+    path = scratch / "generated"
+    for shape in SHAPES:
+        onnx.save(model_of(shape, SYNTHETIC_NODES), path)
+        yield f"{shape}: show --nodes", ["show", "--nodes", path]
+        yield f"{shape}: draw", ["draw", path, "-o", scratch / "out.svg"]
+        yield f"{shape}: diff", ["diff", path, path]
+        yield f"{shape}: check", ["check", path]
+    for element in ("float32", "int4"):
+        scale.write_weights(path, element)
+        yield f"{element}: stats --weights", ["stats", "--weights", path]
+    yield "weights: diff", ["diff", path, path]
+    for name, graph in logs.FORMATS.items():
+        for encoding in ("utf-8", "utf-16"):
+            logs.write_log(path, graph(logs.NODES), LOG_BYTES, [logs.PREFIX.format(0)], encoding)
+            yield f"{name} log in {encoding}: stats", ["stats", path]
+        path.write_text("\n".join(graph(SYNTHETIC_NODES // 5)))
+        yield f"{name} graph: stats", ["stats", path]
+
+
+def seconds(command: Command) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - start
+
+
+def fastest_times(programs: list[Path], arguments: Command) -> list[float]:
+    rounds: list[list[float]] = []
+    deadline = time.perf_counter() + SECONDS_FOR_EACH_JOB
+    while len(rounds) < MIN_ROUNDS or (len(rounds) < MAX_ROUNDS and time.perf_counter() < deadline):
+        rounds.append([seconds([program, *arguments]) for program in programs])
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("before", type=Path, help="the earlier build of the command")
+    parser.add_argument("models", nargs="*", type=Path)
+    parser.add_argument("--after", type=Path, default=IRLENS)
+    options = parser.parse_args()
+    print_heading("Job", "Before", "After", "Ratio")
+    ratios = []
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for jobs in (*(model_jobs(m, scratch) for m in options.models), generated_jobs(scratch)):
+            for name, arguments in jobs:
+                before, after = fastest_times([options.before, options.after], arguments)
+                ratios.append(after / before)
+                print_row(name, duration(before), duration(after), f"{ratios[-1]:.2f}")
+    return int(max(ratios) > ALLOWED_RATIO)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
