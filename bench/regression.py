@@ -1,7 +1,7 @@
 """Compare two builds of irlens on the jobs of the other benchmarks, in one run.
 
-The two take turns, so that a change in the machine's speed affects both. Each figure is the
-fastest of its runs, which varies least. Exits with 1 if any job got more than 10% slower.
+The two take turns, so that a change in the machine's speed affects both. Times are medians, and
+the ratio is the median of each round's. Exits with 1 if any job got more than 10% slower.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 import logs
 import onnx
@@ -18,9 +19,9 @@ from compare import IRLENS, Command, duration, print_heading, print_row
 from synthetic import SHAPES, model_of
 
 ALLOWED_RATIO = 1.1
-MIN_ROUNDS = 5
-MAX_ROUNDS = 100
-SECONDS_FOR_EACH_JOB = 0.5
+ROUNDS = 5
+ROUNDS_IF_SLOWER = 21
+SECONDS_FOR_EACH_JOB = 0.25
 SYNTHETIC_NODES = 100_000
 LOG_BYTES = 30_000_000
 
@@ -67,12 +68,17 @@ def seconds(command: Command) -> float:
     return time.perf_counter() - start
 
 
-def fastest_times(programs: list[Path], arguments: Command) -> list[float]:
-    rounds: list[list[float]] = []
-    deadline = time.perf_counter() + SECONDS_FOR_EACH_JOB
-    while len(rounds) < MIN_ROUNDS or (len(rounds) < MAX_ROUNDS and time.perf_counter() < deadline):
-        rounds.append([seconds([program, *arguments]) for program in programs])
-    return [min(times) for times in zip(*rounds, strict=True)]
+def measure(programs: list[Path], arguments: Command) -> tuple[float, float, float]:
+    """Both times and their ratio. A job that looks slower gets more rounds, to rule out noise."""
+    before: list[float] = []
+    after: list[float] = []
+    while True:
+        for times, program in zip((before, after), programs, strict=True):
+            times.append(seconds([program, *arguments]))
+        ratio = median(new / old for old, new in zip(before, after, strict=True))
+        rounds = ROUNDS if ratio <= ALLOWED_RATIO else ROUNDS_IF_SLOWER
+        if len(before) >= rounds and sum(before) >= SECONDS_FOR_EACH_JOB:
+            return median(before), median(after), ratio
 
 
 def main() -> int:
@@ -87,9 +93,9 @@ def main() -> int:
         scratch = Path(folder)
         for jobs in (*(model_jobs(m, scratch) for m in options.models), generated_jobs(scratch)):
             for name, arguments in jobs:
-                before, after = fastest_times([options.before, options.after], arguments)
-                ratios.append(after / before)
-                print_row(name, duration(before), duration(after), f"{ratios[-1]:.2f}")
+                before, after, ratio = measure([options.before, options.after], arguments)
+                ratios.append(ratio)
+                print_row(name, duration(before), duration(after), f"{ratio:.2f}")
     return int(max(ratios) > ALLOWED_RATIO)
 
 

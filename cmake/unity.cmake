@@ -2,13 +2,15 @@
 # into instantiating and optimizing the same library templates for every file, and this does it
 # once for each folder. So private names must differ within such a folder.
 
-# Optimizing takes two thirds of the time. Only the folders whose loops decide the benchmarks get
-# the higher levels; see "Build time" in docs/benchmarks.md.
-set(irlens_optimization_default -O1)
-foreach(unit base model formats_onnx layout)
-  set(irlens_optimization_${unit} -O2)
+# Optimizing takes two thirds of the time. -O3 pays only in the folders that every command spends
+# its time in, and -O2 does not in those that run once or wait for files.
+set(irlens_optimization_default -O2 -ftree-vectorize)
+foreach(unit analysis_weights base compat formats_onnx formats_support model)
+  set(irlens_optimization_${unit} -O3)
 endforeach()
-set(irlens_optimization_analysis_weights -O3)
+foreach(unit bundle cli embed extract os requests)
+  set(irlens_optimization_${unit} -O1)
+endforeach()
 set(irlens_separate_subfolders analysis/weights formats/executorch formats/onnx formats/support)
 
 # Replaces the sources in the named list with generated files that include them.
@@ -46,5 +48,5 @@ function(irlens_optimize file unit)
   if(DEFINED irlens_optimization_${unit})
     set(level ${irlens_optimization_${unit}})
   endif()
-  set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
+  set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${level}>")
 endfunction()

@@ -19,25 +19,14 @@ std::string scaled(std::uint64_t number, double step, std::span<const std::strin
 }  // namespace
 
 void TextPiece::append_to(std::string& out) const {
-  if (kind_ == Kind::text) {
-    size_or_number_ == 1 ? out += *text_ : out.append(text_, size_or_number_);
-    return;
-  }
-  char digits[24];
-  const char* end =
-      kind_ == Kind::signed_number
-          ? std::to_chars(digits, std::end(digits), static_cast<std::int64_t>(size_or_number_)).ptr
-          : std::to_chars(digits, std::end(digits), size_or_number_).ptr;
-  out.append(digits, static_cast<std::size_t>(end - digits));
-}
-
-void append_pieces(std::string& out, std::initializer_list<TextPiece> pieces) {
-  for (const TextPiece& piece : pieces) piece.append_to(out);
+  if (kind_ == Kind::signed_number) return append(out, static_cast<std::int64_t>(size_or_number_));
+  if (kind_ == Kind::unsigned_number) return append(out, size_or_number_);
+  size_or_number_ == 1 ? out += *text_ : out.append(text_, size_or_number_);
 }
 
 std::string concat_pieces(std::initializer_list<TextPiece> pieces) {
   std::string out;
-  append_pieces(out, pieces);
+  for (const TextPiece& piece : pieces) piece.append_to(out);
   return out;
 }
 

@@ -12,8 +12,22 @@
 
 namespace irlens {
 
-/// One argument of `append` or `concat`: a string, a character or an integer. Those two pass their
-/// arguments on in this form, because inlining every call took a sixth of the build's time.
+/// Appends strings, characters and integers.
+template <class... Parts>
+void append(std::string& out, const Parts&... parts) {
+  const auto append_one = [&out]<class Part>(const Part& part) {
+    if constexpr (std::integral<Part> && !std::same_as<Part, char>) {
+      char digits[24];
+      out.append(digits, std::to_chars(digits, digits + sizeof digits, part).ptr - digits);
+    } else {
+      out += part;
+    }
+  };
+  (append_one(parts), ...);
+}
+
+/// One argument of `concat`. Most calls of that build messages, so it passes its arguments on in
+/// this form: inlining each call would only slow the build.
 class TextPiece {
  public:
   TextPiece(std::string_view text) : text_(text.data()), size_or_number_(text.size()) {}
@@ -38,13 +52,7 @@ class TextPiece {
   Kind kind_ = Kind::text;
 };
 
-void append_pieces(std::string& out, std::initializer_list<TextPiece> pieces);
 std::string concat_pieces(std::initializer_list<TextPiece> pieces);
-
-template <class... Parts>
-void append(std::string& out, const Parts&... parts) {
-  append_pieces(out, {TextPiece(parts)...});
-}
 
 template <class... Parts>
 std::string concat(const Parts&... parts) {

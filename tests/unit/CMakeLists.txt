@@ -6,3 +6,6 @@ set_target_properties(irlens_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT
 target_compile_definitions(irlens_tests PRIVATE IRLENS_ROOT="${PROJECT_SOURCE_DIR}")
 target_include_directories(irlens_tests PRIVATE ${PROJECT_SOURCE_DIR}/src ../fuzz)
 target_link_libraries(irlens_tests PRIVATE irlens irlens_dependencies GTest::gtest_main)
+# Optimizing the tests would take longer than running them.
+target_compile_options(irlens_tests PRIVATE -O0)
+target_precompile_headers(irlens_tests PRIVATE <gtest/gtest.h> ${irlens_common_headers})
