@@ -8,6 +8,8 @@ set(irlens_optimization_default -O2 -ftree-vectorize)
 foreach(unit analysis_weights base compat formats_onnx formats_support model)
   set(irlens_optimization_${unit} -O3)
 endforeach()
+# GCC limits inlining by the growth of the whole file, which would leave calls in the decoder's loops.
+list(APPEND irlens_optimization_formats_onnx $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 foreach(unit bundle cli embed extract os requests)
   set(irlens_optimization_${unit} -O1)
 endforeach()
