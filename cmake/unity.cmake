@@ -2,16 +2,21 @@
 # into instantiating and optimizing the same library templates for every file, and this does it
 # once for each folder. So private names must differ within such a folder.
 
-# Optimizing takes two thirds of the time. -O3 pays only in the folders that every command spends
-# its time in, and -O2 does not in those that run once or wait for files.
+# Optimizing takes two thirds of the time. -O3 pays only in the folders that commands spend their
+# time in, and -O2 does not in those that run once or wait for files.
 set(irlens_optimization_default -O2 -ftree-vectorize)
-foreach(unit analysis_weights base compat formats_onnx formats_support model)
+foreach(unit analysis_weights base compat formats_support model)
   set(irlens_optimization_${unit} -O3)
 endforeach()
-# GCC limits inlining by the growth of the whole file, which would leave calls in the decoder's loops.
-list(APPEND irlens_optimization_formats_onnx $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 foreach(unit bundle cli embed extract os requests)
   set(irlens_optimization_${unit} -O1)
+endforeach()
+# GCC limits inlining by the growth of the whole file, which would leave calls in these inner loops.
+# It takes that limit from the precompiled header, so these files do without one.
+foreach(unit formats_onnx layout)
+  set_source_files_properties(${PROJECT_BINARY_DIR}/unity/${unit}.cpp
+    PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  set(irlens_optimization_${unit} -O3 $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 endforeach()
 set(irlens_separate_subfolders analysis/weights formats/executorch formats/onnx formats/support)
 

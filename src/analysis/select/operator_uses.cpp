@@ -13,7 +13,9 @@ namespace irlens {
 
 void OperatorUses::add_named(std::string_view name, std::string spelling, NodeId node,
                              bool is_free) {
-  const auto [entry, is_new] = by_spelling_.try_emplace(concat(name, '\n', spelling));
+  std::string key;
+  append(key, name, '\n', spelling);
+  const auto [entry, is_new] = by_spelling_.try_emplace(std::move(key));
   if (is_new) {
     const std::string_view known_as = name.empty() ? spelling : name;
     OperatorUse& use = uses_[operator_key(known_as)];
