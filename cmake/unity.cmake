@@ -18,7 +18,9 @@ foreach(unit formats_onnx layout)
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   set(irlens_optimization_${unit} -O3 $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 endforeach()
-set(irlens_separate_subfolders analysis/weights formats/executorch formats/onnx formats/support)
+set(irlens_separate_subfolders analysis/memory analysis/weights render/memory
+  dialects/shapes formats/executorch formats/onnx
+  formats/support)
 
 # Replaces the sources in the named list with generated files that include them.
 function(irlens_unite list_name)

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,6 +24,12 @@ struct LoadOptions {
   std::filesystem::path etrecord;
   /// For TensorRT layers: the timings that `trtexec --exportProfile` wrote.
   std::filesystem::path profile;
+  /// Numbers for symbolic sizes, such as `{{"batch", 2}}`.
+  std::map<std::string, std::int64_t> dims;
+  /// Whole shapes for inputs, by name. Each entry is a number or a name: `{{"x", {"batch", "3"}}}`.
+  std::map<std::string, std::vector<std::string>> input_shapes;
+  /// Work out the types that an ONNX file does not state. Binding a size does so in any case.
+  bool infer_shapes = true;
 };
 
 /// Opens a file of any supported format, told by its content, or the folder of a failure bundle.

@@ -13,7 +13,6 @@ def convert(request: argparse.Namespace) -> bytes:
     result = _frameworks.convert(
         request.file,
         shape_inference=request.shape_inference,
-        ranks=request.ranks,
         as_network=request.display_as is not None,
         external_data_dir=request.external_data_dir,
     )
@@ -25,7 +24,6 @@ def convert(request: argparse.Namespace) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shape-inference", action="store_true")
-    parser.add_argument("--ranks", action="store_true")
     parser.add_argument("--display-as", choices=["trt"])
     parser.add_argument("--weights", action="store_true")
     parser.add_argument("--external-data-dir", type=Path)

@@ -10,14 +10,11 @@ from typing import Any
 from . import _adapters, _native
 from ._native import Error
 
-_MAX_RANK = 64
-
 
 def convert(
     source: Path | bytes,
     *,
     shape_inference: bool,
-    ranks: bool,
     as_network: bool,
     external_data_dir: Path | None,
     profile: Path | None = None,
@@ -25,55 +22,21 @@ def convert(
     """Does a `Conversion` of src/requests/caller.h. It gives ONNX for shape inference alone."""
     content = source.read_bytes() if isinstance(source, Path) else source
     if shape_inference:
-        content = infer_shapes(content, ranks=ranks)
+        content = infer_shapes(content)
     if as_network:
         beside = source.parent if isinstance(source, Path) else None
         return parse_network(content, external_data_dir or beside, profile)
     return content if shape_inference else open_plan(content, profile)
 
 
-def infer_shapes(model: bytes, *, ranks: bool = False) -> bytes:
+def infer_shapes(model: bytes) -> bytes:
     if importlib.util.find_spec("onnx") is None:
         raise Error("that takes the onnx package; run `pip install onnx`")
     inference = importlib.import_module("onnx.shape_inference")
     try:
-        inferred = inference.infer_shapes(model)
-        if ranks:
-            _infer_past_reshapes(inferred, inference.infer_shapes)
-        return bytes(inferred.SerializeToString())
+        return bytes(inference.infer_shapes(model).SerializeToString())
     except Exception as error:
         raise Error(f"onnx cannot infer its shapes: {' '.join(str(error).split())}") from error
-
-
-def _infer_past_reshapes(model: Any, infer: Callable[[Any], Any]) -> None:
-    """onnx gives up at a Reshape to a computed shape, although that shape's length is the rank."""
-    # Each round copies the model, so work on one without the values of its weights.
-    light = type(model)()
-    light.CopyFrom(model)
-    for weight in light.graph.initializer:
-        if len(weight.dims) > 1:
-            weight.ClearField("raw_data")
-    while _rank_reshapes(light.graph):
-        light = infer(light)
-    del model.graph.value_info[:]
-    model.graph.value_info.extend(light.graph.value_info)
-
-
-def _rank_reshapes(graph: Any) -> bool:
-    tensors = {value.name: value.type.tensor_type for value in graph.value_info}
-    has_changed = False
-    for node in graph.node:
-        if (node.domain, node.op_type, len(node.input)) != ("", "Reshape", 2):
-            continue
-        sizes, result = tensors.get(node.input[1]), tensors.get(node.output[0])
-        if sizes is None or result is None or result.HasField("shape"):
-            continue
-        rank = sizes.shape.dim[0].dim_value if len(sizes.shape.dim) == 1 else 0
-        if 0 < rank <= _MAX_RANK:
-            has_changed = True
-            for _ in range(rank):
-                result.shape.dim.add()
-    return has_changed
 
 
 def parse_network(model: bytes, data_folder: Path | None, profile: Path | None) -> _native.Model:

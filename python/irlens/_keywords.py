@@ -24,6 +24,8 @@ class LoadOptions(GraphChoice, total=False):
     ptd: PathLike | Iterable[PathLike]
     external_data_dir: PathLike | None
     ignore_external_data: bool
+    dim: dict[str, int]
+    input_shape: dict[str, Iterable[int | str]]
     shape_inference: bool
     display_as: Literal["trt"] | None
 

@@ -50,10 +50,25 @@ void append_pairs(std::vector<std::string>& texts, const Option& option, nb::han
   for (const nb::handle item : items) texts.push_back(text_of(option, item));
 }
 
+// `{"batch": 2}` for NAME=N, and `{"x": [1, 3]}` for NAME:[N,...].
+void append_named(std::vector<std::string>& texts, const Option& option, const nb::dict& values) {
+  for (const auto [name, value] : values) {
+    std::vector<std::string> sizes;
+    if (!is_list(value)) {
+      texts.push_back(concat(text_of(option, name), '=', text_of(option, value)));
+      continue;
+    }
+    for (const nb::handle size : value) sizes.push_back(text_of(option, size));
+    texts.push_back(concat(text_of(option, name), ":[", join(sizes, ","), ']'));
+  }
+}
+
 std::vector<std::string> texts_of(const Option& option, nb::handle value) {
   std::vector<std::string> texts;
   if (option.takes_pairs()) {
     append_pairs(texts, option, value);
+  } else if (nb::isinstance<nb::dict>(value) && option.takes_named_values()) {
+    append_named(texts, option, nb::borrow<nb::dict>(value));
   } else if (option.is_repeatable() && is_list(value)) {
     for (const nb::handle item : value) texts.push_back(text_of(option, item));
   } else {
@@ -84,7 +99,7 @@ requests::Converted convert_in_process(const requests::Conversion& conversion) {
     const nb::object result =
         nb::module_::import_("irlens._frameworks")
             .attr("convert")(source, "shape_inference"_a = conversion.shape_inference,
-                             "ranks"_a = conversion.ranks, "as_network"_a = conversion.as_network,
+                             "as_network"_a = conversion.as_network,
                              "external_data_dir"_a = or_none(conversion.external_data_dir),
                              "profile"_a = or_none(conversion.profile));
     if (!nb::isinstance<nb::bytes>(result)) return nb::cast<SharedModel>(result);

@@ -14,6 +14,17 @@ inline std::optional<std::uint64_t> checked_product(std::optional<std::uint64_t>
   return product;
 }
 
+// These are empty if the result does not fit.
+inline std::optional<std::int64_t> checked_signed_sum(std::int64_t a, std::int64_t b) {
+  return __builtin_add_overflow(a, b, &a) ? std::nullopt : std::optional(a);
+}
+inline std::optional<std::int64_t> checked_signed_difference(std::int64_t a, std::int64_t b) {
+  return __builtin_sub_overflow(a, b, &a) ? std::nullopt : std::optional(a);
+}
+inline std::optional<std::int64_t> checked_signed_product(std::int64_t a, std::int64_t b) {
+  return __builtin_mul_overflow(a, b, &a) ? std::nullopt : std::optional(a);
+}
+
 /// For totals of sizes that a file merely declares.
 inline void add_saturating(std::uint64_t& total, std::uint64_t amount) {
   if (__builtin_add_overflow(total, amount, &total)) total = UINT64_MAX;

@@ -6,6 +6,7 @@
 #include "dialects/format_traits.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
+#include "shapes/unresolved.h"
 
 namespace irlens::checks {
 namespace {
@@ -93,10 +94,10 @@ void check_static(Findings& findings, const Model& model) {
 
 Finding not_stated(const Model& model, std::string_view check, std::string_view what,
                    const std::vector<ValueId>& values) {
-  return unanswered(
-      check, {},
-      concat("the model does not state the ", what, " of ", some_values(model, values),
-             traits_of(model).supports_shape_inference ? "; give --shape-inference" : ""));
+  const std::string why = why_inference_stopped(model);
+  return unanswered(check, {},
+                    concat("the model does not state the ", what, " of ",
+                           some_values(model, values), why.empty() ? "" : "; ", why));
 }
 
 std::map<ElementType, std::vector<ValueId>> values_by_element(const Model& model) {

@@ -23,7 +23,6 @@ std::string converter_program() {
 requests::Converted run_converter(const requests::Conversion& conversion) {
   std::vector<std::string> arguments{converter_program()};
   if (conversion.shape_inference) arguments.emplace_back("--shape-inference");
-  if (conversion.ranks) arguments.emplace_back("--ranks");
   if (conversion.as_network) arguments.emplace_back("--display-as=trt");
   if (conversion.weights) arguments.emplace_back("--weights");
   if (!conversion.external_data_dir.empty())

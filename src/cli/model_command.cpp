@@ -54,6 +54,7 @@ void ModelCommand::run() {
   validate();
   for (Request* part : parts()) part->validate();
   load.keeps_weights = main_request().reads_weights();
+  load.settings.infer_shapes = main_request().uses_inferred_types();
   const requests::Input input = load_with_progress(load);
   announce("working");
   try {

@@ -14,7 +14,7 @@ constexpr Work kNoFormula{.missing = Work::Missing::formula};
 constexpr unsigned kBothFactors = 0b11;
 
 struct EinsumAxis {
-  std::uint64_t size = 1;
+  Count size = 1;
   unsigned factors = 0;  // A bit for each in which it is longer than 1.
 };
 
@@ -35,7 +35,8 @@ bool add_axes(std::map<std::int64_t, EinsumAxis>& axes, std::string_view term, c
   if (keys.size() != type.dims.size()) return false;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (type.dims[i].size == 1) continue;
-    axes[keys[i]].size = static_cast<std::uint64_t>(type.dims[i].size);
+    axes[keys[i]].size = extent(type, static_cast<std::int64_t>(i))
+                             .otherwise(axes[keys[i]].factors != 0 ? axes[keys[i]].size : Count());
     axes[keys[i]].factors |= factor;
   }
   return true;
@@ -81,7 +82,7 @@ Work einsum(std::string_view equation, std::span<const Type* const> operands) {
   const bool is_implicit = terms.size() == text.size();
   std::map<std::int64_t, EinsumAxis> axes;
   for (unsigned i = 0; i < 2; ++i) {
-    if (!operands[i]->element_count()) return Count();
+    if (!operands[i]->ranked) return Count();
     if (!add_axes(axes, take_until(terms, ","), *operands[i], 1U << i)) return kNoFormula;
   }
   Count product = 1;

@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "dialects/dialects.h"
 #include "dialects/formulas.h"
+#include "dialects/shapes/onnx_rules.h"
 
 namespace irlens::dialects {
 namespace onnx_table {
@@ -211,20 +212,30 @@ constexpr std::string_view kMlStructural =
 }  // namespace
 }  // namespace onnx_table
 
-constinit const Dialect kOnnx{.rows = onnx_table::kRows,
-                              .structural = onnx_table::kStructural,
-                              .flags = onnx_table::flags,
-                              .is_default = is_onnx_default,
-                              .keeps_meaning = onnx_table::keeps_meaning};
+constinit const Dialect kOnnx{
+    .rows = onnx_table::kRows,
+    .structural = onnx_table::kStructural,
+    .find_shape_rule =
+        shape_rules<onnx_rules::kElementwise, onnx_rules::kLayout, onnx_rules::kIndexing,
+                    onnx_rules::kWindows, onnx_rules::kLayers, onnx_rules::kReductions,
+                    onnx_rules::kGenerators, onnx_rules::kSequences, onnx_rules::kSignals>,
+    .flags = onnx_table::flags,
+    .is_default = is_onnx_default,
+    .keeps_meaning = onnx_table::keeps_meaning};
 constinit const Dialect kOnnxMl{.prefix = "ai.onnx.ml::",
                                 .rows = onnx_table::kMlRows,
                                 .structural = onnx_table::kMlStructural,
+                                .find_shape_rule = shape_rules<onnx_rules::kMl>,
                                 .is_default = is_onnx_default,
                                 .keeps_meaning = onnx_table::keeps_ml_meaning};
-constinit const Dialect kOnnxPreview{
-    .prefix = "ai.onnx.preview::", .rows = onnx_table::kPreviewRows, .is_default = is_onnx_default};
+constinit const Dialect kOnnxPreview{.prefix = "ai.onnx.preview::",
+                                     .rows = onnx_table::kPreviewRows,
+                                     .find_shape_rule = shape_rules<onnx_rules::kLayers>,
+                                     .is_default = is_onnx_default};
 constinit const Dialect kOnnxTraining{.prefix = "ai.onnx.preview.training::",
                                       .rows = onnx_table::kTrainingRows,
+                                      .find_shape_rule = shape_rules<onnx_rules::kMl>,
+
                                       .is_default = is_onnx_default};
 
 std::span<const Dialect* const> onnx_domains() {

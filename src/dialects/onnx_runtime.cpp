@@ -1,5 +1,6 @@
 #include "dialects/dialects.h"
 #include "dialects/formulas.h"
+#include "dialects/shapes/onnx_rules.h"
 
 namespace irlens::dialects {
 namespace ort_table {
@@ -159,12 +160,19 @@ constexpr Row kNhwcRows[] = {
 }  // namespace ort_table
 
 constinit const Dialect kOrt{
-    .prefix = "com.microsoft::", .rows = ort_table::kRows, .is_default = is_onnx_default};
+    .prefix = "com.microsoft::",
+    .rows = ort_table::kRows,
+    .find_shape_rule = shape_rules<onnx_rules::kOrtTransformers, onnx_rules::kOrtOthers>,
+    .is_default = is_onnx_default};
 constinit const Dialect kOrtNchwc{.prefix = "com.microsoft.nchwc::",
                                   .rows = ort_table::kNchwcRows,
+                                  .find_shape_rule = shape_rules<onnx_rules::kOrtNchwc>,
+
                                   .is_default = is_onnx_default};
 constinit const Dialect kOrtNhwc{.prefix = "com.ms.internal.nhwc::",
                                  .rows = ort_table::kNhwcRows,
+                                 .find_shape_rule = shape_rules<onnx_rules::kOrtNhwc>,
+
                                  .is_default = is_onnx_default};
 
 }  // namespace irlens::dialects

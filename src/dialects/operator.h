@@ -4,6 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "model/size.h"
+
 namespace irlens {
 
 enum class OperatorKind : std::uint8_t {
@@ -43,6 +45,7 @@ struct Work {
 
   std::optional<std::uint64_t> macs;
   Missing missing = Missing::nothing;
+  Size formula;  ///< For symbolic sizes, under dialects::SymbolicCounts.
 };
 
 }  // namespace irlens

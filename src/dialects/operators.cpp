@@ -71,6 +71,7 @@ struct Operators::Lookup {
   struct Entry {
     std::optional<Operator> op;
     std::optional<OperatorKind> guess;
+    std::optional<const dialects::ShapeRow*> shape_rule;
   };
 
   explicit Lookup(const Model& described) : model(described), set(traits_of(described).operators) {}
@@ -275,6 +276,13 @@ Work Operators::work(const Node& node) const {
   if ((op->flags & dialects::kRunsSubgraphs) != 0 && node.subgraphs.empty())
     return {.missing = Work::Missing::contents};
   return {.macs = 0};
+}
+
+const dialects::ShapeRow* Operators::shape_rule(const Node& node) const {
+  Lookup::Entry& entry = lookup_->entry(node);
+  if (!entry.op || entry.op->dialect->find_shape_rule == nullptr) return nullptr;
+  if (!entry.shape_rule) entry.shape_rule = entry.op->dialect->find_shape_rule(entry.op->name);
+  return *entry.shape_rule;
 }
 
 std::vector<KnownOperator> Operators::vocabulary() const {

@@ -12,6 +12,10 @@
 
 namespace irlens {
 
+namespace dialects {
+struct ShapeRow;
+}
+
 struct KnownOperator {
   std::string name;          ///< `Conv`, `com.microsoft::Attention`, `aten.sort`
   bool is_backends = false;  ///< It occurs only inside a delegate's payload.
@@ -77,6 +81,9 @@ class Operators {
   /// recurrent layers and attention, without any bias. A node that only runs its subgraphs has 0,
   /// as has a delegate call whose payload was read; the caller adds the work of the subgraphs.
   Work work(const Node& node) const;
+
+  /// The rule that gives the types of its results, or null.
+  const dialects::ShapeRow* shape_rule(const Node& node) const;
 
   /// All operators of the dialects that the model's format can hold.
   std::vector<KnownOperator> vocabulary() const;

@@ -15,6 +15,7 @@
 namespace irlens::dialects {
 
 class Call;
+struct ShapeRow;
 
 using Flags = unsigned;
 constexpr Flags kCommutes = 1U << 0U;    ///< Its first two operands may change places.
@@ -63,6 +64,7 @@ struct Dialect {
   /// in every dialect, so list a name only if no dialect has a trained or calibrated value under
   /// it. That rules out `offset`, `scale`, `shift`, `value`, `min`, `max` and all zero points.
   std::string_view structural;
+  const ShapeRow* (*find_shape_rule)(std::string_view name) = nullptr;
   Flags (*flags)(const Call&) = nullptr;
   Access (*access)(const Call&, std::size_t operand) = nullptr;
   /// Asked if `defaults` has no row. Empty where the attribute has no default.

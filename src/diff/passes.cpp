@@ -58,7 +58,9 @@ void describe_counts(std::vector<Step>& steps, std::string_view op) {
 
 PassReport diff_passes(const std::filesystem::path& folder, const PassOptions& options) {
   std::vector<Step> steps = steps_in(
-      open_stages(folder, {.ignore_external_data = options.ignore_external_data}), options);
+      open_stages(folder,
+                  {.ignore_external_data = options.ignore_external_data, .infer_shapes = false}),
+      options);
   if (!options.op.empty()) describe_counts(steps, options.op);
   const auto quiet = static_cast<std::size_t>(
       std::ranges::count_if(steps, [](const Step& step) { return step.changes.empty(); }));

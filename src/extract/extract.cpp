@@ -158,7 +158,7 @@ Extracted extract(const Model& model, const fs::path& output, const ExtractOptio
     return {{output}};
   }
   if (options.redact) fail("only a snapshot can be redacted; end the name in .json");
-  if (extension == ".onnx") return write_onnx_piece(model, model, options.selection, output);
+  if (extension == ".onnx") return write_onnx_piece(model, options.selection, output);
   if (std::error_code missing; !extension.empty() && !fs::is_directory(output, missing))
     fail(
         "cannot tell what to write to {}; end its name in .onnx or .json, or name a folder with / "

@@ -42,35 +42,49 @@ std::vector<ProtoField> graph_fields(OnnxCopier& file) {
   return fields;
 }
 
-// The ValueInfoProto of a Constant's result, which is dense even if its attribute is sparse.
-std::string declaration_of(std::string_view name, const Type& type) {
-  constexpr std::int32_t kMaxDataTypes = 256;
-  std::int32_t code = 0;
-  while (code < kMaxDataTypes && onnx::element_type(code) != type.element) ++code;
+std::string shape_proto(const Type& type) {
   std::string shape;
   for (const Dim& dim : type.dims) {
     std::string size;
-    protozero::pbf_writer(size).add_int64(TensorShapeProto::Dimension::kDimValue, dim.size);
+    protozero::pbf_writer writer(size);
+    if (dim.kind == Dim::Kind::number)
+      writer.add_int64(TensorShapeProto::Dimension::kDimValue, dim.size);
+    if (dim.kind == Dim::Kind::symbol)
+      put_field(size, TensorShapeProto::Dimension::kDimParam, dim.symbol);
     put_field(shape, TensorShapeProto::kDim, size);
   }
-  std::string tensor;
-  protozero::pbf_writer(tensor).add_int32(TypeProto::Tensor::kElemType, code);
-  put_field(tensor, TypeProto::Tensor::kShape, shape);
-  std::string type_proto;
-  put_field(type_proto, TypeProto::kTensorType, tensor);
-  std::string declaration;
-  put_field(declaration, ValueInfoProto::kName, name);
-  put_field(declaration, ValueInfoProto::kType, type_proto);
-  return declaration;
+  return shape;
+}
+
+// Empty unless ONNX can declare the type. A Constant's result is dense even if its attribute is
+// not.
+std::string type_proto(const Type& type) {
+  std::string inner;
+  std::string proto;
+  if (type.kind == Type::Kind::sequence || type.kind == Type::Kind::optional) {
+    const std::string item = type.children.empty() ? "" : type_proto(type.children[0]);
+    if (item.empty()) return {};
+    constexpr std::uint32_t kItemType = 1;  // `elem_type` in both.
+    put_field(inner, kItemType, item);
+    put_field(
+        proto,
+        type.kind == Type::Kind::sequence ? TypeProto::kSequenceType : TypeProto::kOptionalType,
+        inner);
+  } else if (type.kind != Type::Kind::map && type.element != ElementType::unknown) {
+    constexpr std::int32_t kMaxDataTypes = 256;
+    std::int32_t code = 0;
+    while (code < kMaxDataTypes && onnx::element_type(code) != type.element) ++code;
+    protozero::pbf_writer(inner).add_int32(TypeProto::Tensor::kElemType, code);
+    if (type.ranked) put_field(inner, TypeProto::Tensor::kShape, shape_proto(type));
+    put_field(proto, TypeProto::kTensorType, inner);
+  }
+  return proto;
 }
 
 // What a model states about the values of its main graph.
 class Declarations {
  public:
   explicit Declarations(const Model& model) : file_(*Storage::original(model), nullptr) {
-    for (const Value& value : model.values()) {
-      if (value.graph == model.main_graph()) values_.emplace(value.name, &value);
-    }
     for (const ProtoField& field : graph_fields(file_)) {
       if (field.number < GraphProto::kInput || field.number > GraphProto::kValueInfo ||
           !field.content)
@@ -83,38 +97,38 @@ class Declarations {
 
   const std::vector<std::string_view>& value_info() const { return value_info_; }
 
-  std::string of_port(std::string_view name, std::vector<std::string>& warnings) const {
-    const auto value = values_.find(name);
-    const auto stated = stated_.find(name);
-    if (value != values_.end() && value->second->type.known()) {
-      const Type& type = value->second->type;
-      if (stated != stated_.end()) {
-        if (lacks_rank(type))
-          warnings.push_back(concat("the rank of ", in_quotes(name),
-                                    " is unknown, which onnx.checker refuses and runtimes take"));
-        return std::string(stated->second);
-      }
-      if (value->second->tensor != TensorId::none && type.element != ElementType::unknown)
-        return declaration_of(name, type);
+  // The file's own declaration if its type still holds, which keeps the doc string and metadata.
+  std::string of_port(const Value& value, std::vector<std::string>& warnings) const {
+    if (value.type.known() && lacks_rank(value.type)) {
+      warnings.push_back(concat("the rank of ", in_quotes(value.name),
+                                " is unknown, which onnx.checker refuses and runtimes take"));
     }
-    throw UntypedBoundary(
-        concat("the cut crosses ", in_quotes(name), ", whose type the file does not state"));
+    const auto stated = stated_.find(value.name);
+    if (stated != stated_.end() && value.type.known() && !value.type_inferred)
+      return std::string(stated->second);
+    const std::string type = type_proto(value.type);
+    if (type.empty())
+      fail("the cut crosses {}, whose type the file does not state and irlens cannot infer",
+           in_quotes(value.name));
+    std::string declaration;
+    put_field(declaration, ValueInfoProto::kName, value.name);
+    put_field(declaration, ValueInfoProto::kType, type);
+    return declaration;
   }
 
  private:
   OnnxCopier file_;
-  std::map<std::string_view, const Value*> values_;
   std::map<std::string_view, std::string_view> stated_;
   std::vector<std::string_view> value_info_;
 };
 
 class PieceWriter {
  public:
-  PieceWriter(const Model& model, const Model& typed, const Selection& selection,
-              WeightsFile& weights, std::vector<std::string>& warnings)
+  PieceWriter(const Model& model, const Selection& selection, WeightsFile& weights,
+              std::vector<std::string>& warnings)
       : model_(model),
         cut_(cut_out(model, selection)),
-        declarations_(typed),
+        declarations_(model),
         file_(*Storage::original(model),
               std::ranges::all_of(model.tensors(),
                                   [](const Tensor& tensor) { return tensor.location.empty(); })
@@ -178,9 +192,9 @@ Spliced PieceWriter::cut_graph() {
   choose_names(graph);
   std::string declared;
   for (const ValueId id : cut_.inputs)
-    put_field(declared, GraphProto::kInput, declarations_.of_port(model_[id].name, warnings_));
+    put_field(declared, GraphProto::kInput, declarations_.of_port(model_[id], warnings_));
   for (const ValueId id : cut_.outputs)
-    put_field(declared, GraphProto::kOutput, declarations_.of_port(model_[id].name, warnings_));
+    put_field(declared, GraphProto::kOutput, declarations_.of_port(model_[id], warnings_));
   for (const std::string_view info : declarations_.value_info()) {
     const std::string_view name = text_field(info, ValueInfoProto::kName);
     if (cut_.inner_names.contains(name) || weights_.contains(name))
@@ -221,20 +235,6 @@ Spliced PieceWriter::write() {
   return out;
 }
 
-std::optional<Spliced> without_large_values(OnnxCopier& file, std::string_view tensor) {
-  constexpr std::size_t kLargeBytes = 1024;
-  if (tensor.size() < kLargeBytes) return std::nullopt;
-  // Inference reads shapes, axes and the sizes of a Split.
-  if (const TensorHeader header(tensor); header.element == ElementType::int64 && header.rank <= 1)
-    return std::nullopt;
-  Spliced out;
-  file.for_each_field(tensor, [&](const ProtoField& field) {
-    const bool is_dims_or_type = field.number <= TensorProto::kDataType;
-    if (is_dims_or_type || field.number == TensorProto::kName) file.copy(out, Proto::tensor, field);
-  });
-  return out;
-}
-
 void require_whole_onnx(const Model& model) {
   if (!onnx::has_original_file(model))
     fail("only an ONNX file gives an ONNX model; end the name in .json for a snapshot");
@@ -257,37 +257,14 @@ Spliced fail_if_corrupt(Copy copy) {
 
 }  // namespace
 
-bool cuts_unranked_value(const Model& model, const Selection& selection) {
-  require_whole_onnx(model);
-  const Cut cut = cut_out(model, selection);
-  const auto is_unranked = [&](ValueId id) { return lacks_rank(model[id].type); };
-  return std::ranges::any_of(cut.inputs, is_unranked) ||
-         std::ranges::any_of(cut.outputs, is_unranked);
-}
-
-std::string onnx_for_inference(const Model& model) {
-  require_whole_onnx(model);
-  const Spliced light = fail_if_corrupt([&] {
-    OnnxCopier file(*Storage::original(model), without_large_values);
-    Spliced out;
-    file.for_each_field(file.model(),
-                        [&](const ProtoField& field) { file.copy(out, Proto::model, field); });
-    return out;
-  });
-  std::string bytes;
-  light.write([&](std::string_view piece) { bytes += piece; });
-  return bytes;
-}
-
-Extracted write_onnx_piece(const Model& model, const Model& typed, const Selection& selection,
-                           const fs::path& output) {
+Extracted write_onnx_piece(const Model& model, const Selection& selection, const fs::path& output) {
   require_whole_onnx(model);
   const fs::path beside = fs::path(output) += ".data";
   const std::string name = beside.filename().string();
   Extracted extracted{{output}};
   WeightsFile weights(model, name);
   const Spliced piece = fail_if_corrupt(
-      [&] { return PieceWriter(model, typed, selection, weights, extracted.warnings).write(); });
+      [&] { return PieceWriter(model, selection, weights, extracted.warnings).write(); });
   const bool is_pair = weights.content().size() > 0;
 
   std::error_code missing;

@@ -96,11 +96,11 @@ void describe_node(const Side& side, const Node& node, Features& features) {
       features.raw_weight_name = hash_of(model[operand.value].name);
   }
   for (const ValueId result : node.outputs) {
-    if (result != ValueId::none && model[result].type.known())
-      features.types = mix(features.types, hash_of(model[result].type));
+    if (result != ValueId::none && stated_type(model, result).known())
+      features.types = mix(features.types, hash_of(stated_type(model, result)));
   }
   if (!node.outputs.empty() && node.outputs[0] != ValueId::none)
-    features.element_count = model[node.outputs[0]].type.element_count().value_or(0);
+    features.element_count = stated_type(model, node.outputs[0]).element_count().value_or(0);
   if (const std::vector<std::string> names = weight_names(side, node); !names.empty())
     features.weight_name = hash_of(names[0]);
   if (node.scope != ScopeId::none && node.scope != ScopeId::root) {

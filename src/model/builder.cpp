@@ -40,6 +40,7 @@ Builder::Builder(Model finished) : model_(std::move(finished)), is_restored_(tru
   own->sources = own->older->sources;
   own->tensor_data = own->older->tensor_data;
   own->file = own->older->file;
+  own->stated_types = own->older->stated_types;
 }
 
 void Builder::limit_memory_for(std::uint64_t file_size) {
@@ -94,6 +95,13 @@ TensorId Builder::add(const Tensor& tensor, const TensorData& data) {
 
 const Source* Builder::add(std::shared_ptr<Source> source) {
   return model_.storage_->sources.emplace_back(std::move(source)).get();
+}
+
+void Builder::set_inferred_type(ValueId id, const Type& type) {
+  Value& value = (*this)[id];
+  if (value.type.known() && !value.type_inferred) model_.storage_->stated_types[id] = value.type;
+  value.type = type;
+  value.type_inferred = true;
 }
 
 ScopeId Builder::scope(ScopeId parent, std::string_view name, std::string_view class_name) {
@@ -215,6 +223,11 @@ Model Builder::finish(GraphId only) && {
   std::erase_if(model_.diagnostics_, [&](const Diagnostic& diagnostic) {
     return diagnostic.node != NodeId::none && !in_view[row(model_[diagnostic.node].graph)];
   });
+  build_reverse_indexes();
+  return std::move(model_);
+}
+
+Model Builder::finish_types() && {
   build_reverse_indexes();
   return std::move(model_);
 }

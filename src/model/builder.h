@@ -78,6 +78,9 @@ class Builder {
   TensorId add(const Tensor& tensor, const TensorData& data);
   const Source* add(std::shared_ptr<Source> source);
 
+  /// Gives a value an inferred type, and remembers the one that the file states.
+  void set_inferred_type(ValueId id, const Type& type);
+
   /// Finds or adds a module scope. It copies the names itself.
   ScopeId scope(ScopeId parent, std::string_view name, std::string_view class_name = {});
 
@@ -114,6 +117,8 @@ class Builder {
   bool is_restored() const { return is_restored_; }
   /// With `only`, that graph is the model's one entry graph; see `choose_graph` for --graph.
   Model finish(GraphId only = GraphId::none) &&;
+  /// For a finished model of which only types have changed, and diagnostics were added.
+  Model finish_types() &&;
 
  private:
   template <class Id, class Row>

@@ -1,5 +1,7 @@
 #include "model/dataflow.h"
 
+#include "model/storage.h"
+
 namespace irlens {
 
 std::vector<NodeId> dependency_order(const Model& model, const CycleHandler& on_cycle) {
@@ -52,6 +54,15 @@ std::vector<bool> graph_outputs(const Model& model) {
     for (const Port& port : graph.outputs) is_output[row(port.value)] = true;
   }
   return is_output;
+}
+
+const Type& stated_type(const Model& model, ValueId id) {
+  static constexpr Type kNotStated;
+  const Value& value = model[id];
+  if (!value.type_inferred || value.tensor != TensorId::none) return value.type;
+  const auto& replaced = Storage::of(model).stated_types;
+  const auto found = replaced.find(id);
+  return found != replaced.end() ? found->second : kNotStated;
 }
 
 std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs) {

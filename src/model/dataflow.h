@@ -75,6 +75,15 @@ inline const Type& type_of(const Model& model, const Port& port) {
   return port.type.known() ? port.type : model[port.value].type;
 }
 
+/// The same, but with what inference adds to the signature.
+inline const Type& best_type_of(const Model& model, const Port& port) {
+  const Value& value = model[port.value];
+  return value.type_inferred && value.tensor == TensorId::none ? value.type : type_of(model, port);
+}
+
+/// A value's type without what inference has added. A constant's is that of its tensor.
+const Type& stated_type(const Model& model, ValueId id);
+
 /// A graph's inputs without its weights, or its outputs.
 std::vector<Port> ports_of(const Model& model, GraphId graph, bool inputs);
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "irlens/model.h"
@@ -58,6 +59,10 @@ struct Storage {
   std::vector<TensorData> tensor_data;
   std::shared_ptr<Source> file;  ///< The original model file. Null for a snapshot.
 
+  /// What the file states for the values whose types inference has changed.
+  std::unordered_map<ValueId, Type> stated_types;
+
+  static const Storage& of(const Model& model) { return *model.storage_; }
   static const Source* original(const Model& model) { return model.storage_->file.get(); }
   /// Whether the model or any of its tensors is read from the file at `path`.
   static bool reads(const Model& model, const std::filesystem::path& path) {

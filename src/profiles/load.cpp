@@ -9,6 +9,7 @@
 #include "formats/load.h"
 #include "formats/stages/file_graphs.h"
 #include "profiles/profilers.h"
+#include "shapes/infer_shapes.h"
 
 namespace irlens {
 namespace {
@@ -25,7 +26,8 @@ Builder read_model(const std::shared_ptr<Source>& source, const std::filesystem:
 
 Model finish_with_profile(Builder builder, const LoadOptions& options) {
   if (!options.profile.empty()) add_profile(builder, options.profile);
-  return choose_graph(std::move(builder), options.graph);
+  const bool is_restored = builder.is_restored();
+  return with_shapes(choose_graph(std::move(builder), options.graph), options, is_restored);
 }
 
 }  // namespace

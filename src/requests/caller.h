@@ -16,7 +16,6 @@ struct Conversion {
   std::filesystem::path file;  ///< Empty if the model is in `content`.
   std::string_view content;
   bool shape_inference = false;
-  bool ranks = false;       ///< Continue shape inference past the reshapes where onnx gives up.
   bool as_network = false;  ///< Parse ONNX to a TensorRT network.
   bool weights = false;     ///< Whether that network's weights will be read.
   std::filesystem::path external_data_dir;

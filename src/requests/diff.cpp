@@ -50,6 +50,7 @@ std::array<LoadRequest, 2> DiffRequest::loads() const {
   sides[1].file = second_.value_or("");
   for (std::size_t side = 0; side < sides.size(); ++side) {
     sides[side].keeps_weights = !settings_.ignore_weights;
+    sides[side].settings.infer_shapes = !settings_.series.empty() || output_;
     if (!profiles_.empty()) sides[side].settings.profile = profiles_[side];
     if (!etrecords_.empty()) sides[side].settings.etrecord = etrecords_[side];
   }

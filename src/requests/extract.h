@@ -17,7 +17,6 @@ class ExtractRequest : public SelectingRequest {
 
  private:
   Options own_options() override;
-  Extracted write_with_inferred_types(const Model& model, const Selection& selection) const;
 
   std::filesystem::path output_;
   ExtractOptions settings_;

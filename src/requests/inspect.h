@@ -16,6 +16,7 @@ class InspectRequest : public SelectingRequest {
   bool reads_weights() const override { return shows("weights"); }
   /// The messages that Polygraphy logs about the model, without the log's prefixes.
   std::vector<std::string> run(const Input& input) const;
+  bool uses_inferred_types() const override { return false; }
 
  private:
   Options own_options() override;

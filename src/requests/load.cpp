@@ -4,6 +4,8 @@
 
 #include "base/fail.h"
 #include "base/progress.h"
+#include "base/strings.h"
+#include "base/unicode.h"
 #include "dialects/format_traits.h"
 #include "formats/bundle/schema.h"
 #include "formats/load.h"
@@ -12,6 +14,7 @@
 #include "match/traced.h"
 #include "model/builder.h"
 #include "profiles/load.h"
+#include "shapes/infer_shapes.h"
 
 namespace irlens::requests {
 namespace {
@@ -47,6 +50,11 @@ Options LoadRequest::common_options() {
       {"--graph GRAPH", &settings.graph,
        "One of the file's methods, profiles or steps, by name or number"},
   };
+  const Options sizes = {
+      {"--dim NAME=N", &dims_, "Give a symbolic size a number, as in batch=2"},
+      {"--input-shape NAME:[N,...]", &input_shapes_,
+       "Set an input's whole shape, as in 'x:[1,3,224,224]'"},
+  };
   const Options external_weights = {
       {"--external-data-dir,--load-external-data,--ext DIR", &settings.external_data_dir,
        "The folder of the weight files, if not the model's"},
@@ -57,12 +65,12 @@ Options LoadRequest::common_options() {
   };
   const Options conversions = {
       {"--shape-inference,--do-shape-inference", &shape_inference_,
-       "Add the shapes that onnx infers"},
+       "Treat the shapes that onnx infers as stated, as Polygraphy does"},
       Option("--display-as,--convert-to", &display_as_,
              "Use the network that TensorRT's parser builds")
           .one_of({"trt"}),
   };
-  return under_heading("Selection", selection) +
+  return under_heading("Selection", selection) + under_heading("Sizes", sizes) +
          under_heading("External weights", external_weights) +
          under_heading("For ONNX, through the Python package", conversions);
 }
@@ -84,7 +92,36 @@ InputFiles LoadRequest::files() const {
   return found;
 }
 
+// A name may hold the separator itself, as TensorFlow's `x:0` does.
+void LoadRequest::read_sizes() {
+  const auto set_once = [&](auto& all, std::string_view keyword, std::string_view name,
+                            const auto& value) {
+    if (all.emplace(name, value).first->second != value)
+      fail("{} gives {} twice", spelled(keyword), in_quotes(name));
+  };
+  for (const std::string_view text : dims_) {
+    const std::size_t split = text.rfind('=');
+    const auto number = parse_number<std::int64_t>(trimmed(text.substr(split + 1)));
+    if (split == std::string_view::npos || number.value_or(-1) < 0)
+      fail("{} takes a name and a whole number, as in batch=2, and not {}", spelled("dim"),
+           in_quotes(text));
+    set_once(settings.dims, "dim", trimmed(text.substr(0, split)), *number);
+  }
+  for (const std::string_view text : input_shapes_) {
+    const std::size_t split = text.rfind(':');
+    std::string_view list = trimmed(text.substr(split + 1));
+    if (split == std::string_view::npos || !list.starts_with('[') || !list.ends_with(']'))
+      fail("{} takes a name and a shape, as in 'x:[1,3,224,224]', and not {}",
+           spelled("input_shape"), in_quotes(text));
+    std::vector<std::string> entries;
+    for (list = trimmed(list.substr(1, list.size() - 2)); !list.empty();)
+      entries.emplace_back(trimmed(take_until(list, ",")));
+    set_once(settings.input_shapes, "input_shape", trimmed(text.substr(0, split)), entries);
+  }
+}
+
 Input LoadRequest::run() {
+  read_sizes();
   announce("reading");
   Input input{read(), title_of(file), files()};
   input.has_etrecord = !settings.etrecord.empty();
@@ -105,7 +142,12 @@ Input LoadRequest::run_on(Input input) {
     if (is_for_reading && option.is_set())
       fail("{} goes with a file or its bytes, and not with this object", spelled(option));
   }
-  return settings.graph.empty() ? std::move(input) : input.with_graph(settings.graph);
+  read_sizes();
+  if (!settings.graph.empty()) input = input.with_graph(settings.graph);
+  if (!dims_.empty() || !input_shapes_.empty())
+    input.model =
+        std::make_shared<Model>(with_shapes(*input.model, settings, /*is_restored=*/true));
+  return input;
 }
 
 Input LoadRequest::run_on_live(std::shared_ptr<Model> model) {
@@ -121,7 +163,8 @@ Stages LoadRequest::earlier_stages() const {
   std::vector<Stage> stages;
   stages.reserve(earlier_stages_.size());
   for (const fs::path& path : earlier_stages_)
-    stages.push_back(file_stage(title_of(path), path, {.ignore_external_data = true}));
+    stages.push_back(
+        file_stage(title_of(path), path, {.ignore_external_data = true, .infer_shapes = false}));
   std::ranges::reverse(stages);
   return Stages(std::move(stages));
 }
@@ -140,7 +183,7 @@ std::shared_ptr<Model> LoadRequest::read() {
 }
 
 std::shared_ptr<Model> LoadRequest::convert_onnx() {
-  const LoadOptions bare{.ignore_external_data = true};
+  const LoadOptions bare{.ignore_external_data = true, .infer_shapes = false};
   const bool is_onnx =
       traits_of(content ? load_bytes(*content, bare) : load(file, bare)).supports_shape_inference;
   const bool as_network = !display_as_.empty();
@@ -168,8 +211,9 @@ std::shared_ptr<Model> LoadRequest::convert(Conversion conversion) const {
     return std::make_shared<Model>(content ? load_bytes(std::move(*bytes), settings)
                                            : load_in_place_of(file, std::move(*bytes), settings));
   }
-  return std::make_shared<Model>(
-      choose_graph(Builder(*std::get<std::shared_ptr<Model>>(converted)), settings.graph));
+  return std::make_shared<Model>(with_shapes(
+      choose_graph(Builder(*std::get<std::shared_ptr<Model>>(converted)), settings.graph),
+      settings));
 }
 
 }  // namespace irlens::requests

@@ -39,12 +39,15 @@ class LoadRequest : public Request {
   bool keeps_weights = true;  ///< False lets a conversion leave the values of weights out.
 
  private:
+  void read_sizes();
   std::shared_ptr<Model> read();
   std::shared_ptr<Model> convert_onnx();
   std::shared_ptr<Model> convert(Conversion conversion) const;
   Stages earlier_stages() const;
 
   std::vector<std::filesystem::path> earlier_stages_;
+  std::vector<std::string> dims_;
+  std::vector<std::string> input_shapes_;
   bool shape_inference_ = false;
   std::string display_as_;
 };

@@ -44,6 +44,9 @@ struct Option {
   bool takes_number() const { return std::holds_alternative<std::optional<unsigned>*>(target); }
   bool takes_paths() const;
   bool takes_nodes() const { return value_name.starts_with("NODE"); }
+  bool takes_named_values() const {
+    return value_name.starts_with("NAME=") || value_name.starts_with("NAME:");
+  }
   bool is_repeatable() const;
   /// Whether its member is true, or holds something.
   bool is_set() const;

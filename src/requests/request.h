@@ -28,6 +28,8 @@ class Request {
 
   /// Whether a model that is converted for this request must keep the values of its weights.
   virtual bool reads_weights() const { return false; }
+  /// False saves the time of shape inference.
+  virtual bool uses_inferred_types() const { return true; }
 
  protected:
   /// For the rules that `excludes` and `needs` cannot express.

@@ -6,27 +6,40 @@
 #include "base/unicode.h"
 #include "dialects/format_traits.h"
 #include "model/names.h"
+#include "shapes/unresolved.h"
 
 namespace irlens {
 namespace {
 
 using Cause = Gap::Cause;
 
-std::string_view gap_text(const Model& model, const Gap& gap) {
+bool has_symbolic_size(const Model& model, const Node& node) {
+  return std::ranges::any_of(node.outputs, [&](ValueId id) {
+    return id != ValueId::none && has_resolved_shape(model[id].type) &&
+           !model[id].type.element_count();
+  });
+}
+
+std::string missing_sizes_text(const Model& model, NodeId first) {
+  const FormatTraits& traits = traits_of(model);
+  if (traits.shapes_need_detailed_profiling)
+    return "a size is dynamic or not stated; build with fixed sizes and detailed profiling";
+  if (traits.plans_memory) return "a size is dynamic; export with fixed sizes";
+  // A graph's input is at no node.
+  if (first == NodeId::none || has_symbolic_size(model, model[first]))
+    return "a size is symbolic; give it a number with --dim or --input-shape";
+  if (std::string why = why_inference_stopped(model); !why.empty()) return why;
+  if (traits.supports_shape_inference && model[model[first].graph].role == Graph::Role::function)
+    return "the sizes differ between the calls of its function; inline it with onnx.inliner";
+  return "a size is symbolic or not stated; bind it with --dim, or export with fixed sizes in a "
+         "form that has types";
+}
+
+std::string gap_text(const Model& model, const Gap& gap) {
   const FormatTraits& traits = traits_of(model);
   switch (gap.cause) {
     case Cause::shapes:
-      // onnx infers no types for the inside of a function. A graph's input is at no node.
-      if (traits.supports_shape_inference && gap.first != NodeId::none &&
-          model[model[gap.first].graph].role == Graph::Role::function)
-        return "the function states no sizes; inline it with onnx.inliner, then try "
-               "--shape-inference";
-      if (traits.supports_shape_inference)
-        return "a size is symbolic or not stated; try --shape-inference, or export with fixed "
-               "sizes";
-      if (traits.shapes_need_detailed_profiling)
-        return "a size is dynamic or not stated; build with fixed sizes and detailed profiling";
-      return "a size is symbolic or not stated; export with fixed sizes, in a form that has types";
+      return missing_sizes_text(model, gap.first);
     case Cause::formula:
       return "the work depends on data, or irlens has no formula; count it in a profiler";
     case Cause::contents:
@@ -81,7 +94,7 @@ std::string_view to_string(Cause cause) {
 std::string to_string(const Model& model, const Gap& gap) {
   constexpr std::size_t kMostNamed = 4;
   constexpr std::size_t kNameLimit = 60;
-  std::string text(gap_text(model, gap));
+  std::string text = gap_text(model, gap);
   if (gap.nodes == 0) return text;
   if (gap.nodes == 1) return concat(printable(describe(model, gap.first)), ": ", text);
   std::vector<std::string> names;

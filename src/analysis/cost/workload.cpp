@@ -197,6 +197,10 @@ NodeId Workload::outside_functions(NodeId id) const {
   return graph.layer == Layer::function ? graph.caller : id;
 }
 
+bool Workload::lacks_sizes(NodeId id) const {
+  return std::ranges::binary_search(unknown_, std::pair(id, Gap::Cause::shapes));
+}
+
 Amount Workload::cost(NodeId id) const {
   return one_run_[row(id)].times(graphs_[row(model_[id].graph)].runs);
 }

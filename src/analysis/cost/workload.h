@@ -44,6 +44,10 @@ class Workload {
   /// The MACs of all runs of a node in the program or a payload. A function's MACs are charged to
   /// its calls.
   Amount cost(NodeId id) const;
+  /// How often a graph runs.
+  Amount runs(GraphId graph) const { return graphs_[row(graph)].runs; }
+  /// Whether the node's own MACs are missing because a size is no number.
+  bool lacks_sizes(NodeId id) const;
   /// Why some costs are not exact.
   const std::vector<Gap>& gaps() const { return gaps_; }
 

@@ -9,6 +9,7 @@
 #include "compat/polygraphy/report.h"
 #include "formats/onnx/types.h"
 #include "irlens/error.h"
+#include "model/dataflow.h"
 #include "model/element_type.h"
 #include "model/nesting.h"
 
@@ -138,8 +139,10 @@ Names Report::gather_names(const Graph& graph, const Names* outer) const {
     names.entries[declared.name] = {&declared.type};
   for (const NodeId node : graph.nodes) {
     for (const ValueId id : model_[node].outputs) {
-      if (id == ValueId::none || !model_[id].type.known() || model_[id].type_inferred) continue;
-      names.entries[model_[id].name] = {&model_[id].type};
+      if (id == ValueId::none || (model_[id].type_inferred && model_[id].tensor != TensorId::none))
+        continue;
+      if (const Type& type = stated_type(model_, id); type.known())
+        names.entries[model_[id].name] = {&type};
     }
   }
   for (const Port& port : graph.inputs) names.entries[model_[port.value].name] = {&port.type};

@@ -31,12 +31,14 @@ std::vector<NodeId> main_graph_by_depth(const Model& model) {
   return nodes;
 }
 
-Type stated_type(const Model& model, ValueId id) {
-  return id == ValueId::none || model[id].type_inferred ? Type{} : model[id].type;
+Type declared_type(const Model& model, ValueId id) {
+  const bool is_undeclared_constant =
+      id != ValueId::none && model[id].type_inferred && model[id].tensor != TensorId::none;
+  return id == ValueId::none || is_undeclared_constant ? Type{} : stated_type(model, id);
 }
 
 void append_variable(std::string& out, const Model& model, ValueId id) {
-  const Type type = stated_type(model, id);
+  const Type type = declared_type(model, id);
   append(out, "Variable (", model[id].name, "): (shape=", type.ranked ? "[" : "None");
   append_joined(out, type.dims, ", ", [&](const Dim& dim) {
     if (dim.kind == Dim::Kind::number) {
@@ -68,7 +70,7 @@ std::string unbounded_shapes_report(const Model& model) {
   for (const NodeId id : main_graph_by_depth(model)) {
     bool is_suspect = false;
     for (const ValueId output : model[id].outputs)
-      is_suspect |= is_new_shape(stated_type(model, output));
+      is_suspect |= is_new_shape(declared_type(model, output));
     const ValueId size = sizing_operand(model[id]);
     if (!is_suspect || size == ValueId::none || model[size].producer == NodeId::none) continue;
     if (model[model[size].producer].op != "Min" && seen.insert(size).second) found.push_back(size);

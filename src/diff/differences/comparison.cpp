@@ -336,7 +336,8 @@ void Comparison::compare_values(const Part& part, ValueId a, ValueId b) {
   } else if (a == ValueId::none || b == ValueId::none ? a != b : !is_same_source(a, b)) {
     add(Kind::operand, Subject::of(part), source_of(0, a), source_of(1, b));
   } else if (a != ValueId::none) {
-    has_retyped_operand = has_retyped_operand || types_differ(context_, a_[a].type, b_[b].type) ||
+    has_retyped_operand = has_retyped_operand ||
+                          types_differ(context_, stated_type(a_, a), stated_type(b_, b)) ||
                           !have_equal_layouts(a, b);
   }
 }

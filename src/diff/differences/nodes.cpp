@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "dialects/fusions.h"
 #include "diff/differences/fusion_check.h"
+#include "model/dataflow.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/storage.h"
@@ -191,8 +192,11 @@ void NodeComparison::compare_results() {
     const Value& x = sides_[0].model[first_.outputs[i]];
     const Value& y = sides_[1].model[second_.outputs[i]];
     const Part which = first_.outputs.size() == 1 ? Part() : Part{Part::Kind::result, {}, i};
-    if (types_differ(context_, x.type, y.type)) {
-      add_types(Kind::type, {Property::type, {}, which}, x.type, y.type);
+    // Inferred types follow from the rest, and inference may get further in one of the models.
+    const Type& before = stated_type(sides_[0].model, first_.outputs[i]);
+    const Type& after = stated_type(sides_[1].model, second_.outputs[i]);
+    if (types_differ(context_, before, after)) {
+      add_types(Kind::type, {Property::type, {}, which}, before, after);
     } else {
       compare_metadata(Owner::value, which, x.metadata, y.metadata);
     }

@@ -1,53 +1,13 @@
 #include "formats/onnx/types.h"
 
-#include <iterator>
 #include <vector>
 
 #include "base/strings.h"
+#include "dialects/onnx_types.h"
 #include "formats/onnx/protobuf.h"
 
 namespace irlens::onnx {
 namespace {
-
-struct DataType {
-  ElementType element;
-  std::string_view spelling;
-};
-
-// Indexed by TensorProto.DataType.
-constexpr DataType kDataTypes[] = {
-    {ElementType::unknown, ""},
-    {ElementType::float32, "FLOAT"},
-    {ElementType::uint8, "UINT8"},
-    {ElementType::int8, "INT8"},
-    {ElementType::uint16, "UINT16"},
-    {ElementType::int16, "INT16"},
-    {ElementType::int32, "INT32"},
-    {ElementType::int64, "INT64"},
-    {ElementType::string, "STRING"},
-    {ElementType::boolean, "BOOL"},
-    {ElementType::float16, "FLOAT16"},
-    {ElementType::float64, "DOUBLE"},
-    {ElementType::uint32, "UINT32"},
-    {ElementType::uint64, "UINT64"},
-    {ElementType::complex64, "COMPLEX64"},
-    {ElementType::complex128, "COMPLEX128"},
-    {ElementType::bfloat16, "BFLOAT16"},
-    {ElementType::float8e4m3fn, "FLOAT8E4M3FN"},
-    {ElementType::float8e4m3fnuz, "FLOAT8E4M3FNUZ"},
-    {ElementType::float8e5m2, "FLOAT8E5M2"},
-    {ElementType::float8e5m2fnuz, "FLOAT8E5M2FNUZ"},
-    {ElementType::uint4, "UINT4"},
-    {ElementType::int4, "INT4"},
-    {ElementType::float4e2m1, "FLOAT4E2M1"},
-    {ElementType::float8e8m0, "FLOAT8E8M0"},
-    {ElementType::uint2, "UINT2"},
-    {ElementType::int2, "INT2"},
-    {ElementType::float6e2m3, "FLOAT6E2M3"},
-    {ElementType::float6e3m2, "FLOAT6E3M2"},
-};
-
-bool is_known(std::int64_t code) { return code >= 0 && code < std::ssize(kDataTypes); }
 
 Dim read_dim(Builder& builder, std::string_view data) {
   Dim dim;
@@ -107,13 +67,12 @@ Type read_opaque(Builder& builder, std::string_view data) {
 
 }  // namespace
 
-ElementType element_type(std::int64_t code) {
-  return is_known(code) ? kDataTypes[code].element : ElementType::unknown;
-}
+ElementType element_type(std::int64_t code) { return dialects::onnx_element_type(code); }
 
 void set_element(Builder& builder, Type& type, std::int64_t code) {
   type.element = element_type(code);
-  type.spelling = is_known(code) ? kDataTypes[code].spelling : builder.copy(concat(code));
+  const auto known = dialects::onnx_data_type(code);
+  type.spelling = known ? known->spelling : builder.copy(concat(code));
 }
 
 Type read_type(Builder& builder, std::string_view data, unsigned depth) {

@@ -117,7 +117,7 @@ Fact port_fact(const Model& model, std::string_view label, std::span<const Port>
     const Value& value = model[port.value];
     if (value.kind != Value::Kind::weight)
       fact.lines.push_back(
-          {{printable(value.name), printable(to_string(type_of(model, port)))}, port.value});
+          {{printable(value.name), printable(to_string(best_type_of(model, port)))}, port.value});
   }
   return fact;
 }

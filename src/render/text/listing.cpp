@@ -146,7 +146,8 @@ void Listing::write_outputs(const Graph& graph, const Place& place) {
   for (const Port& port : graph.outputs) {
     const Value& value = model_[port.value];
     if (!is_needed(port.value)) continue;
-    table.add({"output", printable(value.name), to_string(type_of(model_, port)), notes_on(value)});
+    table.add(
+        {"output", printable(value.name), to_string(best_type_of(model_, port)), notes_on(value)});
   }
   table.write(out_, place.indent, options_.colour);
 }

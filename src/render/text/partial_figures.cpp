@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "base/unicode.h"
 
 namespace irlens::render {
 
@@ -36,6 +37,14 @@ std::vector<std::string> gap_sentences(const Model& model, const Statistics& sta
   }
   for (const Gap& gap : of_weights) add("Weights", gap);
   return sentences;
+}
+
+std::string dim_options(const std::vector<std::string>& symbols) {
+  constexpr std::size_t kMostSymbols = 5;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(symbols.size(), kMostSymbols); ++i)
+    append(text, i > 0 ? " " : "", "--dim ", printable(symbols[i]), "=N");
+  return symbols.size() > kMostSymbols ? text + " and so on" : text;
 }
 
 }  // namespace irlens::render

@@ -18,4 +18,7 @@ std::string weights_figure(const Tally& tally);
 /// A sentence for each reason why a total has a `?`, with the figures that it concerns.
 std::vector<std::string> gap_sentences(const Model& model, const Statistics& statistics);
 
+/// `--dim batch=N --dim sequence=N`
+std::string dim_options(const std::vector<std::string>& symbols);
+
 }  // namespace irlens::render

@@ -1,8 +1,11 @@
+#include "analysis/cost/macs_formula.h"
 #include "analysis/cost/statistics.h"
 #include "base/json_writer.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "dialects/format_traits.h"
 #include "irlens/print.h"
+#include "model/names.h"
 #include "render/text/delegation_report.h"
 #include "render/text/deployment_report.h"
 #include "render/text/module_rows.h"
@@ -10,6 +13,7 @@
 #include "render/text/series_report.h"
 #include "render/text/table.h"
 #include "render/text/weight_report.h"
+#include "shapes/unresolved.h"
 
 namespace irlens {
 namespace {
@@ -120,6 +124,11 @@ void write_gaps(JsonWriter& json, const Model& model, const std::vector<Gap>& ga
   });
 }
 
+MacsFormula formula_for(const Model& model, const Statistics& statistics,
+                        const Selection& selection) {
+  return statistics.work_gaps.empty() ? MacsFormula() : MacsFormula(model, selection);
+}
+
 }  // namespace
 
 std::string stats(const Model& model, const PrintOptions& options) {
@@ -130,6 +139,15 @@ std::string stats(const Model& model, const PrintOptions& options) {
       .write(out, "", options.colour);
   for (const std::string& sentence : render::gap_sentences(model, statistics))
     write_footnote(out, "?: " + sentence, options.colour);
+  if (const std::string why = why_inference_stopped(model);
+      !why.empty() && out.find(why) == std::string::npos)
+    write_footnote(out, concat("Some shapes are unknown: ", why, '.'), options.colour);
+  if (const MacsFormula formula = formula_for(model, statistics, options.selection);
+      !formula.text.empty()) {
+    append(out, "\nMACs = ", printable(formula.text), formula.is_whole ? "\n" : " + ?\n");
+    write_footnote(out, concat("For numbers, give ", render::dim_options(formula.symbols), '.'),
+                   options.colour);
+  }
   if (!statistics.variant.empty()) {
     write_footnote(out,
                    concat("Weights and MACs are those of ", render::name_cell(statistics.variant),
@@ -168,6 +186,18 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
     json.field("parameters", statistics.parameters.elements);
     json.field("parameter_bytes", statistics.parameters.bytes);
     if (!statistics.variant.empty()) json.field("counted", statistics.variant);
+    if (const MacsFormula formula = formula_for(model, statistics, options.selection);
+        !formula.text.empty()) {
+      json.field("macs_formula", formula.text);
+      json.field("macs_formula_is_whole", formula.is_whole);
+    }
+    if (const NodeId stop = where_inference_stopped(model); stop != NodeId::none) {
+      json.key("inference_stopped").object([&] {
+        json.field("node", node_address(model, stop));
+        json.field("op", qualified_op(model[stop]));
+        json.field("message", why_inference_stopped(model));
+      });
+    }
     write_gaps(json.key("macs_lack"), model, statistics.work_gaps);
     write_gaps(json.key("weights_lack"), model, statistics.weight_gaps);
     json.key("ops").object([&] {

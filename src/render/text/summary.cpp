@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "analysis/cost/macs_formula.h"
 #include "analysis/cost/statistics.h"
 #include "analysis/delegation/deployment.h"
 #include "analysis/structure/value_text.h"
@@ -14,6 +15,7 @@
 #include "render/text/partial_figures.h"
 #include "render/text/series_report.h"
 #include "render/text/table.h"
+#include "shapes/unresolved.h"
 
 namespace irlens {
 namespace {
@@ -23,6 +25,7 @@ using render::Table;
 
 constexpr std::size_t kMostPorts = 5;
 constexpr std::size_t kMostOperators = 12;
+constexpr std::size_t kLongestFormula = 100;
 constexpr std::size_t kSummaryRankedNodes = 5;
 constexpr std::size_t kLineWidth = 66;
 
@@ -35,14 +38,24 @@ std::string sizes(const TensorTally& tally) {
                 tally.bytes < 1024 ? "" : concat(" (", with_commas(tally.bytes), " bytes)"));
 }
 
-void add_figures(Table& table, const Model& model, const Statistics& statistics) {
+void add_figures(Table& table, const Model& model, const Statistics& statistics,
+                 const Selection& selection) {
   const auto or_zero = [](const std::string& figure) { return figure.empty() ? "0" : figure; };
   table.add({"Parameters", or_zero(render::partial_figure(sizes(statistics.parameters),
                                                           statistics.weight_gaps.empty()))});
   if (statistics.constants.tensors > 0) table.add({"Constants", sizes(statistics.constants)});
-  table.add({"MACs", or_zero(render::macs_figure(statistics.total))});
-  if (!statistics.weight_gaps.empty() || !statistics.work_gaps.empty())
+  const MacsFormula formula =
+      statistics.work_gaps.empty() ? MacsFormula() : MacsFormula(model, selection);
+  const bool shows_formula =
+      formula.is_whole && !formula.text.empty() && formula.text.size() <= kLongestFormula;
+  table.add({"MACs", shows_formula ? printable(formula.text)
+                                   : or_zero(render::macs_figure(statistics.total))});
+  if (!formula.text.empty())
+    table.add({"", concat("For a number, give ", render::dim_options(formula.symbols))});
+  if (!statistics.weight_gaps.empty() || (!statistics.work_gaps.empty() && !shows_formula))
     table.add({"", "?: not known; `irlens stats` says why, and what to do"});
+  if (const std::string why = why_inference_stopped(model); !why.empty())
+    table.add({"Shapes", concat("Incomplete: ", why)});
   if (!statistics.variant.empty()) {
     table.add({"", concat("These figures are of ", one_line(statistics.variant), " alone")});
   } else if (model.entry_graphs().size() > 1) {
@@ -78,7 +91,7 @@ void add_ports(Table& table, const Model& model, std::string label, std::vector<
   for (const Port& port : ports) {
     std::string line;
     names.write(line, one_line(model[port.value].name), colour);
-    const Type& type = type_of(model, port);
+    const Type& type = best_type_of(model, port);
     render::paint(line, shortened(to_string(type), 2 * kLineWidth), Ink::type, colour);
     if (are_inputs && model[port.value].kind == Value::Kind::weight) line += "  has a default";
     table.add({std::exchange(label, ""), line});
@@ -244,7 +257,7 @@ std::string summary(const Model& model, const PrintOptions& options) {
   }
   add_rows(table, "Sizes", size_ranges(model, graph));
 
-  add_figures(table, model, statistics);
+  add_figures(table, model, statistics, options.selection);
   table.add({"Nodes", node_count(model, statistics, options.selection)});
   add_operators(table, statistics, options.colour);
   add_rows(table, "Delegates", delegate_rows(model, statistics.in_delegates));

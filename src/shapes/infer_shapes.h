@@ -1,0 +1,13 @@
+#pragma once
+
+#include "irlens/load.h"
+#include "irlens/model.h"
+
+namespace irlens {
+
+/// The model with the options' sizes bound and, for a dialect that has shape rules, with inferred
+/// types and a diagnostic for each conflict. A model that `is_restored` from a snapshot has those
+/// already, so it changes only if sizes are bound. Throws Error for a size that cannot be bound.
+Model with_shapes(Model model, const LoadOptions& options, bool is_restored = false);
+
+}  // namespace irlens

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "irlens/load.h"
+#include "irlens/model.h"
+#include "model/size.h"
+#include "model/symbol_table.h"
+
+namespace irlens::shapes {
+
+/// The sizes of a model's inputs: what the file states, with the user's `dims` and `input_shapes`
+/// applied. Throws Error if those name no input or do not fit it.
+class InputSizes {
+ public:
+  using Bindings = std::map<std::string, std::int64_t, std::less<>>;
+
+  InputSizes(const Model& model, const LoadOptions& options, SymbolTable& table);
+
+  /// Missing for an input without a rank.
+  std::optional<Sizes> of(const Port& input);
+  bool is_given(const Port& input) const { return given_shapes_.contains(input.value); }
+  /// What a name or expression in the type of another value stands for.
+  Size inner_size(std::string_view text);
+
+  /// Whether an input was given another rank or fixed size than the file states. The file's other
+  /// sizes are then out of date.
+  bool overrides_file() const { return overrides_file_; }
+  const Bindings& bindings() const { return bindings_; }
+  /// Throws Error, with suggestions, if the user has bound a name that is neither the file's nor
+  /// one of these.
+  void require_known_names(const std::set<std::string, std::less<>>& others) const;
+
+ private:
+  void set_shape(const std::string& name, const std::vector<std::string>& entries);
+  void bind_implied(const std::string& input, std::string_view symbol, std::int64_t number);
+  Size named(std::string_view name, SymbolKind kind);
+  Size input_size(std::string_view text);
+
+  const Model& model_;
+  const LoadOptions& options_;
+  SymbolTable& table_;
+  bool has_expressions_;
+  Bindings bindings_;
+  std::set<std::string, std::less<>> names_;
+  std::set<std::string_view> input_texts_;
+  std::unordered_map<ValueId, const std::vector<std::string>*> given_shapes_;
+  bool overrides_file_ = false;
+};
+
+/// Whether a tool made the name up for a size that it did not know, such as `unk__12`.
+bool is_invented_name(std::string_view name);
+
+}  // namespace irlens::shapes

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "dialects/shapes/inferred.h"
+#include "irlens/model.h"
+#include "shapes/input_sizes.h"
+
+namespace irlens::shapes {
+
+/// Brings the types that a file states together with those that inference finds.
+class StatedTypes {
+ public:
+  struct Mismatch {
+    std::string message;
+    bool is_certain = true;  ///< False if the two agree for some values of the symbols.
+  };
+
+  explicit StatedTypes(InputSizes& inputs) : inputs_(inputs) {}
+
+  /// Fills the gaps in an inferred type from what the file states. Where the two disagree, the
+  /// inferred one stays, since that is what a run gives.
+  std::optional<Mismatch> complete(dialects::Inferred& inferred, const Value& value);
+
+  /// The size that a file's dimension stands for. Unknown for an invented name such as `unk__12`.
+  Size size_of(const Dim& dim);
+  dialects::Inferred inferred_from(const Type& type);
+
+ private:
+  InputSizes& inputs_;
+  std::unordered_map<std::string_view, Size> sizes_by_text_;
+};
+
+/// `float32[batch,3]`
+std::string to_string(const dialects::Inferred& inferred);
+
+}  // namespace irlens::shapes
