@@ -59,11 +59,27 @@ def passes(folder):
     optimized()(folder / "0002_fuse_activations.onnx")
 
 
+def parsed(graph):
+    header = '<ir_version: 9, opset_import: ["": 18]> main '
+    return lambda path: onnx.save(onnx.parser.parse_model(header + graph), path)
+
+
+DYNAMIC = """(float[batch, past, 64] cache, float[batch, sequence, 64] x) => (float[?, ?, ?] scores) {
+  [append] keys = Concat <axis = 1> (cache, x)
+  [flip] columns = Transpose <perm = [0, 2, 1]> (keys)
+  [score] scores = MatMul(x, columns)
+}"""
+FROZEN = """(float[batch, 3, 4] x) => (float[1, 12] y) <int64[2] shape = {1, 12}> {
+  [flatten] y = Reshape(x, shape)
+}"""
+
 # A file or folder to copy, or a function that writes it.
 FILES = {
     "examples/tiny_vit.onnx": EXAMPLE,
     "model.onnx": EXAMPLE,
     "torchscript.onnx": TORCHSCRIPT,
+    "dynamic.onnx": parsed(DYNAMIC),
+    "frozen.onnx": parsed(FROZEN),
     "branch.onnx": saved(capture),
     "before.onnx": saved(convnet),
     "after.onnx": optimized(),

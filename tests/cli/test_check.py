@@ -18,6 +18,7 @@ PROGRAMS = FIXTURES / "executorch"
 XNNPACK = PROGRAMS / "xnnpack.pte"
 RECORDED = (XNNPACK, "--etrecord", PROGRAMS / "xnnpack.etrecord")
 ETHOS = PROGRAMS / "ethos_u.pte"
+UINT8 = models.TensorProto.UINT8
 STORED = FIXTURES / "expect_v1.toml"
 
 
@@ -91,7 +92,11 @@ def test_flags_for_the_simple_cases(flags, code):
 def test_ignore_quantize_goes_by_meaning_and_not_by_name(save):
     def flags(domain):
         node = make_node("QuantizeLinear", ["x", "x"], ["y"], domain=domain)
-        return save(models.model([node])), "--no-fallback", "--ignore-quantize"
+        return (
+            save(models.model([node], outputs=[models.value("y", element=UINT8)])),
+            "--no-fallback",
+            "--ignore-quantize",
+        )
 
     run("check", *flags(""))
     run("check", *flags("vendor"), code=1)
@@ -164,6 +169,14 @@ def test_operators_are_found_in_bodies_functions_and_delegates(check, save):
     assert len(check('forbidden = ["c::Op", "Op", "Ops"]', save(models.holding()))) == 2
 
 
+@pytest.mark.parametrize("toml", ["static_shapes = true", 'element_types = ["float32", "int64"]'])
+def test_types_are_inferred_or_the_check_is_unanswered(check, save, toml):
+    assert check(toml, TORCHSCRIPT, code=0) == []
+    nodes = [make_node("Op", ["x"], ["t"], domain="c"), make_node("Relu", ["t"], ["y"])]
+    (message,) = check(toml, save(models.model(nodes)), code=2)
+    assert "shape inference stopped at #0 c::Op" in message
+
+
 def test_types_and_signatures(check, save):
     toml = """
         element_types = ["int8"]
@@ -171,12 +184,18 @@ def test_types_and_signatures(check, save):
         outputs = []
         static_shapes = true
     """
-    path = save(models.model([make_node("Relu", ["x"], ["y"])], [models.value("x", ["N"])]))
+    path = save(
+        models.model(
+            [make_node("Relu", ["x"], ["y"])],
+            [models.value("x", ["N"])],
+            [models.value("y", ["N"])],
+        )
+    )
     assert check(toml, path) == [
         "input 0 changed from x: float32[3] to x: float32[N]",
-        "outputs rose from 0 to 1: y: float32[2]",
-        'float32 tensors rose from 0 to 2: "x" float32[N], "y" float32[2]',
-        'tensors of dynamic size rose from 0 to 1: "x" float32[N]',
+        "outputs rose from 0 to 1: y: float32[N]",
+        'float32 tensors rose from 0 to 2: "x" float32[N], "y" float32[N]',
+        'tensors of dynamic size rose from 0 to 2: "x" float32[N], "y" float32[N]',
     ]
     assert "<=9" in check("static_shapes = true", PROGRAMS / "reshaper.pte")[0]
 
@@ -205,8 +224,6 @@ def test_budgets_hold_to_the_byte(check):
         ('[budget]\nweights = "1 GB"', ETHOS, "file_size"),
         ('[budget]\nweights = "1 GB"', FIXTURES / "lazy/steps.txt", "check a saved model"),
         ("[budget]\nplanned_memory = 1", EXAMPLE, "ExecuTorch"),
-        ("static_shapes = true", TORCHSCRIPT, "--shape-inference"),
-        ('element_types = ["float32", "int64"]', TORCHSCRIPT, "--shape-inference"),
         ("inputs = []", PROGRAMS / "methods.pte", "several graphs"),
         ("[inputs]\nforwad = []", XNNPACK, "no graph"),
         ("delegates = 0", PROGRAMS / "xnnpack.etrecord", "check the .pte"),

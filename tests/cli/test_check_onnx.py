@@ -47,7 +47,8 @@ def function(name, nodes, opset=23):
     ],
 )
 def test_a_required_operand_goes_by_the_opset(save, op, inputs, opset, missing):
-    model = models.model([make_node(op, inputs, ["y"])], opset=opset)
+    ports = [[models.value(name, (2, 2) if op == "Gemm" else (2,))] for name in "xy"]
+    model = models.model([make_node(op, inputs, ["y"])], *ports, opset=opset)
     assert faults(save, model) == [f"#0 {op} lacks its required operand {missing}"] * bool(missing)
 
 
@@ -88,7 +89,8 @@ def test_a_subgraph_may_not_define_an_earlier_outer_name(save, name, is_fault, i
 def test_the_input_of_a_body_may_repeat_an_outer_name(save):
     body = models.graph([make_node("Neg", ["x"], ["t"])], outputs=("t",))
     scan = make_node("Scan", ["x"], ["y"], body=body, num_scan_inputs=1)
-    assert faults(save, models.model([scan])) == []
+    ports = [[models.value(name, (3, 2))] for name in "xy"]
+    assert faults(save, models.model([scan], *ports)) == []
 
 
 def test_a_function_that_nothing_calls_meets_no_requirement(save):

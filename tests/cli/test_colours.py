@@ -152,7 +152,7 @@ def test_the_lowest_is_reddest_where_a_module_shows_its_lowest(save, data, tmp_p
 
 
 def test_an_input_of_unknown_size_makes_the_total_partial(save, tmp_path):
-    model = models.model([make_node("Relu", ["x"], ["y"])], [value("x", ("N",))])
+    model = models.model([make_node("Op", ["x"], ["y"], domain="c")], [value("x", ("N",))])
     picture = Coloured(save(model), tmp_path, "--colour", "activation_bytes")
     assert picture.legend["notes"] == ["Total: 8 B + ?"]
 

@@ -58,14 +58,13 @@ def test_a_piece_computes_what_it_did_in_the_whole(selection, tmp_path):
     assert onnx.load(path).metadata_props == whole.metadata_props
 
 
-def test_types_are_inferred_and_constants_come_along(tmp_path):
+def test_types_are_inferred_and_constants_come_along(save, tmp_path):
     (path,) = extracted(TORCHSCRIPT, "--op", "Reshape", "-o", tmp_path / "piece.onnx")
     piece = onnx.load(path).graph
     assert {node.op_type for node in piece.node} == {"Reshape", "Constant"}
     assert all(port.type.tensor_type.elem_type for port in (*piece.input, *piece.output))
-    assert "does not state" in error(
-        "extract", TORCHSCRIPT, "--op", "Reshape", "-o", path, env={"PATH": ""}
-    )
+    nodes = [make_node("Op", ["x"], ["t"], domain="c"), make_node("Relu", ["t"], ["y"])]
+    assert "cannot infer" in error("extract", save(models.model(nodes)), "--op", "Relu", "-o", path)
 
 
 def test_ranks_are_inferred_past_a_reshape_to_computed_sizes(save, tmp_path):
@@ -207,7 +206,9 @@ def test_the_scale_of_an_annotation_comes_along(save, tmp_path):
 def test_missing_weights_are_not_taken_from_an_older_piece(save, tmp_path):
     source = save(models.holding(models.external("model.onnx.data")), "in/model.onnx")
     save(bytes(8), "model.onnx.data")
-    assert "would take the weights that could not be read" in error("extract", source, "-o", tmp_path / "model.onnx")
+    assert "would take the weights that could not be read" in error(
+        "extract", source, "-o", tmp_path / "model.onnx"
+    )
 
 
 def with_zeros(save, count):

@@ -13,7 +13,7 @@ from onnx import TensorProto
 
 def test_absent_operands_keep_their_places(save):
     listing = lines("show", save(models.optional()), "--nodes")
-    assert "0 Dropout drop (x) -> d, _" in listing
+    assert "0 Dropout drop float32[2], _ (x) -> d, _" in listing
     assert "1 Clip clip float32[2] (d, _, hi) -> y" in listing
 
 

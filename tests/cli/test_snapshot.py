@@ -93,7 +93,7 @@ def test_a_resaved_snapshot_is_the_same(save, resave):
 def test_a_selection_stands_alone(save):
     part = save(output("show", TORCHSCRIPT, "--json", "--scope", "blocks.2.mlp").encode())
     listing = lines("show", part, "--nodes")
-    assert listing[0] == "input /blocks/blocks.2/norm2/LayerNormalization_output_0 ?"
+    assert listing[0] == "input /blocks/blocks.2/norm2/LayerNormalization_output_0 float32[1,64,16]"
     assert listing[-1] == "output /blocks/blocks.2/mlp/mlp.2/Add_output_0 ?"
     original = lines("show", TORCHSCRIPT, "--scope", "blocks.2.mlp")
     assert [line.split()[:3] for line in listing[1:-1]] == [
@@ -104,7 +104,7 @@ def test_a_selection_stands_alone(save):
 def test_a_selection_keeps_subgraphs_whole(save):
     part = save(output("show", save(models.capture()), "--json", "--node", "t").encode())
     listing = lines("show", part, "--nodes")
-    assert "input r ?" in listing
+    assert "input r float32[2]" in listing
     assert "0 Mul e float32[2] (r, w) -> e" in listing
 
 

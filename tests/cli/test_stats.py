@@ -76,8 +76,13 @@ def test_the_examples_work_adds_up():
     assert stats(EXAMPLE)["macs"] == tokens * width * 3 * 4 * 4 + 4 * block + width * 10
 
 
-def test_unknown_work_is_not_shown_as_none():
-    assert "MatMul 32 32.0 KiB ?" in lines("stats", TORCHSCRIPT)
+def test_unknown_work_is_not_shown_as_none(save):
+    nodes = [make_node("Op", ["x"], ["t"], domain="c"), make_node("MatMul", ["t", "t"], ["y"])]
+    assert "MatMul 1 - ?" in lines("stats", save(model(nodes)))
+
+
+def test_both_exporters_give_the_same_work():
+    assert stats(TORCHSCRIPT)["macs"] == stats(EXAMPLE)["macs"]
 
 
 def test_a_shared_weight_counts_once_for_its_first_user(save):

@@ -42,6 +42,8 @@ Inferred Inferred::of_tensor(const Model& model, TensorId id) {
 }
 
 Inferred Inferred::sequence(std::vector<Inferred> items) {
+  if (std::ranges::any_of(items, [](const Inferred& item) { return item.contents != nullptr; }))
+    return container(Type::Kind::sequence, {}, items.size());
   Contents all{items[0].type(), items.size()};
   for (const Inferred& item : items) all.item = common_type(all.item, item);
   if (items.size() <= kMaxFollowedIntegers) all.items = std::move(items);
@@ -49,6 +51,9 @@ Inferred Inferred::sequence(std::vector<Inferred> items) {
 }
 
 Inferred Inferred::container(Type::Kind kind, Inferred item, Size length) {
+  // ONNX nests no deeper than an optional sequence of maps, and code recurses over the nesting.
+  if (item.contents && item.contents->item.contents && item.contents->item.contents->item.contents)
+    item = {};
   return {.kind = kind, .contents = std::make_shared<Contents>(Contents{std::move(item), length})};
 }
 

@@ -172,12 +172,18 @@ void set_matrix_product(ShapeCall& call, const Inferred& a, const Inferred& b) {
 
 void set_gemm(ShapeCall& call, const Inferred& b) {
   const Inferred& a = call.input();
-  // ONNX Runtime takes a vector for one row.
-  if (a.rank() == 1) return call.set_dims(Sizes(2));
-  const int rows = call.integer("transA", 0) != 0 ? 1 : 0;
+  // Before this opset it takes only matrices, but ONNX Runtime takes a vector for one row.
+  constexpr std::int64_t kAnyRankOpset = 29;
+  const bool takes_any_rank = call.node.domain.empty() && call.opset >= kAnyRankOpset;
+  if (!takes_any_rank && a.rank() == 1) return call.set_dims(Sizes(2));
+  Sizes dims = a.is_ranked || takes_any_rank ? a.dims : Sizes(2);
+  if (dims.empty()) return;
+  if (dims.size() > 1 && call.integer("transA", 0) != 0)
+    std::swap(dims[dims.size() - 2], dims.back());
   const int columns = call.integer("transB", 0) != 0 ? 0 : 1;
-  call.agree(a.dim(1 - rows), b.dim(1 - columns), kInnerSizes);
-  call.set_dims({a.dim(rows), b.dim(columns)});
+  call.agree(dims.back(), b.dim(1 - columns), kInnerSizes);
+  dims.back() = b.dim(columns);
+  call.set_dims(std::move(dims));
 }
 
 void set_last_dim(ShapeCall& call, const Size& size) {

@@ -8,8 +8,8 @@ using Reducer = Element (*)(const Element&, const Element&, ElementType);
 
 void reduce(ShapeCall& call) { set_reduced(call, call.integers("axes", 1)); }
 
-Size reduced_progression(const Inferred& x, Reducer reducer) {
-  const auto [start, step] = *x.progression;
+Size reduced_progression(const Inferred& x, const Progression& run, Reducer reducer) {
+  const auto [start, step] = run;
   const Size count = x.element_count();
   const Size last = start + step * (count - 1);
   if (reducer == add) return floor_div((start + last) * count, 2);
@@ -25,7 +25,7 @@ void reduce_by_value(ShapeCall& call) {
   if (!call.output().is_small() || !call.output().element_count().is(1)) return;
   Element total;
   if (x.progression && !is_floating(x.element)) {
-    total = reduced_progression(x, reducer);
+    total = reduced_progression(x, *x.progression, reducer);
   } else if (const Elements* known = call.elements(0); known != nullptr && !known->empty()) {
     total = known->front();
     for (std::size_t i = 1; i < known->size(); ++i) total = reducer(total, (*known)[i], x.element);

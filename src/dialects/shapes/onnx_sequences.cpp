@@ -1,5 +1,6 @@
 // Shape rules for sequences and optionals.
 #include <algorithm>
+#include <utility>
 
 #include "dialects/shapes/onnx_rules.h"
 
@@ -23,7 +24,7 @@ std::optional<std::ptrdiff_t> position_in(ShapeCall& call, std::size_t operand,
   if (!given.number() || !contents.length.is(contents.items.size())) return std::nullopt;
   const std::int64_t position =
       given.constant() + (given.constant() < 0 ? std::ssize(contents.items) : 0);
-  return static_cast<std::size_t>(position) < limit ? std::optional(position) : std::nullopt;
+  return position >= 0 && std::cmp_less(position, limit) ? std::optional(position) : std::nullopt;
 }
 
 // Sizes that differ between items are known only once a run picks an item.
@@ -40,6 +41,7 @@ void sequence_empty(ShapeCall& call) { call.output() = sequence_of(call.output()
 
 void sequence_construct(ShapeCall& call) {
   std::vector<Inferred> items;
+  items.reserve(call.input_count());
   for (std::size_t i = 0; i < call.input_count(); ++i) items.push_back(call.input(i));
   call.output() = items.empty() ? Inferred() : Inferred::sequence(std::move(items));
 }
@@ -109,6 +111,7 @@ void split_to_sequence(ShapeCall& call) {
     }
   }
   std::vector<Inferred> items;
+  items.reserve(parts.size());
   for (const Size& size : parts)
     items.push_back(item(size.has_element_symbol() ? call.data_size() : size));
   if (!items.empty()) call.output() = Inferred::sequence(std::move(items));

@@ -116,8 +116,23 @@ void roi_align(ShapeCall& call) {
                  call.integer("output_width", 1)});
 }
 
+// If a scale such as 1/300 was rounded up to float32, a product with it still rounds down to the
+// same integer as with the fraction. That holds for sizes up to about four million.
+Size scaled_by_fraction(const Size& size, double scale) {
+  constexpr int kLargestDenominator = 1024;
+  constexpr double kLargestScale = 1024;
+  for (int denominator = 1;
+       denominator <= kLargestDenominator && scale > 0 && scale < kLargestScale; ++denominator) {
+    const double numerator = std::floor(scale * denominator);
+    if (static_cast<float>(numerator / denominator) == scale)
+      return floor_div(size * static_cast<std::int64_t>(numerator), denominator);
+  }
+  return {};
+}
+
 // Runtimes multiply in float32 and round down.
 Size scaled(const Size& size, const Element& scale) {
+  if (size.is_symbolic() && scale.real) return scaled_by_fraction(size, *scale.real);
   constexpr ElementType kFloat = ElementType::float32;
   const Element exact = multiply(convert(size, ElementType::int64, kFloat), scale, kFloat);
   return convert(round_down(exact, kFloat), kFloat, ElementType::int64).integer();

@@ -72,8 +72,8 @@ Type FieldReader::type(const Json& json, unsigned depth) {
   return type;
 }
 
-Type FieldReader::type_field(const Json& object) {
-  const Json* json = member(object, "type");
+Type FieldReader::type_field(const Json& object, const char* key) {
+  const Json* json = member(object, key);
   return json == nullptr ? Type{} : type(*json, 0);
 }
 

@@ -20,7 +20,7 @@ class FieldReader {
   std::string_view text(const Json& json, const char* what);
   std::string_view text_field(const Json& object, const char* key);
   static std::int64_t integer(const Json& json, const char* what);
-  Type type_field(const Json& object);
+  Type type_field(const Json& object, const char* key = "type");
   Attributes attributes_field(const Json& object, const char* key);
 
   /// `table` is the key of the table that the id is a row of.

@@ -116,15 +116,16 @@ void Reader::read_node(const Json& json) {
 
 void Reader::read_value(const Json& json) {
   const Json* inferred = member(json, "type_inferred");
-  builder_.add(Value{
+  const bool is_inferred = inferred != nullptr && inferred->IsTrue();
+  const ValueId id = builder_.add(Value{
       .name = fields_.text_field(json, "name"),
-      .type = fields_.type_field(json),
+      .type = fields_.type_field(json, is_inferred ? "stated_type" : "type"),
       .kind = FieldReader::enum_field<Value::Kind>(json, "kind", kValueKinds),
-      .type_inferred = inferred != nullptr && inferred->IsTrue(),
       .graph = fields_.id<GraphId>(required(json, "graph"), "graphs"),
       .tensor = fields_.optional_id<TensorId>(member(json, "tensor"), "tensors"),
       .metadata = fields_.attributes_field(json, "metadata"),
   });
+  if (is_inferred) builder_.set_inferred_type(id, fields_.type_field(json));
 }
 
 void Reader::read_tensor(const Json& json) {

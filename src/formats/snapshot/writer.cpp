@@ -13,6 +13,7 @@
 #include "formats/snapshot/excerpt.h"
 #include "formats/snapshot/schema.h"
 #include "irlens/error.h"
+#include "model/dataflow.h"
 #include "model/snapshot_revision.h"
 #include "model/storage.h"
 
@@ -249,6 +250,10 @@ void Writer::write_value(ValueId id) {
   enum_field("kind", kValueKinds, kept_.kind_of(id));
   type_field(value.type);
   if (value.type_inferred) json_.field("type_inferred", true);
+  if (const Type& stated = stated_type(model_, id); &stated != &value.type && stated.known()) {
+    json_.key("stated_type");
+    write_type(stated);
+  }
   id_field("tensor", kept_.tensors, value.tensor);
   attributes_field("metadata", value.metadata);
 }
