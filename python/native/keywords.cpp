@@ -42,7 +42,7 @@ std::string text_of(const Option& option, nb::handle value) {
 // `(a, b)`, or a list of such pairs.
 void append_pairs(std::vector<std::string>& texts, const Option& option, nb::handle value) {
   const nb::list items = is_list(value) ? nb::list(value) : nb::list(nb::make_tuple(value));
-  if (items.size() == 0 || is_list(items[0])) {
+  if (items.empty() || is_list(items[0])) {
     for (const nb::handle pair : items) append_pairs(texts, option, pair);
     return;
   }

@@ -8,14 +8,6 @@
 
 namespace irlens {
 
-// Each profiler has a file of its own. Its reader sets the time of each node for one run, in
-// milliseconds, and says in `gaps` what it could not join. It throws Error for another model's
-// profile.
-using RecognisesProfile = bool(std::string_view bytes);
-using ReadProfile = void(Series& times, const Model&, std::string_view bytes);
-RecognisesProfile is_trtexec_profile;
-ReadProfile read_trtexec_profile;
-
 namespace {
 
 struct Profiler {

@@ -11,6 +11,7 @@
 #include "formats/support/text.h"
 #include "model/dataflow.h"
 #include "model/series.h"
+#include "profiles/profilers.h"
 
 namespace irlens {
 namespace {

@@ -1,6 +1,7 @@
 // Inference through functions, If, Loop, Scan and SequenceMap. A loop's body is inferred until the
 // carried types reach a fixed point, by widening: a size that changes becomes a new symbol.
 #include <algorithm>
+#include <utility>
 
 #include "shapes/inference.h"
 
@@ -96,7 +97,7 @@ Inferred either(ShapeCall& call, const Size& condition, const Inferred& a, const
   Inferred result = common_type(a, b);
   for (std::size_t i = 0; i < result.dims.size(); ++i) {
     if (result.dims[i].is_known() || !a.dims[i].is_known() || !b.dims[i].is_known()) continue;
-    result.dims[i] = call.input().depends_on_data
+    result.dims[i] = call.input().depends_on_data || condition.depends_on_data()
                          ? call.data_size()
                          : dialects::choose(condition, a.dims[i], b.dims[i]);
   }

@@ -109,8 +109,8 @@ std::vector<Inferred> Inference::infer_graph(GraphId id,
   inputs.resize(graph.inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const ValueId input = graph.inputs[i].value;
-    if (inputs[i]) {
-      define(input, std::move(*inputs[i]));
+    if (std::optional<Inferred>& given = inputs[i]) {
+      define(input, std::move(*given));
     } else if (model_[input].kind != Value::Kind::weight) {
       states_[row(input)] = State::absent;
     }

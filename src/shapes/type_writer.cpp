@@ -22,7 +22,11 @@ Dim TypeWriter::merged(const Size& size, const Dim& stated) {
   if (stated.kind == Dim::Kind::symbol) {
     // The file's name for a size that depends on data, such as `detections`, says more than ours.
     const Size named = stated_.size_of(stated);
-    if (named == size || (named.depends_on_data() && size.depends_on_data())) return stated;
+    const bool means_the_same =
+        named == size || (named.depends_on_data() && size.depends_on_data());
+    // Its expression may name a symbol that has been bound.
+    if (means_the_same && (inputs_.bindings().empty() || to_string(named) == stated.symbol))
+      return stated;
   }
   const auto [text, is_new] = texts_.try_emplace(size);
   if (is_new) text->second = builder_.copy(to_string(size));

@@ -64,7 +64,8 @@ def parsed(graph):
     return lambda path: onnx.save(onnx.parser.parse_model(header + graph), path)
 
 
-DYNAMIC = """(float[batch, past, 64] cache, float[batch, sequence, 64] x) => (float[?, ?, ?] scores) {
+DYNAMIC = """(float[batch, past, 64] cache, float[batch, sequence, 64] x)
+    => (float[?, ?, ?] scores) {
   [append] keys = Concat <axis = 1> (cache, x)
   [flip] columns = Transpose <perm = [0, 2, 1]> (keys)
   [score] scores = MatMul(x, columns)

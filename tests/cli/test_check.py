@@ -174,7 +174,7 @@ def test_types_are_inferred_or_the_check_is_unanswered(check, save, toml):
     assert check(toml, TORCHSCRIPT, code=0) == []
     nodes = [make_node("Op", ["x"], ["t"], domain="c"), make_node("Relu", ["t"], ["y"])]
     (message,) = check(toml, save(models.model(nodes)), code=2)
-    assert "shape inference stopped at #0 c::Op" in message
+    assert "shape inference stopped at #0 Op" in message
 
 
 def test_types_and_signatures(check, save):

@@ -113,7 +113,7 @@ def test_the_operator_that_stops_inference_is_named(model):
     assert shapes(path)["y"] is None
     assert warnings(path) == []
     assert stats(path)["inference_stopped"]["op"] == "custom::Fancy"
-    assert "stopped at #0 custom::Fancy: irlens has no shape rule" in output(path)
+    assert "stopped at #0 Fancy: irlens has no shape rule" in output(path)
 
 
 def test_inference_goes_on_from_a_stated_type(model):

@@ -82,7 +82,8 @@ def test_random_operators(save, make):
     rng = random.Random(1)
     nodes = " ".join(make(rng, n) for n in range(200))
     text = f"""(float[1, 1, n] x) => (y0) {{
-        last = {constant(-1)} length = Shape <start = 2> (x) real = Cast <to = 1> (length) {nodes} }}"""
+        last = {constant(-1)} length = Shape <start = 2> (x) real = Cast <to = 1> (length)
+        {nodes} }}"""
     sizes = [10, 11, 21, 30] if make is not random_slice else [1, 2, 4, 11]
     for found in verdicts(save, text, [{"n": size} for size in sizes]):
         results = [result for name, result in found.items() if name.startswith("y")]
@@ -91,7 +92,8 @@ def test_random_operators(save, make):
 
 
 FUSED = {
-    "Attention": """(float[b, s, 8] x, float[8, 24] w, float[24] c, float[2, b, 2, p, 4] past) => (y) {
+    "Attention": """(float[b, s, 8] x, float[8, 24] w, float[24] c, float[2, b, 2, p, 4] past)
+        => (y) {
         y, present = com.microsoft.Attention <num_heads = 2> (x, w, c, , past) }""",
     "MultiHeadAttention": """(float[b, s, 8] q, float[b, 2, p, 4] past) => (y) {
         y, k, v = com.microsoft.MultiHeadAttention <num_heads = 2> (q, q, q, , , , past, past)
@@ -101,7 +103,8 @@ FUSED = {
         y, , , sum = com.microsoft.SkipLayerNormalization(x, x, g, g)
         z, deviation = SimplifiedLayerNormalization(x, g)
         gelu = com.microsoft.BiasGelu(x, g) }""",
-    "Products": """(float[b, s, 32] x, uint8[6, 1, 16] w, float[6] scales, float[s, b, p] z) => (y) {
+    "Products": """(float[b, s, 32] x, uint8[6, 1, 16] w, float[6] scales, float[s, b, p] z)
+        => (y) {
         y = com.microsoft.MatMulNBits <K = 32, N = 6, bits = 4, block_size = 32> (x, w, scales)
         t = com.microsoft.FusedMatMul <transB = 1> (x, x)
         u = com.microsoft.FusedMatMul <transBatchA = 1, transBatchB = 1, transA = 1> (z, z) }""",
@@ -128,10 +131,13 @@ def test_control_flow(save):
             else_branch = e () => (float[?, ?, ?] r) {{ r = Identity(x) }}>
         trips = Squeeze(batch) yes = Cast <to = 9> (trips)
         same, grown, rows = Loop(trips, yes, x, x) <
-            body = l (int64 i, bool go, float[?, ?, ?] u, float[?, ?, ?] v) => (bool on, u2, v2, row) {{
+            body = l (int64 i, bool go, float[?, ?, ?] u, float[?, ?, ?] v)
+                => (bool on, u2, v2, row) {{
                 on = Identity(go) u2 = Relu(u) v2 = Concat <axis = 2> (v, u) row = Gather(u, i) }}>
-        state, scanned = Scan(x, y) <num_scan_inputs = 1, scan_input_axes = [2], scan_output_axes = [1],
-            body = c (float[?, ?, ?] a, float[?, ?] column) => (a2, out) {{ a2 = Neg(a) out = Neg(column) }}> }}"""
+        state, scanned = Scan(x, y) <num_scan_inputs = 1, scan_input_axes = [2],
+            scan_output_axes = [1],
+            body = c (float[?, ?, ?] a, float[?, ?] column) => (a2, out) {{
+                a2 = Neg(a) out = Neg(column) }}> }}"""
     for found in verdicts(save, text, RUNS):
         assert found.pop("grown") == "data"
         assert set(found.values()) == {"exact"}, found

@@ -1,6 +1,7 @@
 // Shape rules for operators that cut, join, gather and scatter.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/strings.h"
 #include "dialects/shapes/onnx_rules.h"
@@ -95,9 +96,9 @@ void slice(ShapeCall& call) {
 // Without given sizes the parts are equal, but since opset 18 the last may be smaller.
 Sizes equal_parts(const ShapeCall& call, const Size& length) {
   const std::size_t count = call.output_count();
-  if (call.attribute("num_outputs") == nullptr) return Sizes(count, floor_div(length, count));
-  Sizes parts(count, ceil_div(length, count));
-  parts.back() = length - parts[0] * (count - 1);
+  const bool may_be_uneven = call.attribute("num_outputs") != nullptr;
+  Sizes parts(count, may_be_uneven ? ceil_div(length, count) : floor_div(length, count));
+  if (may_be_uneven) parts.back() = length - parts[0] * (count - 1);
   return parts;
 }
 

@@ -47,8 +47,8 @@ struct Window {
 
   Sizes list(const ShapeCall& call, std::string_view name, std::size_t per_axis,
              int if_absent) const {
-    const Integers given = call.integers(name);
-    if (given.empty()) return Sizes(per_axis * kernel.size(), if_absent);
+    Integers given = call.integers(name);
+    if (given.empty()) given.assign(per_axis * kernel.size(), if_absent);
     call.agree(given.size(), per_axis * kernel.size(),
                concat("the given and needed numbers of ", name));
     return {given.begin(), given.end()};

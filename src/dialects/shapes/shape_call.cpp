@@ -1,6 +1,7 @@
 #include "dialects/shapes/shape_call.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/strings.h"
 #include "dialects/call.h"
