@@ -289,13 +289,18 @@ def export(make: Callable[[], Architecture], dynamo: bool, path: Path) -> None:
     if dynamo:
         options = {"dynamic_shapes": (tuple(axes.values()),), "external_data": False}
     save_feeds(path, [feed(inputs, 1), feed(inputs, 2)])
+    model = Plain(architecture).eval()
+    tensors = tuple(map(torch.from_numpy, feed(inputs, 0).values()))
     with torch.no_grad():
+        outputs = model(*tensors)
+        count = len(outputs) if isinstance(outputs, tuple) else 1
         torch.onnx.export(
-            Plain(architecture).eval(),
-            tuple(map(torch.from_numpy, feed(inputs, 0).values())),
+            model,
+            tensors,
             path,
             dynamo=dynamo,
             input_names=list(inputs),
+            output_names=[f"output_{index}" for index in range(count)],
             **options,
         )
 

@@ -257,7 +257,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="what make_shape_models.py wrote")
     parser.add_argument("names", nargs="*", help="the models to use; by default all")
-    parser.add_argument("--irlens", type=Path, default=IRLENS)
+    parser.add_argument("--irlens", type=lambda text: Path(text).resolve(), default=IRLENS)
     parser.add_argument("--limit", type=int, default=300, help="seconds for a tool on a model")
     parser.add_argument("--only", choices=["counts", "times", "faults"], help="what to print")
     arguments = parser.parse_args()
