@@ -37,7 +37,7 @@ ColourScale::ColourScale(const Series& series, std::span<const Figure> figures,
     most = std::max(most, *figure.number);
     is_count_ = is_count_ && is_whole_number(*figure.number);
   }
-  is_geometric_ = series.fold == Fold::sum && least >= 0;
+  is_geometric_ = (series.fold == Fold::sum || series.fold == Fold::ratio) && least >= 0;
   if (is_geometric_ && most > 0) add_geometric_steps(most, std::max(most, largest_group));
   if (!is_geometric_ && least <= most) add_equal_steps(least, most);
 }

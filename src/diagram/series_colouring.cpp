@@ -113,7 +113,7 @@ std::vector<Paint> SeriesColouring::paint(const Diagram& diagram) {
 }
 
 Legend SeriesColouring::legend() const {
-  constexpr std::string_view kFoldNames[] = {"Total", "Highest", "Lowest"};
+  constexpr std::string_view kFoldNames[] = {"Total", "Highest", "Lowest", "Overall"};
   Legend legend{label_text(series_.title)};
   if (scale_) legend.entries = scale_->legend();
   if (!total_.is_empty()) {

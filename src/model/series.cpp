@@ -6,9 +6,22 @@
 #include "base/strings.h"
 
 namespace irlens {
+namespace {
+
+void add_ratio(Figure& sum, const Figure& other) {
+  if (sum.is_partial) return sum.number.reset();
+  if (!other.number) return;
+  const double numerator =
+      sum.number.value_or(0) * sum.denominator + *other.number * other.denominator;
+  sum.denominator += other.denominator;
+  sum.number = sum.number ? numerator / sum.denominator : *other.number;
+}
+
+}  // namespace
 
 void Figure::add(const Figure& other, Fold fold) {
   is_partial = is_partial || other.is_partial;
+  if (fold == Fold::ratio) return add_ratio(*this, other);
   if (!other.number) return;
   if (number && fold == Fold::sum) {
     *number += *other.number;
@@ -50,7 +63,7 @@ bool is_whole_number(double number) {
 }
 
 std::string_view to_string(Fold fold) {
-  constexpr std::string_view kNames[] = {"sum", "max", "min"};
+  constexpr std::string_view kNames[] = {"sum", "max", "min", "ratio"};
   return kNames[row(fold)];
 }
 

@@ -11,8 +11,9 @@
 
 namespace irlens {
 
-/// How the numbers of several nodes give one number for their module.
-enum class Fold : std::uint8_t { sum, max, min };
+/// How the numbers of several nodes give one number for their module. For a `ratio`, that is the
+/// sum of their numerators over the sum of their denominators.
+enum class Fold : std::uint8_t { sum, max, min, ratio };
 
 /// A number as far as it is known. There are four cases:
 ///
@@ -24,6 +25,7 @@ enum class Fold : std::uint8_t { sum, max, min };
 struct Figure {
   std::optional<double> number;
   bool is_partial = false;
+  double denominator = 0;  ///< Only for a ratio, which has no number if it is partial.
 
   bool is_empty() const { return !number && !is_partial; }
   /// The result is partial if either is. A NaN wins under every fold, so that it is never hidden.
@@ -34,6 +36,7 @@ namespace units {
 constexpr std::string_view kMilliseconds = "ms";
 constexpr std::string_view kBytes = "bytes";
 constexpr std::string_view kMacs = "MACs";
+constexpr std::string_view kMacsPerByte = "MACs/byte";
 }  // namespace units
 
 /// A number on each node or value of one model: time, work, bytes, or the user's own numbers.
@@ -71,7 +74,7 @@ struct Series {
 /// Whether it has no fraction, and is small enough for a double to hold it exactly.
 bool is_whole_number(double number);
 
-/// `sum`, `max` or `min`.
+/// `sum`, `max`, `min` or `ratio`.
 std::string_view to_string(Fold fold);
 
 }  // namespace irlens

@@ -9,8 +9,8 @@ template <class Settings>
 Options series_options(Settings& settings) {
   return {
       {"--series NAME", &settings.series,
-       "Add a number for each node: macs, weight_bytes, activation_bytes, time, or a name from "
-       "--data"},
+       "Add a number for each node: macs, weight_bytes, activation_bytes, bytes_read, "
+       "bytes_written, intensity, time, or a name from --data"},
       {"--data FILE", &settings.data, "JSON with your own numbers for each node"},
   };
 }

@@ -1,16 +1,16 @@
 // The size of each tensor that the program takes in or computes, for one run of its node. Views
 // count like copies and nothing is ever freed, so the total is not the peak of memory.
 
-#include "analysis/cost/statistics.h"
-#include "analysis/cost/workload.h"
+#include "analysis/cost/costs.h"
 #include "model/dataflow.h"
 #include "model/series.h"
 
 namespace irlens {
 
-void fill_activation_bytes(Series& series, const Model& model, const Selection& selection) {
-  const std::vector<GraphId> entries = counted_entries(model, selection);
-  const Workload workload(model, Operators(model), selection, entries);
+void fill_activation_bytes(Series& series, Costs& costs) {
+  const Model& model = costs.model;
+  const Selection& selection = costs.selection;
+  const Workload& workload = costs.workload();
   std::vector<Gap> gaps;
   series.values.resize(model.values().size());
   for (const ValueId id : value_ids(model)) {

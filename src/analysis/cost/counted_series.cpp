@@ -1,6 +1,6 @@
 // MACs and weight bytes as series. They come from the counts of `stats`, so the two always agree.
 
-#include "analysis/cost/statistics.h"
+#include "analysis/cost/costs.h"
 #include "model/series.h"
 
 namespace irlens {
@@ -22,9 +22,9 @@ void fill_from_tallies(Series& series, const Model& model, const Statistics& sta
 
 }  // namespace
 
-void fill_macs(Series& series, const Model& model, const Selection& selection) {
-  const Statistics statistics(model, selection, Statistics::Depth::nodes);
-  fill_from_tallies(series, model, statistics, statistics.work_gaps, [](const Tally& tally) {
+void fill_macs(Series& series, Costs& costs) {
+  const Statistics& statistics = costs.statistics();
+  fill_from_tallies(series, costs.model, statistics, statistics.work_gaps, [](const Tally& tally) {
     Figure figure{.is_partial = tally.nodes_without_macs > 0};
     if (tally.macs > 0 || (tally.nodes > 0 && !figure.is_partial))
       figure.number = static_cast<double>(tally.macs);
@@ -32,13 +32,15 @@ void fill_macs(Series& series, const Model& model, const Selection& selection) {
   });
 }
 
-void fill_weight_bytes(Series& series, const Model& model, const Selection& selection) {
-  const Statistics statistics(model, selection, Statistics::Depth::nodes);
-  fill_from_tallies(series, model, statistics, statistics.weight_gaps, [](const Tally& tally) {
-    Figure figure{.is_partial = tally.unknown_weights > 0};
-    if (tally.weight_bytes > 0) figure.number = static_cast<double>(tally.weight_bytes);
-    return figure;
-  });
+void fill_weight_bytes(Series& series, Costs& costs) {
+  const Statistics& statistics = costs.statistics();
+  fill_from_tallies(series, costs.model, statistics, statistics.weight_gaps,
+                    [](const Tally& tally) {
+                      Figure figure{.is_partial = tally.unknown_weights > 0};
+                      if (tally.weight_bytes > 0)
+                        figure.number = static_cast<double>(tally.weight_bytes);
+                      return figure;
+                    });
 }
 
 }  // namespace irlens

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/cost/costs.h"
 #include "analysis/cost/data_file.h"
 #include "base/fail.h"
 #include "base/strings.h"
@@ -14,10 +15,13 @@ namespace irlens {
 
 // Each is defined in a file of its own. It sets the figures of the nodes or of the values that the
 // selection covers, and says in `gaps` why some are partial.
-using FillSeries = void(Series&, const Model&, const Selection&);
-FillSeries fill_macs, fill_weight_bytes, fill_activation_bytes;
+using FillSeries = void(Series&, Costs&);
+FillSeries fill_macs, fill_weight_bytes, fill_activation_bytes, fill_bytes_read, fill_bytes_written,
+    fill_intensity;
 
 namespace {
+
+void fill_time(Series& series, Costs& costs) { fill_times(series, costs.model, costs.selection); }
 
 struct SeriesRow {
   std::string_view name;
@@ -31,11 +35,14 @@ struct SeriesRow {
 };
 
 constexpr SeriesRow kSeriesRows[] = {
-    {"time", "Time", units::kMilliseconds, Fold::sum, fill_times, has_times,
+    {"time", "Time", units::kMilliseconds, Fold::sum, fill_time, has_times,
      "add a profile with --profile"},
     {"macs", "MACs", units::kMacs, Fold::sum, fill_macs},
     {"weight_bytes", "Weight bytes", units::kBytes, Fold::sum, fill_weight_bytes},
     {"activation_bytes", "Activation bytes", units::kBytes, Fold::sum, fill_activation_bytes},
+    {"bytes_read", "Bytes read", units::kBytes, Fold::sum, fill_bytes_read},
+    {"bytes_written", "Bytes written", units::kBytes, Fold::sum, fill_bytes_written},
+    {"intensity", "Intensity", units::kMacsPerByte, Fold::ratio, fill_intensity},
 };
 
 const SeriesRow* find_series_row(std::string_view name) {
@@ -47,10 +54,11 @@ bool can_give(const Model& model, const SeriesRow& entry) {
   return entry.is_present == nullptr || entry.is_present(model);
 }
 
-Series compute_series(const SeriesRow& entry, const Model& model, const Selection& selection) {
+Series compute_series(const SeriesRow& entry, Costs& costs) {
+  const Model& model = costs.model;
   Series series{std::string(entry.name), std::string(entry.title), std::string(entry.unit),
                 entry.fold, std::vector<Figure>(model.nodes().size())};
-  entry.fill(series, model, selection);
+  entry.fill(series, costs);
   if (series.values.empty()) return series;
   Figure inputs;
   for (const ValueId id : value_ids(model)) {
@@ -100,7 +108,9 @@ const Series* SeriesTable::find(std::string_view name) {
   if (found != series_.end()) return &*found;
   const SeriesRow* entry = find_series_row(name);
   if (entry == nullptr || !can_give(model_, *entry)) return nullptr;
-  return &series_.emplace_back(compute_series(*entry, model_, {}));
+  static const Selection kEverything;
+  if (!costs_) costs_ = std::make_shared<Costs>(model_, kEverything);
+  return &series_.emplace_back(compute_series(*entry, *costs_));
 }
 
 const Series& SeriesTable::get(std::string_view name) {
@@ -133,8 +143,9 @@ std::vector<const Series*> SeriesTable::measured_and(std::span<const std::string
 Series SeriesTable::selected_part(const Series& series, const Selection& selection) const {
   if (selection.is_everything()) return series;
   for (std::size_t i = user_series_; i < series_.size(); ++i) {
-    if (&series_[i] == &series)
-      return compute_series(*find_series_row(series.name), model_, selection);
+    if (&series_[i] != &series) continue;
+    Costs costs(model_, selection);
+    return compute_series(*find_series_row(series.name), costs);
   }
   Series part = series;
   for (const NodeId id : node_ids(model_)) {

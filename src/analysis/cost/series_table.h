@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,6 +14,8 @@
 #include "model/series.h"
 
 namespace irlens {
+
+class Costs;
 
 /// In lower case, and with `_` for `-` and for a space.
 std::string normal_series_name(std::string_view name);
@@ -43,6 +46,7 @@ class SeriesTable {
   const Model& model_;
   std::deque<Series> series_;  ///< The user's, then those computed so far.
   std::size_t user_series_ = 0;
+  std::shared_ptr<Costs> costs_;  ///< What the series share.
 };
 
 }  // namespace irlens

@@ -5,7 +5,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "analysis/cost/workload.h"
+#include "analysis/cost/costs.h"
 #include "analysis/structure/effective_scopes.h"
 #include "analysis/weights/weight_copies.h"
 #include "analysis/weights/weight_owners.h"
@@ -66,12 +66,13 @@ std::vector<TallyRow> commonest_first(std::vector<TallyRow> rows) {
 
 class Counter {
  public:
-  Counter(const Model& model, const Selection& selection, Statistics::Depth depth,
-          Statistics& found);
+  Counter(Costs& costs, Statistics::Depth depth, Statistics& found);
 
-  void count_nodes();
-  void count_weights();
-  void finish();
+  void count() {
+    count_nodes();
+    count_weights();
+    finish();
+  }
 
  private:
   struct Weight {
@@ -81,6 +82,9 @@ class Counter {
     TensorTally* kind;  // Null for a delegate's code.
   };
 
+  void count_nodes();
+  void count_weights();
+  void finish();
   void find_delegate_calls();
   void add_to_tables(NodeId id, Tally tally);
   void add(NodeId id, std::string_view row_apart, const Tally& tally, const std::string& element);
@@ -93,9 +97,9 @@ class Counter {
   bool has_tables_;
   bool needs_owners_;
   Statistics& found_;
-  Operators operators_;
-  std::vector<GraphId> entries_;
-  Workload workload_;
+  const Operators& operators_;
+  const Workload& workload_;
+  const TrafficCounts* traffic_;        // Null without tables.
   std::vector<NodeId> delegate_calls_;  // By graph: the outermost delegate call around it.
   std::vector<bool> is_repeated_;       // By node: an earlier call has the same payload.
   std::vector<NodeId> included_;
@@ -107,23 +111,25 @@ class Counter {
   std::map<std::string, Tally> by_element_;
 };
 
-Counter::Counter(const Model& model, const Selection& selection, Statistics::Depth depth,
-                 Statistics& found)
-    : model_(model),
-      selection_(selection),
+Counter::Counter(Costs& costs, Statistics::Depth depth, Statistics& found)
+    : model_(costs.model),
+      selection_(costs.selection),
       has_tables_(depth == Statistics::Depth::tables),
       needs_owners_(depth != Statistics::Depth::totals),
       found_(found),
-      operators_(model),
-      entries_(counted_entries(model, selection)),
-      workload_(model, operators_, selection, entries_),
-      delegate_calls_(model.graphs().size(), NodeId::none),
-      is_repeated_(model.nodes().size()) {
-  if (entries_.size() < model.entry_graphs().size()) found.variant = variant_of(model, entries_[0]);
+      operators_(costs.operators),
+      workload_(costs.workload()),
+      traffic_(has_tables_ ? &costs.traffic() : nullptr),
+      delegate_calls_(model_.graphs().size(), NodeId::none),
+      is_repeated_(model_.nodes().size()) {
+  const Model& model = model_;
+  const std::vector<GraphId> entries = counted_entries(model, selection_);
+  if (entries.size() < model.entry_graphs().size()) found.variant = variant_of(model, entries[0]);
   found.work_gaps = workload_.gaps();
   find_delegate_calls();
   if (depth == Statistics::Depth::nodes) found.nodes.resize(model.nodes().size());
   if (!has_tables_) return;
+  found.traffic_gaps = traffic_->gaps;
   scopes_ = effective_scopes(model);
   found.modules.resize(model.scopes().size());
 }
@@ -189,7 +195,8 @@ void Counter::count_node(NodeId id) {
   const Tally tally{.nodes = is_included && !node.is_implied && !is_in_function ? 1U : 0U,
                     .macs = work.known,
                     .nodes_without_macs = work.is_exact ? 0U : 1U,
-                    .unknown_weights = hides ? 1U : 0U};
+                    .unknown_weights = hides ? 1U : 0U,
+                    .traffic = traffic_ != nullptr ? traffic_->nodes[row(id)] : Traffic()};
   if (tally.is_empty()) return;
   if (delegate_calls_[row(node.graph)] != NodeId::none) found_.in_delegates.add(tally);
   add(workload_.outside_functions(id), {}, tally, has_tables_ ? result_element(model_, node) : "");
@@ -330,15 +337,14 @@ void Counter::count_weights() {
 }
 
 void Counter::finish() {
-  if (std::ranges::any_of(model_.diagnostics(), [&](const Diagnostic& diagnostic) {
-        return diagnostic.kind == Diagnostic::Kind::incomplete &&
-               (diagnostic.node == NodeId::none ||
-                workload_.layer(model_[diagnostic.node].graph) != Layer::none);
-      })) {
-    add(NodeId::none, "(not read)", {.nodes_without_macs = 1, .unknown_weights = 1},
+  if (workload_.has_unread_part()) {
+    constexpr Amount kUnknown{0, false};
+    add(NodeId::none, "(not read)",
+        {.nodes_without_macs = 1, .unknown_weights = 1, .traffic = {kUnknown, kUnknown, kUnknown}},
         std::string(kNotStated));
     add_gap(found_.work_gaps, model_, Gap::Cause::unread, NodeId::none);
     add_gap(found_.weight_gaps, model_, Gap::Cause::unread, NodeId::none);
+    add_gap(found_.traffic_gaps, model_, Gap::Cause::unread, NodeId::none);
   }
   std::vector<TallyRow> rows = rows_from(by_operator_);
   for (TallyRow& implied : rows_from(by_implied_)) rows.push_back(std::move(implied));
@@ -366,10 +372,12 @@ void Tally::add(const Tally& other) {
   unknown_weights += other.unknown_weights;
   add_saturating(weight_bytes, other.weight_bytes);
   add_saturating(macs, other.macs);
+  if (!other.traffic.is_zero()) traffic.add(other.traffic);
 }
 
 bool Tally::is_empty() const {
-  return (nodes | weight_bytes | macs | nodes_without_macs | unknown_weights) == 0;
+  return (nodes | weight_bytes | macs | nodes_without_macs | unknown_weights) == 0 &&
+         traffic.is_zero();
 }
 
 void TensorTally::add(std::uint64_t more_elements, std::uint64_t more_bytes) {
@@ -379,10 +387,10 @@ void TensorTally::add(std::uint64_t more_elements, std::uint64_t more_bytes) {
 }
 
 Statistics::Statistics(const Model& model, const Selection& selection, Depth depth) {
-  Counter census(model, selection, depth, *this);
-  census.count_nodes();
-  census.count_weights();
-  census.finish();
+  Costs costs(model, selection);
+  Counter(costs, depth, *this).count();
 }
+
+Statistics::Statistics(Costs& costs, Depth depth) { Counter(costs, depth, *this).count(); }
 
 }  // namespace irlens

@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "analysis/cost/gap.h"
+#include "analysis/cost/traffic_counts.h"
 #include "irlens/model.h"
 #include "irlens/selection.h"
 
 namespace irlens {
+
+class Costs;
 
 /// The counts in one row of a table.
 struct Tally {
@@ -17,6 +20,7 @@ struct Tally {
   std::uint64_t macs = 0;
   std::uint64_t nodes_without_macs = 0;  ///< Nodes whose work is wholly or partly missing.
   std::uint64_t unknown_weights = 0;     ///< Tensors of unknown size, and nodes with hidden ones.
+  Traffic traffic;                       ///< Counted only for the tables.
 
   void add(const Tally& other);
   bool is_empty() const;
@@ -53,11 +57,13 @@ struct Statistics {
   enum class Depth : std::uint8_t { totals, nodes, tables };
 
   Statistics(const Model& model, const Selection& selection, Depth depth = Depth::totals);
+  Statistics(Costs& costs, Depth depth);
 
   Tally total;
   /// Why the MACs or the weights of `total` are incomplete. Empty if the figure is exact.
   std::vector<Gap> work_gaps;
   std::vector<Gap> weight_gaps;
+  std::vector<Gap> traffic_gaps;
   std::uint64_t delegate_calls = 0;
   std::uint64_t subgraphs = 0;  ///< Branches and bodies, whatever is selected.
   TensorTally parameters;       ///< Graph weights, and all tensors in payloads.

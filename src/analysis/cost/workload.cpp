@@ -36,6 +36,18 @@ std::vector<GraphId> callees_first(const Model& model, const std::vector<GraphId
   return order;
 }
 
+// A payload stores fixed shapes, even if the call's operands have dynamic ones.
+bool has_dynamic_payload(const Model& model, const Node& node) {
+  if (node.kind != Node::Kind::delegate_call || node.subgraphs[0].name == keys::kAbsorbed)
+    return false;
+  return std::ranges::any_of(node.inputs, [&](const Operand& operand) {
+    return operand.value != ValueId::none &&
+           !std::ranges::all_of(model[operand.value].type.dims, &Dim::is_static);
+  });
+}
+
+}  // namespace
+
 Gap::Cause cause_of(Work::Missing missing) {
   switch (missing) {
     case Work::Missing::shapes:
@@ -48,18 +60,6 @@ Gap::Cause cause_of(Work::Missing missing) {
       return Gap::Cause::formula;
   }
 }
-
-// A payload stores fixed shapes, even if the call's operands have dynamic ones.
-bool has_dynamic_payload(const Model& model, const Node& node) {
-  if (node.kind != Node::Kind::delegate_call || node.subgraphs[0].name == keys::kAbsorbed)
-    return false;
-  return std::ranges::any_of(node.inputs, [&](const Operand& operand) {
-    return operand.value != ValueId::none &&
-           !std::ranges::all_of(model[operand.value].type.dims, &Dim::is_static);
-  });
-}
-
-}  // namespace
 
 void Amount::add(const Amount& more) {
   add_saturating(known, more.known);
@@ -76,11 +76,34 @@ Workload::Workload(const Model& model, const Operators& operators, const Selecti
     : model_(model),
       graphs_(model.graphs().size()),
       is_included_(model.nodes().size()),
-      one_run_(model.nodes().size()) {
+      one_run_(model.nodes().size()),
+      entries_(entries),
+      order_(callees_first(model, entries)) {
   for (const GraphId id : entries) graphs_[row(id)] = {.layer = Layer::program, .runs = {1}};
-  const std::vector<GraphId> order = callees_first(model, entries);
-  for (const GraphId id : std::views::reverse(order)) reach(id, selection);
-  for (const GraphId id : order) add_up(id, operators);
+  for (const GraphId id : std::views::reverse(order_)) reach(id, selection);
+  const auto macs = [&](NodeId id) {
+    const Node& node = model[id];
+    // The subgraphs of a call are all that it does.
+    if (!node.subgraphs.empty() && control_of(model, node) == Control::call) return OwnCost();
+    const Work work = operators.work(node);
+    return OwnCost{work.macs.value_or(0), work.macs ? Gap::Cause::none : cause_of(work.missing)};
+  };
+  for (const GraphId id : order_) add_up(id, macs);
+  count_runs();
+  for (const auto& [id, cause] : unknown_) add_gap(gaps_, model_, cause, id);
+}
+
+Workload::Workload(const Workload& work, std::span<const OwnCost> costs)
+    : model_(work.model_),
+      graphs_(work.graphs_),
+      is_included_(work.is_included_),
+      one_run_(costs.size()) {
+  for (Reached& graph : graphs_) {
+    graph.is_costed = false;
+    graph.runs = {};
+  }
+  for (const GraphId id : work.entries_) graphs_[row(id)].runs = {1};
+  for (const GraphId id : work.order_) add_up(id, [&](NodeId node) { return costs[row(node)]; });
   count_runs();
 }
 
@@ -157,23 +180,23 @@ Amount Workload::add_subgraphs(NodeId id) {
   return inside;
 }
 
-void Workload::add_up(GraphId graph, const Operators& operators) {
+template <class CostOfNode>
+void Workload::add_up(GraphId graph, const CostOfNode& cost_of_node) {
   Amount sum;
   for (const NodeId id : model_[graph].nodes) {
     const Node& node = model_[id];
+    OwnCost own;
     if (includes(id) && !node.is_implied) {
-      // The subgraphs of a call are all that it does.
-      const bool is_call = !node.subgraphs.empty() && control_of(model_, node) == Control::call;
       const bool is_delegate = node.kind == Node::Kind::delegate_call;
-      const Work work = is_call || is_delegate ? Work{0} : operators.work(node);
-      Gap::Cause cause = work.macs ? Gap::Cause::none : cause_of(work.missing);
+      if (!is_delegate) own = cost_of_node(id);
+      Gap::Cause cause = own.cause;
       if (is_delegate && node.subgraphs.empty()) cause = Gap::Cause::payload;
       if (!node.subgraphs.empty() && lacks_subgraphs(model_, node)) cause = Gap::Cause::contents;
       if (ends_flat_control(node)) cause = Gap::Cause::flat_control;
-      one_run_[row(id)] = {work.macs.value_or(0), cause == Gap::Cause::none};
+      one_run_[row(id)] = {own.known, cause == Gap::Cause::none};
       if (cause != Gap::Cause::none) unknown_.emplace_back(id, cause);
     }
-    if (!node.subgraphs.empty()) sum.add(add_subgraphs(id));
+    if (!node.subgraphs.empty() && !own.covers_subgraphs) sum.add(add_subgraphs(id));
     sum.add(one_run_[row(id)]);
   }
   graphs_[row(graph)].one_run = sum;
@@ -187,9 +210,8 @@ void Workload::count_runs() {
     inner.runs.add(outer.runs.times(edge.runs));
   }
   std::ranges::sort(unknown_);
-  for (const auto& [id, cause] : unknown_) {
-    if (!graphs_[row(model_[id].graph)].runs.is_zero()) add_gap(gaps_, model_, cause, id);
-  }
+  std::erase_if(unknown_,
+                [&](const auto& entry) { return runs(model_[entry.first].graph).is_zero(); });
 }
 
 NodeId Workload::outside_functions(NodeId id) const {
@@ -199,6 +221,24 @@ NodeId Workload::outside_functions(NodeId id) const {
 
 bool Workload::lacks_sizes(NodeId id) const {
   return std::ranges::binary_search(unknown_, std::pair(id, Gap::Cause::shapes));
+}
+
+bool Workload::has_unread_part() const {
+  return std::ranges::any_of(model_.diagnostics(), [&](const Diagnostic& diagnostic) {
+    return diagnostic.kind == Diagnostic::Kind::incomplete &&
+           (diagnostic.node == NodeId::none || layer(model_[diagnostic.node].graph) != Layer::none);
+  });
+}
+
+Amount Workload::cost_with_subgraphs(NodeId id) const {
+  const Node& node = model_[id];
+  Amount sum = one_run_[row(id)];
+  for (const Subgraph& inner : node.subgraphs) {
+    if (layer(inner.graph) == Layer::function) continue;
+    const bool runs_once = control_of(model_, node) == Control::call;
+    sum.add(inner_cost(id, inner.graph).times({1, runs_once}));
+  }
+  return sum.times(runs(node.graph));
 }
 
 Amount Workload::cost(NodeId id) const {

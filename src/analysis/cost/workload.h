@@ -12,7 +12,8 @@
 
 namespace irlens {
 
-/// A number of multiply-accumulates or of runs, as far as it is known. It saturates at UINT64_MAX.
+/// A number of multiply-accumulates, bytes or runs, as far as it is known. It saturates at
+/// UINT64_MAX.
 struct Amount {
   std::uint64_t known = 0;
   bool is_exact = true;
@@ -21,6 +22,8 @@ struct Amount {
   void add(const Amount& more);
   Amount times(const Amount& other) const;
 };
+
+Gap::Cause cause_of(Work::Missing missing);
 
 /// The MACs of some entry graphs, including their calls, loops, branches and payloads. Counting
 /// takes time linear in the size of the model, however deeply the calls nest.
@@ -33,8 +36,18 @@ class Workload {
     function,  ///< The definition of an operator.
   };
 
+  /// What one run of a node costs without its subgraphs.
+  struct OwnCost {
+    std::uint64_t known = 0;
+    Gap::Cause cause = Gap::Cause::none;  ///< Why that is not all.
+    bool covers_subgraphs = false;        ///< They add nothing to it.
+  };
+
   Workload(const Model& model, const Operators& operators, const Selection& selection,
            const std::vector<GraphId>& entries);
+  /// Counts other costs than MACs, given by NodeId, over the same nodes. It has `causes`, and no
+  /// `gaps`.
+  Workload(const Workload& work, std::span<const OwnCost> costs);
 
   Layer layer(GraphId graph) const { return graphs_[row(graph)].layer; }
   /// Whether the node is selected, or is inside a function or payload whose call is selected.
@@ -44,12 +57,18 @@ class Workload {
   /// The MACs of all runs of a node in the program or a payload. A function's MACs are charged to
   /// its calls.
   Amount cost(NodeId id) const;
+  /// The same with the nodes of its subgraphs, for a node that runs as one kernel.
+  Amount cost_with_subgraphs(NodeId id) const;
   /// How often a graph runs.
   Amount runs(GraphId graph) const { return graphs_[row(graph)].runs; }
   /// Whether the node's own MACs are missing because a size is no number.
   bool lacks_sizes(NodeId id) const;
   /// Why some costs are not exact.
   const std::vector<Gap>& gaps() const { return gaps_; }
+  /// The same for each node, sorted.
+  std::span<const std::pair<NodeId, Gap::Cause>> causes() const { return unknown_; }
+  /// Whether the file has nodes that could not be read, and that might count.
+  bool has_unread_part() const;
 
  private:
   struct Reached {
@@ -71,14 +90,17 @@ class Workload {
   Amount inner_cost(NodeId id, GraphId graph) const;
   Gap::Cause choose_cheapest_branch(std::span<Edge> edges) const;
   Amount add_subgraphs(NodeId id);
-  void add_up(GraphId graph, const Operators& operators);
+  template <class CostOfNode>
+  void add_up(GraphId graph, const CostOfNode& cost_of_node);
   void count_runs();
 
   const Model& model_;
   std::vector<Reached> graphs_;
   std::vector<bool> is_included_;
   std::vector<Amount> one_run_;  ///< By node.
-  std::vector<Edge> edges_;      ///< Callees come before their callers.
+  std::vector<GraphId> entries_;
+  std::vector<GraphId> order_;  ///< Callees first.
+  std::vector<Edge> edges_;     ///< Callees come before their callers.
   std::vector<std::pair<NodeId, Gap::Cause>> unknown_;
   std::vector<Gap> gaps_;
 };

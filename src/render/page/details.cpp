@@ -148,7 +148,7 @@ void add_figures(std::vector<Fact>& facts, const Model& model, const Statistics&
 
 void add_ranking(Details& details, const Model& model, const Series& series,
                  const Selection& selection) {
-  constexpr std::string_view kSuperlatives[] = {"Most ", "Highest ", "Lowest "};
+  constexpr std::string_view kSuperlatives[] = {"Most ", "Highest ", "Lowest ", "Highest "};
   const std::string& label = details.labels.emplace_back(
       concat(kSuperlatives[row(series.fold)], diagram::name_in_sentence(series)));
   Fact& fact = details.facts.emplace_back(Fact{label, {}, {{Ink::dim}, {}}});

@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t kMostOperatorRows = 15;
 constexpr std::string_view kNoModule = "(no module)";
 
+bool adds_up(Fold fold) { return fold == Fold::sum || fold == Fold::ratio; }
+
 std::vector<ScopeId> modules_with_figures(const Model& model, const SeriesGroups& groups) {
   return modules_in_order(model,
                           [&](ScopeId id) { return !groups.modules[row(id)].figure.is_empty(); });
@@ -61,8 +63,8 @@ std::vector<std::string> SeriesReport::heading(std::vector<std::string> others) 
 }
 
 std::string SeriesReport::total_label() const {
-  if (series_.fold == Fold::sum) return "Total";
-  return series_.fold == Fold::max ? "Largest" : "Smallest";
+  constexpr std::string_view kLabels[] = {"Total", "Largest", "Smallest", "Overall"};
+  return std::string(kLabels[row(series_.fold)]);
 }
 
 std::vector<std::string> SeriesReport::summary_cells() const {
@@ -93,7 +95,7 @@ void SeriesReport::write_nodes(std::string& out, std::size_t most_rows, bool col
       {"Node", "Operator", series_.unit == units::kMilliseconds ? "Slowest layers" : "Name"}));
   std::vector<NodeId> others;
   for (std::size_t rows = 0; const NodeId id : ranked_) {
-    const bool adds_nothing = series_.fold == Fold::sum && series_[id].number == 0;
+    const bool adds_nothing = adds_up(series_.fold) && series_[id].number == 0;
     if (adds_nothing || rows == most_rows) {
       others.push_back(id);
       continue;
@@ -119,7 +121,7 @@ void SeriesReport::write_groups(std::string& out, bool colour) const {
   operators.add_heading(heading({"Nodes", "Operator"}));
   SeriesGroups::Operator others;
   for (std::size_t rows = 0; const auto& [name, nodes, figure] : groups.operators) {
-    const bool adds_nothing = series_.fold == Fold::sum && figure.number == 0 && !figure.is_partial;
+    const bool adds_nothing = adds_up(series_.fold) && figure.number == 0 && !figure.is_partial;
     if (adds_nothing || rows == kMostOperatorRows) {
       others.nodes += nodes;
       others.figure.add(figure, series_.fold);

@@ -12,6 +12,7 @@
 #include "render/text/partial_figures.h"
 #include "render/text/series_report.h"
 #include "render/text/table.h"
+#include "render/text/traffic_report.h"
 #include "render/text/weight_report.h"
 #include "shapes/unresolved.h"
 
@@ -86,6 +87,7 @@ void write_tally(JsonWriter& json, const Tally& tally) {
   json.field("macs", tally.macs);
   json.field("nodes_with_unknown_macs", tally.nodes_without_macs);
   json.field("unknown_weights", tally.unknown_weights);
+  render::write_traffic(json, tally.traffic);
 }
 
 void write_rows(JsonWriter& json, const std::vector<TallyRow>& rows) {
@@ -154,6 +156,7 @@ std::string stats(const Model& model, const PrintOptions& options) {
                           "; --graph picks another."),
                    options.colour);
   }
+  render::write_traffic(out, model, statistics, options.colour);
 
   Table elements = tally_table("Element type", Ink::type);
   for (const TallyRow& row : statistics.elements) elements.add(cells(row.name, row.tally));
@@ -200,6 +203,7 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
     }
     write_gaps(json.key("macs_lack"), model, statistics.work_gaps);
     write_gaps(json.key("weights_lack"), model, statistics.weight_gaps);
+    write_gaps(json.key("bytes_lack"), model, statistics.traffic_gaps);
     json.key("ops").object([&] {
       for (const TallyRow& row : statistics.ops) json.field(row.name, row.tally.nodes);
     });
