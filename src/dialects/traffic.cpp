@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/arithmetic.h"
-#include "base/strings.h"
 #include "dialects/subgraph_calls.h"
 #include "dialects/table.h"
+#include "model/names.h"
 #include "model/tensor_values.h"
 
 namespace irlens {
@@ -65,13 +65,6 @@ constexpr PatternRow kPatternRows[] = {
 // How far a value is followed through views.
 constexpr int kMostViews = 8;
 
-// `add` for `aten.add.Tensor` and `aten::add`.
-std::string_view bare_name(std::string_view op) {
-  if (op.find_first_of(".:") == std::string_view::npos) return op;
-  take_until(op, op.find("::") < op.find('.') ? "::" : ".");
-  return take_until(op, ".");
-}
-
 MovedBytes sum_of_bytes(MovedBytes a, MovedBytes b) {
   if (!a || !b) return std::nullopt;
   add_saturating(*a, *b);
@@ -116,7 +109,7 @@ MovedBytes looked_up_bytes(const Model& model, const Node& node, const Type& typ
 
 // The operand with the new elements.
 ValueId update_of(const Node& node) {
-  const std::string_view name = bare_name(node.op);
+  const std::string_view name = bare_op(node.op);
   if (node.inputs.size() < 2) return ValueId::none;
   if (name == "scatter") return node.inputs.size() == 3 ? node.inputs[2].value : ValueId::none;
   if (name != "scatter_" && name != "index_copy_") return node.inputs[1].value;
@@ -131,7 +124,7 @@ Movements::Movements(const Model& model, const Operators& operators)
 Pattern Movements::listed_pattern(const Node& node) {
   const auto [found, is_new] = listed_.try_emplace(node.op, Pattern::whole);
   if (!is_new) return found->second;
-  const std::string_view name = bare_name(node.op);
+  const std::string_view name = bare_op(node.op);
   // XLA and PyTorch mean different things by these.
   if (name == (set_ == OperatorSet::hlo ? "copy" : "scatter")) return Pattern::whole;
   for (const PatternRow& row : kPatternRows) {
@@ -171,7 +164,7 @@ Pattern Movements::pattern(const Node& node) {
         from != ElementType::unknown && from == first_result_type(model_, node).element;
     return is_same ? Pattern::nothing : listed;
   }
-  const std::string_view name = bare_name(node.op);
+  const std::string_view name = bare_op(node.op);
   const bool is_indexed_by_tensor =
       (name == "getitem" || name == "__getitem__") &&
       std::ranges::any_of(node.inputs.subspan(1), [&](const Operand& index) {
