@@ -10,12 +10,15 @@
 
 namespace irlens {
 
+class Liveness;
+
 /// One block of activation memory, which a tensor shares with its views and in-place updates.
 struct Buffer {
+  /// `scratch` is a delegate's, or what a loop, branch or function needs beside its results.
   enum class Kind : std::uint8_t { activation, input, output, state, scratch };
 
   Kind kind = Kind::activation;
-  ValueId value = ValueId::none;  ///< The first to use it. `none` for a delegate's scratch.
+  ValueId value = ValueId::none;  ///< The first to use it. `none` for scratch.
   NodeId node = NodeId::none;     ///< The node that fills it. `none` for an input or a state.
   std::optional<std::uint64_t> bytes;
   /// Indices in Lifetimes::steps. It is live during both, and in between.
@@ -29,9 +32,11 @@ struct Buffer {
 /// When each buffer of one entry graph is live. Weights are no buffers.
 struct Lifetimes {
   Lifetimes(const Model& model, GraphId entry);
+  /// For several graphs of one model, which share the work that `liveness` has done.
+  Lifetimes(const Model& model, GraphId entry, Liveness& liveness);
 
   GraphId graph;
-  std::vector<NodeId> steps;  ///< In the order of execution.
+  std::vector<NodeId> steps;  ///< In the order of execution, without constants. May be empty.
   std::vector<Buffer> buffers;
   /// By step, the sum of the live buffers whose sizes are known.
   std::vector<std::uint64_t> live_bytes;
