@@ -35,8 +35,9 @@ ResultStorage of_hlo(const Operators& operators, const Node& node, std::size_t r
     return is_unpacked ? ResultStorage{Kind::view, result} : ResultStorage{Kind::tuple};
   if (node.op == "get-tuple-element" && node.kind != Node::Kind::alias)
     return {Kind::item, 0, size_attribute(node, "index").value_or(0)};
-  if (has_word("add-dependency bitcast domain get-tuple-element opt-barrier parameter reshape while",
-               node.op))
+  if (has_word(
+          "add-dependency bitcast domain get-tuple-element opt-barrier parameter reshape while",
+          node.op))
     return is_unpacked ? ResultStorage{Kind::item, 0, result} : ResultStorage{Kind::view};
   if (node.op == "constant") return {Kind::weight};
   // The second half of an asynchronous operation returns what the first half has allocated.

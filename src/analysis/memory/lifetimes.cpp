@@ -14,10 +14,10 @@ namespace {
 
 std::string memory_gap_text(const Model& model, const Gap& gap) {
   if (gap.cause != Gap::Cause::payload) return to_string(model, gap);
-  return concat(gap.nodes == 1 ? printable(describe(model, gap.first))
-                               : counted(gap.nodes, "delegate call"),
-                ": the file does not say how much scratch memory the backend needs; measure it on "
-                "the device");
+  return concat(
+      gap.nodes == 1 ? printable(describe(model, gap.first)) : counted(gap.nodes, "delegate call"),
+      ": the file does not say how much scratch memory the backend needs; measure it on "
+      "the device");
 }
 
 Lifetimes lifetimes_alone(const Model& model, GraphId entry) {

@@ -14,7 +14,7 @@ namespace irlens {
 namespace {
 
 using Handle = Timeline::Handle;
-using Storage = ResultStorage::Kind;
+using StorageKind = ResultStorage::Kind;
 /// An arena and an offset. Arena 0 is none.
 using Place = std::pair<std::size_t, std::uint64_t>;
 
@@ -26,6 +26,16 @@ Place place_of(const Value& value) {
   const auto* offset = find<std::int64_t>(value.metadata, "offset");
   if (arena == nullptr || offset == nullptr || *arena < 1) return {};
   return {static_cast<std::size_t>(*arena), static_cast<std::uint64_t>(*offset)};
+}
+
+// The plan shows this even for a kernel that no dialect knows.
+bool is_updated_in_place(const Model& model, ValueId id) {
+  const Place place = place_of(model[id]);
+  return std::ranges::any_of(model.users(id), [&](NodeId user) {
+    return std::ranges::any_of(model[user].outputs, [&](ValueId result) {
+      return result != ValueId::none && place_of(model[result]) == place;
+    });
+  });
 }
 
 std::uint64_t known_bytes(const Type& type) {
@@ -195,31 +205,31 @@ bool Liveness::Walk::add_shared(const Node& node, ValueId id, const ResultStorag
       storage.operand < node.inputs.size() ? node.inputs[storage.operand].value : ValueId::none;
   const bool is_written = all_.written_.is_written[row(id)];
   switch (storage.kind) {
-    case Storage::view:
+    case StorageKind::view:
       if (base != ValueId::none) define_view(id, base);
       return base != ValueId::none;
-    case Storage::view_or_copy:
+    case StorageKind::view_or_copy:
       add_view_or_copy(id, base);
       return true;
-    case Storage::item:
+    case StorageKind::item:
       define(id, timeline_.item(handle(base), storage.item), is_constant(base));
       return true;
-    case Storage::tuple: {
+    case StorageKind::tuple: {
       std::vector<Handle> items(node.inputs.size());
       std::ranges::transform(node.inputs, items.begin(),
                              [&](const Operand& operand) { return handle(operand.value); });
       define(id, timeline_.add_tuple(std::move(items)));
       return true;
     }
-    case Storage::weight:
+    case StorageKind::weight:
       is_written ? add_state(id) : define(id, Timeline::kNothing, true);
       return true;
-    case Storage::state:
+    case StorageKind::state:
       // Planned bytes that are read, and never written, are a kernel's scratch.
-      if (is_planned_ && !is_written) return false;
+      if (is_planned_ && !is_written && !is_updated_in_place(model_, id)) return false;
       add_state(id);
       return true;
-    case Storage::update:
+    case StorageKind::update:
       define(id, Timeline::kNothing);
       return true;
     default:
@@ -258,7 +268,7 @@ void Liveness::Walk::add_results(const Node& node, const std::vector<ResultStora
     const Type& type = model_[id].type;
     if (const ValueId target = all_.written_.target[row(id)]; target != ValueId::none) {
       define(id, handle(target));
-    } else if ((!has_place || storage[i].kind == Storage::state) &&
+    } else if ((!has_place || storage[i].kind == StorageKind::state) &&
                add_shared(node, id, storage[i])) {
       continue;
     } else if (!has_place && i < passed_through.size() && passed_through[i] != ValueId::none) {
@@ -267,7 +277,7 @@ void Liveness::Walk::add_results(const Node& node, const std::vector<ResultStora
       define(id, Timeline::kNothing);  // Such as the `None` of an assertion.
     } else {
       define(id, allocate(id, type, Buffer::Kind::activation));
-      if (storage[i].kind == Storage::reuse) reusing.push_back(handle(id));
+      if (storage[i].kind == StorageKind::reuse) reusing.push_back(handle(id));
     }
   }
   if (!reusing.empty()) timeline_.allow_reuse(std::move(reusing), std::move(operands), step_);
@@ -306,7 +316,8 @@ const Liveness::Inner* Liveness::Walk::inner(NodeId id, std::size_t which, Contr
 std::vector<ValueId> Liveness::Walk::add_subgraphs(NodeId id) {
   const Node& node = model_[id];
   const Control control = control_of(model_, node);
-  if (control == Control::unknown || control == Control::mention || is_fused_kernel(node)) return {};
+  if (control == Control::unknown || control == Control::mention || is_fused_kernel(node))
+    return {};
   std::vector<ValueId> bases(node.outputs.size(), ValueId::none);
   const Inner* largest = nullptr;
   for (std::size_t which = 0; which < node.subgraphs.size(); ++which) {
@@ -352,13 +363,13 @@ void Liveness::Walk::visit(NodeId id) {
     return;
   }
   const std::vector<ResultStorage> storage = result_storage(model_, all_.operators_, node);
-  const Storage first = storage.empty() ? Storage::own : storage[0].kind;
+  const StorageKind first = storage.empty() ? StorageKind::own : storage[0].kind;
   step_ = steps_.size();
-  if (first == Storage::weight || first == Storage::state || restates_input(model_, node))
+  if (first == StorageKind::weight || first == StorageKind::state || restates_input(model_, node))
     return add_results(node, storage, {});
   steps_.push_back(id);
   // Taking one item out of a tuple does not need the others.
-  if (first != Storage::item || !node.subgraphs.empty())
+  if (first != StorageKind::item || !node.subgraphs.empty())
     for_each_input(node, [&](ValueId operand) { timeline_.use(handle(operand), step_); });
   std::vector<ValueId> passed_through;
   if (node.kind == Node::Kind::delegate_call) {

@@ -60,7 +60,8 @@ std::vector<Timeline::Handle> Timeline::dying_buffers(std::vector<Handle> pendin
     const Handle handle = pending.back();
     pending.pop_back();
     const Entry& entry = entries_[handle];
-    if (entry.buffer.last_step != step || std::exchange(visited_at_[handle], step) == step) continue;
+    if (entry.buffer.last_step != step || std::exchange(visited_at_[handle], step) == step)
+      continue;
     if (entry.is_buffer) dying.push_back(handle);
     pending.insert(pending.end(), entry.items.begin(), entry.items.end());
   }
@@ -116,12 +117,10 @@ std::vector<Buffer> Timeline::finish(std::size_t steps) && {
   return buffers;
 }
 
-std::vector<std::uint64_t> live_bytes_of(std::span<const Buffer> buffers, std::size_t steps,
-                                         std::optional<std::size_t> arena) {
+std::vector<std::uint64_t> live_bytes_of(std::span<const Buffer> buffers, std::size_t steps) {
   __extension__ using Wide = __int128;
   std::vector<Wide> changes(steps + 2);
   for (const Buffer& buffer : buffers) {
-    if (arena && buffer.arena != *arena) continue;
     changes[buffer.first_step] += buffer.bytes.value_or(0);
     changes[buffer.last_step + 1] -= buffer.bytes.value_or(0);
   }

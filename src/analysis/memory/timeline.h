@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -65,9 +64,7 @@ class Timeline {
   std::vector<std::size_t> visited_at_;
 };
 
-/// By step, the sum of the live buffers of known size: all of them, or those of one arena. A sum
-/// that does not fit is UINT64_MAX.
-std::vector<std::uint64_t> live_bytes_of(std::span<const Buffer> buffers, std::size_t steps,
-                                         std::optional<std::size_t> arena = std::nullopt);
+/// By step, the sum of the live buffers of known size. A sum that does not fit is UINT64_MAX.
+std::vector<std::uint64_t> live_bytes_of(std::span<const Buffer> buffers, std::size_t steps);
 
 }  // namespace irlens

@@ -6,6 +6,7 @@
 #include "dialects/format_traits.h"
 #include "irlens/print.h"
 #include "model/names.h"
+#include "render/memory/peak_report.h"
 #include "render/text/delegation_report.h"
 #include "render/text/deployment_report.h"
 #include "render/text/module_rows.h"
@@ -170,6 +171,7 @@ std::string stats(const Model& model, const PrintOptions& options) {
         .write(out += '\n', "", options.colour);
   }
   render::write_deployment(out, model, Deployment(model), options.colour);
+  render::write_peak(out, model, options.colour);
   for (const render::SeriesReport& report : reports) {
     report.write_nodes(out, kMostRankedNodes, options.colour);
     report.write_groups(out, options.colour);
@@ -215,6 +217,7 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
     if (is_partitioned(model) || traits_of(model).supports_delegates)
       render::write_delegation(json, model, Delegation(model, options.selection));
     render::write_deployment(json, model, Deployment(model));
+    render::write_peak(json, model);
     render::SeriesReport::write_json(json, reports);
     if (options.weights) render::write_weights(json, model, options.selection);
   });
