@@ -1,6 +1,7 @@
 // The commands behind keys and buttons. The table also fills the help.
 import { announce, control, element, make, menu } from './dom.js';
 import { describeView } from './link.js';
+import { memoryChart } from './memory.js';
 import { CHANGES } from './search.js';
 
 /** @import { Viewer } from './viewer.js' */
@@ -52,6 +53,14 @@ function commandsOf(viewer, stage, finder) {
     control('search').value = '';
     return finder.search();
   };
+  const chart = memoryChart();
+  element('memory').hidden = !chart;
+  const toggleChart = {
+    keys: ['m'],
+    button: 'memory',
+    help: 'Hide or show the memory chart',
+    run: () => chart?.toggleAttribute('hidden'),
+  };
   return [
     { keys: ['/'], help: 'Search', run: () => control('search').select() },
     {
@@ -101,6 +110,7 @@ function commandsOf(viewer, stage, finder) {
       help: 'Hide or show shape arithmetic',
       run: () => viewer.toggleShapes(),
     },
+    ...(chart ? [toggleChart] : []),
     { keys: ['c'], help: 'Next colouring', run: nextColouring },
     { keys: ['l'], button: 'link', help: 'Copy a link to this view', run: () => copyLink(viewer) },
     {

@@ -3,6 +3,7 @@ import { followCommands } from './commands.js';
 import { announce } from './dom.js';
 import { Finder } from './finder.js';
 import { describeView, restoreView } from './link.js';
+import { followChart } from './memory.js';
 import { fillToolbar, showDetails, showPath, showSettings } from './panels.js';
 import { followPointer } from './pointer.js';
 import { Stage } from './stage.js';
@@ -19,6 +20,7 @@ const page = new Viewer(await readManifest());
 const pageStage = new Stage(page);
 const pageFinder = new Finder(page);
 fillToolbar(page);
+followChart(page);
 page.addEventListener('selection', () => showDetails(page));
 page.addEventListener('picture', () => {
   showSettings(page);

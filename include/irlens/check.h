@@ -36,6 +36,8 @@ struct Finding {
   std::optional<std::uint64_t> actual;
   std::vector<NodeId> nodes;
   std::string note;  ///< Why a pass may mean less than it seems to.
+  /// For a budget that is exceeded: a printable line for each of the largest parts.
+  std::vector<std::string> contributors;
 };
 
 struct CheckResult {

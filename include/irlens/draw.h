@@ -33,6 +33,9 @@ struct DrawOptions {
   /// `element_type` or `placement`. By default, the first of data, time and placement that there
   /// is.
   std::string colour;
+  /// Draw the lifetimes of tensors in place of the graph, or in a page beside it. Not for DOT or
+  /// JSON.
+  bool memory = false;
 };
 
 /// The contents of a picture file. Pictures are made to be shared, so they hold no home folders,

@@ -64,6 +64,7 @@ class ViewOptions(Selection, total=False):
     depth: int | None
     flat: bool
     all_edges: bool
+    memory: bool
     weights: bool
     redact: bool
     data: PathLike | None

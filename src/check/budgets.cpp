@@ -14,14 +14,6 @@
 namespace irlens::checks {
 namespace {
 
-Finding compare_size(std::string_view subject, std::string_view what, std::uint64_t budget,
-                     std::uint64_t bytes) {
-  Finding finding = compare_count("budget", subject, what, {.most = budget}, bytes);
-  append(finding.message, " bytes");
-  if (bytes > budget) append(finding.message, ", ", human_bytes(bytes - budget), " over");
-  return finding;
-}
-
 Finding check_weights(const Model& model, std::uint64_t budget) {
   const Statistics statistics(model, {});
   const std::uint64_t bytes = statistics.total.weight_bytes;
@@ -107,10 +99,20 @@ Finding check_file_size(const Model& model, std::uint64_t budget) {
 
 }  // namespace
 
+Finding compare_size(std::string_view subject, std::string_view what, std::uint64_t budget,
+                     std::uint64_t bytes) {
+  Finding finding = compare_count("budget", subject, what, {.most = budget}, bytes);
+  append(finding.message, " bytes");
+  if (bytes > budget) append(finding.message, ", ", human_bytes(bytes - budget), " over");
+  return finding;
+}
+
 void check_budgets(Findings& findings, const Model& model, const Expectations& expected) {
   if (expected.file_size) findings.push_back(check_file_size(model, *expected.file_size));
   if (expected.weights) findings.push_back(check_weights(model, *expected.weights));
   if (expected.planned_memory) findings.push_back(check_memory(model, *expected.planned_memory));
+  if (expected.peak_memory) findings.push_back(check_peak_memory(model, *expected.peak_memory));
+  if (expected.macs) findings.push_back(check_macs(model, *expected.macs));
 }
 
 }  // namespace irlens::checks

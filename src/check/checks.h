@@ -57,6 +57,11 @@ Finding compare_signature(const Model& model, const Signature& expected, bool in
 /// Element types, signatures and static shapes.
 void check_types(Findings& findings, const Model& model, const Expectations& expected);
 
+/// A budget in bytes.
+Finding compare_size(std::string_view subject, std::string_view what, std::uint64_t budget,
+                     std::uint64_t bytes);
+Finding check_macs(const Model& model, std::uint64_t budget);
+Finding check_peak_memory(const Model& model, std::uint64_t budget);
 void check_budgets(Findings& findings, const Model& model, const Expectations& expected);
 
 /// Finds what makes a model unfit to run: damage, dangling inputs, cycles, uses before definitions,

@@ -22,7 +22,8 @@ constexpr std::string_view kKeys[] = {
     "element_types", "inputs",    "outputs",         "static_shapes", "structure"};
 constexpr std::string_view kTables[] = {"backends", "fallback", "delegated", "payload",
                                         "inputs",   "outputs",  "budget"};
-constexpr std::string_view kBudgets[] = {"file_size", "weights", "planned_memory"};
+constexpr std::string_view kBudgets[] = {"file_size", "weights", "planned_memory", "peak_memory",
+                                         "macs"};
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::count(names, name) != 0;
@@ -90,21 +91,38 @@ Range range_of(const Entry& entry) {
   return *range;
 }
 
+std::optional<std::uint64_t> amount_in(const Setting& setting,
+                                       const std::map<std::string, double>& units) {
+  constexpr double kMost = 1e18;  // Any smaller amount fits an int64.
+  if (const auto* count = setting.as<std::int64_t>(); count != nullptr && *count >= 0)
+    return *count;
+  const auto* text = setting.as<std::string>();
+  if (text == nullptr) return std::nullopt;
+  std::string_view rest = *text;
+  const double number = take_real(rest).value_or(-1);
+  const auto unit = units.find(lowercase(trimmed(rest)));
+  if (unit != units.end() && number >= 0 && number * unit->second < kMost)
+    return std::llround(number * unit->second);
+  return std::nullopt;
+}
+
 std::uint64_t bytes_of(const Entry& entry) {
-  constexpr double kMostBytes = 1e18;  // Any smaller size fits an int64.
   static const std::map<std::string, double> kUnits = {
       {"", 1},     {"b", 1},        {"kb", 1e3},     {"mb", 1e6},
       {"gb", 1e9}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}};
-  if (const auto* count = entry.value.as<std::int64_t>(); count != nullptr && *count >= 0)
-    return *count;
-  if (const auto* text = entry.value.as<std::string>()) {
-    std::string_view rest = *text;
-    const double number = take_real(rest).value_or(-1);
-    const auto unit = kUnits.find(lowercase(trimmed(rest)));
-    if (unit != kUnits.end() && number >= 0 && number * unit->second < kMostBytes)
-      return std::llround(number * unit->second);
-  }
+  if (const auto bytes = amount_in(entry.value, kUnits)) return *bytes;
   fail(R"({} needs a number of bytes, or a size such as "512 KiB" or "1.5 MB")", entry.key);
+}
+
+std::uint64_t macs_of(const Entry& entry) {
+  std::map<std::string, double> units;
+  for (const auto& [prefix, factor] :
+       {std::pair("", 1.0), {"k", 1e3}, {"m", 1e6}, {"g", 1e9}, {"t", 1e12}, {"p", 1e15}}) {
+    for (const char* noun : {"", "mac", "macs", " mac", " macs"})
+      units[concat(prefix, noun)] = factor;
+  }
+  if (const auto macs = amount_in(entry.value, units)) return *macs;
+  fail(R"(macs needs a number, or a count such as "300 M" or "1.5 G"; one MAC is two FLOPs)");
 }
 
 std::vector<ElementType> elements_of(const Entry& entry) {
@@ -177,6 +195,10 @@ void read_table_entry(Expectations& to, std::string_view table, const Entry& ent
     to.weights = bytes_of(entry);
   } else if (key == "planned_memory") {
     to.planned_memory = bytes_of(entry);
+  } else if (key == "peak_memory") {
+    to.peak_memory = bytes_of(entry);
+  } else if (key == "macs") {
+    to.macs = macs_of(entry);
   } else {
     fail_unknown("budget", key, kBudgets);
   }
@@ -211,7 +233,7 @@ Expectations::Expectations(const Document& document) {
 bool Expectations::is_only_structure() const {
   return !delegates && !fallback && forbidden.empty() && required.empty() && !element_types &&
          inputs.empty() && outputs.empty() && !static_shapes && !file_size && !weights &&
-         !planned_memory;
+         !planned_memory && !peak_memory && !macs;
 }
 
 void with_document(const CheckOptions& options, const std::function<void(Document&)>& use) {

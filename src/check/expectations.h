@@ -63,6 +63,8 @@ struct Expectations {
   std::optional<std::uint64_t> file_size;
   std::optional<std::uint64_t> weights;
   std::optional<std::uint64_t> planned_memory;
+  std::optional<std::uint64_t> peak_memory;
+  std::optional<std::uint64_t> macs;
 };
 
 /// Reads the file or the text, and names the file in any Error that comes out of `use`.

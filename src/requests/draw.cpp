@@ -21,6 +21,7 @@ Options PictureRequest::own_options() {
       {"--depth N", &settings_.depth, "Open this many levels of modules and subgraphs"},
       Option("--flat", &settings_.flat, "Draw every operator; fold nothing").excludes("depth"),
       {"--all-edges", &settings_.all_edges, "Draw every edge as a full line, however long"},
+      {"--memory", &settings_.memory, "Draw tensors' lifetimes and the peak of memory"},
       Option("--weights", &settings_.weights,
              "For HTML: add each weight's statistics and first values")
           .excludes("redact"),
@@ -63,7 +64,8 @@ DrawOptions DrawRequest::styled_settings_for(const Input& input) const {
 bool DrawRequest::run(const Input& input) const {
   const DrawOptions settings = styled_settings_for(input);
   write(input, output_, settings);
-  return (settings.selection.is_everything() || settings.lazy_style) && !is_page(output_);
+  return (settings.selection.is_everything() || settings.lazy_style) && !is_page(output_) &&
+         !settings.memory;
 }
 
 std::string DrawRequest::contents(const Input& input, DrawFormat format) const {

@@ -22,6 +22,9 @@ std::size_t count_of(const CheckResult& result, Outcome outcome) {
 // Where the finding's nodes come from. A fault's message already names its node, so that is listed
 // again only if it has a location.
 std::string details(const Model& model, const Finding& finding) {
+  std::string lines;
+  for (const std::string& line : finding.contributors) append(lines, "    ", line, '\n');
+  if (!lines.empty()) return lines;
   const auto has_source = [&](NodeId id) { return !location_text(model, model[id]).empty(); };
   if (finding.check == "structure" && std::ranges::none_of(finding.nodes, has_source)) return {};
   return render::node_lines(model, finding.nodes);
@@ -65,6 +68,11 @@ std::string as_json(const Model& model, const CheckResult& result) {
                                : json.field("expected", finding.expected);
       finding.note.empty() ? json.key("note").null() : json.field("note", finding.note);
       json.field("actual", finding.actual);
+      if (!finding.contributors.empty()) {
+        json.key("contributors").array(finding.contributors, [&](const std::string& line) {
+          json.value(line);
+        });
+      }
       render::write_nodes(
           json.key("nodes"), model,
           finding.outcome == Outcome::passed ? std::vector<NodeId>() : finding.nodes);

@@ -13,6 +13,7 @@
 #include "base/unicode.h"
 #include "diagram/changes.h"
 #include "model/failure_site.h"
+#include "render/memory/chart.h"
 #include "render/page/parts.h"
 #include "share/shareable.h"
 
@@ -123,6 +124,11 @@ std::string to_page(const Model& original, const DrawOptions& asked) {
   const Model model = filter.model(original);
   DrawOptions options = asked;
   options.title = filter.with_short_paths(asked.title);
+  const std::string chart =
+      options.memory
+          ? concat("<section id=\"chart\" aria-label=\"Memory\">",
+                   memory_chart(original, model, filter, options.selection).svg, "</section>\n")
+          : "";
   diagram::ColouringTable colourings(original, model, options, filter);
   const std::vector<Series> measured = colourings.shareable_measured();
   // The details take longer than the layout, so a second thread starts on them, and this one helps
@@ -148,7 +154,7 @@ std::string to_page(const Model& original, const DrawOptions& asked) {
       csp_hash(kViewerScriptDigest), "; style-src ", csp_hash(kViewerStyleDigest),
       "\">\n<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>",
       escaped_markup(printable(title.empty() ? "irlens" : title)), "</title>\n<style>",
-      kViewerStyle, "</style>\n", kViewerBody);
+      kViewerStyle, "</style>\n", kViewerBody, chart);
   PageColours colours{colourings.for_page()};
   const std::vector<SceneEntry> scenes = add_scenes(out, model, options, colours);
   add_chunk(out, "manifest", pack_manifest(model, options, scenes, colours));

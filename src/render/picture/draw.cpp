@@ -7,6 +7,7 @@
 #include "diagram/colouring_table.h"
 #include "diagram/measure.h"
 #include "os/output_file.h"
+#include "render/memory/chart.h"
 #include "render/page/page.h"
 #include "render/picture/pictures.h"
 #include "share/shareable.h"
@@ -49,9 +50,29 @@ diagram::Diagram diagram_of(const Model& original, const DrawOptions& options) {
   return diagram;
 }
 
+std::string memory_picture(const Model& original, DrawFormat format, const DrawOptions& options) {
+  if (format != DrawFormat::svg && format != DrawFormat::png)
+    fail("--memory draws a chart; end the name in .svg, .png or .html");
+  if (options.weights || options.flat || options.depth || options.all_edges || options.data ||
+      !options.colour.empty()) {
+    fail(
+        "--weights, --flat, --depth, --all-edges, --data and --colour are for the graph; with "
+        "--memory, leave them out or end the name in .html");
+  }
+  share::Filter filter = picture_filter(options);
+  filter.drop_long_notes();
+  const Model shown = filter.model(original);
+  announce("drawing");
+  render::MemoryChart chart = render::memory_chart(original, shown, filter, options.selection);
+  return format == DrawFormat::png ? render::svg_to_png(chart.svg, chart.size)
+                                   : std::move(chart.svg);
+}
+
 }  // namespace
 
 std::string draw(const Model& model, DrawFormat format, const DrawOptions& options) {
+  if (options.memory && options.lazy_style) fail("the lazy style has no memory chart");
+  if (options.memory && format != DrawFormat::html) return memory_picture(model, format, options);
   if (options.lazy_style) {
     if (format != DrawFormat::dot)
       fail("the lazy style is drawn only as DOT; end the name in .dot");
@@ -79,7 +100,7 @@ std::string draw(const Model& model, DrawFormat format, const DrawOptions& optio
 void draw_to_file(const Model& model, const std::filesystem::path& path,
                   const DrawOptions& options) {
   const DrawFormat format = format_of(path);
-  if (format != DrawFormat::svg || options.lazy_style)
+  if (format != DrawFormat::svg || options.lazy_style || options.memory)
     return write_file(path, draw(model, format, options));
   const diagram::Diagram diagram = diagram_of(model, options);
   const layout::Layout layout = layout_of(diagram);
