@@ -140,6 +140,11 @@ void PeakReport::write_basis(std::string& out, bool colour) const {
     write_footnote(out, "Some of these tensors are in no arena; the caller provides their memory.",
                    colour);
   }
+  const bool has_control_flow = std::ranges::any_of(lifetimes_.steps, [&](NodeId id) {
+    return model_[id].kind != Node::Kind::delegate_call && !model_[id].subgraphs.empty();
+  });
+  if (lifetimes_.is_planned && has_control_flow)
+    write_footnote(out, "Inside loops and branches, more may be live than is counted.", colour);
   if (traits_of(model_).weights != FormatTraits::Weights::marked)
     write_footnote(out, "Weights that the graph takes as inputs count as inputs.", colour);
 }
