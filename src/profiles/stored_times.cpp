@@ -13,8 +13,8 @@ namespace {
 std::optional<double> stored_time(const Node& node) {
   constexpr double kLongerThanAnyRun = 1e12;
   const auto* time = find<double>(node.metadata, keys::kTime);
-  if (time == nullptr || !(*time >= 0 && *time < kLongerThanAnyRun)) return std::nullopt;
-  return *time;
+  const bool is_plausible = time != nullptr && *time >= 0 && *time < kLongerThanAnyRun;
+  return is_plausible ? std::optional(*time) : std::nullopt;
 }
 
 }  // namespace
