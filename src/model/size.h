@@ -75,6 +75,9 @@ Size max(const Size& a, const Size& b);
 /// The greatest common divisor of its coefficients and its constant. 0 for an unknown size.
 std::int64_t content_of(const Size& size);
 
+/// The same size, simplified again with what has been assumed since it was made.
+Size refined(const Size& size);
+
 /// These are true only if it holds for every value that the symbols can take.
 bool is_at_least(const Size& a, const Size& b);
 bool is_different(const Size& a, const Size& b);

@@ -178,6 +178,31 @@ bool is_different(const Size& a, const Size& b) {
   return is_at_least(a, b + 1) || is_at_least(b, a + 1);
 }
 
+Size refined(const Size& size) {
+  const auto is_plain = [](const Term& term) {
+    return std::ranges::all_of(term.factors(),
+                               [](const Atom* atom) { return atom->kind == Atom::Kind::symbol; });
+  };
+  if (!size.is_symbolic() || std::ranges::all_of(size.variable_part()->terms, is_plain))
+    return size;
+  Size sum = size.constant();
+  for (const Term& term : size.variable_part()->terms) {
+    Size value = term.coefficient;
+    for (const Atom* atom : term.factors()) {
+      const Size a = refined(atom->a);
+      const Size b = refined(atom->b);
+      if (atom->kind == Atom::Kind::symbol) {
+        value = value * size.variable_part()->table->find(atom->name);
+      } else {
+        value = value *
+                (atom->kind == Atom::Kind::floor_div ? floor_div(a, b) : extreme(atom->kind, a, b));
+      }
+    }
+    sum = sum + value;
+  }
+  return sum.is_known() ? sum : size;
+}
+
 Size min(const Size& a, const Size& b) { return extreme(Atom::Kind::min, a, b); }
 Size max(const Size& a, const Size& b) { return extreme(Atom::Kind::max, a, b); }
 

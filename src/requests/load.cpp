@@ -101,11 +101,11 @@ void LoadRequest::read_sizes() {
   };
   for (const std::string_view text : dims_) {
     const std::size_t split = text.rfind('=');
-    const auto number = parse_number<std::int64_t>(trimmed(text.substr(split + 1)));
-    if (split == std::string_view::npos || number.value_or(-1) < 0)
+    const auto number = parse_number<std::int64_t>(trimmed(text.substr(split + 1))).value_or(-1);
+    if (split == std::string_view::npos || number < 0)
       fail("{} takes a name and a whole number, as in batch=2, and not {}", spelled("dim"),
            in_quotes(text));
-    set_once(settings.dims, "dim", trimmed(text.substr(0, split)), *number);
+    set_once(settings.dims, "dim", trimmed(text.substr(0, split)), number);
   }
   for (const std::string_view text : input_shapes_) {
     const std::size_t split = text.rfind(':');

@@ -132,6 +132,7 @@ def test_what_is_live_fits_into_the_arenas_of_a_program(facts):
 def test_unknown_scratch_is_not_zero():
     path = FIXTURES / "executorch/xnnpack.pte"
     report = stats(path)
-    assert report["peak_bytes"] is None
+    assert 0 < report["peak_bytes"] <= sum(arena["bytes"] for arena in report["memory"]["arenas"])
+    assert "scratch" in report["memory"]["lacks"][0]
     assert [call["scratch_bytes"] for call in report["memory"]["delegates"]] == [None, None]
     assert "#0 XnnpackBackend unknown" in [line.strip() for line in lines("stats", path)]

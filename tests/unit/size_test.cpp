@@ -55,7 +55,9 @@ TEST_F(SizeTest, IsUnknownPastItsLimits) {
 TEST_F(SizeTest, AssumptionsCanBeUndone) {
   const Size n = table.symbol("n");
   const std::size_t before = table.assumption_count();
+  const Size truncated = trunc_div(n - 6, 2);
   table.assume_at_least(floor_div(n, 4) - 1, 1);
+  EXPECT_EQ(to_string(refined(truncated)), "n // 2 - 3");
   EXPECT_TRUE(is_at_least(n, 8));
   EXPECT_FALSE(is_at_least(n, 9));
   table.forget_since(before);

@@ -2,6 +2,7 @@
 // count like copies and nothing is ever freed, so the total is not the peak of memory.
 
 #include "analysis/cost/costs.h"
+#include "analysis/cost/measurements.h"
 #include "model/dataflow.h"
 #include "model/series.h"
 

@@ -1,6 +1,7 @@
 // MACs and weight bytes as series. They come from the counts of `stats`, so the two always agree.
 
 #include "analysis/cost/costs.h"
+#include "analysis/cost/measurements.h"
 #include "model/series.h"
 
 namespace irlens {

@@ -4,6 +4,7 @@
 
 #include "analysis/cost/costs.h"
 #include "analysis/cost/data_file.h"
+#include "analysis/cost/measurements.h"
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/suggest.h"
@@ -12,12 +13,6 @@
 #include "profiles/stored_times.h"
 
 namespace irlens {
-
-// Each is defined in a file of its own. It sets the figures of the nodes or of the values that the
-// selection covers, and says in `gaps` why some are partial.
-using FillSeries = void(Series&, Costs&);
-FillSeries fill_macs, fill_weight_bytes, fill_activation_bytes, fill_bytes_read, fill_bytes_written,
-    fill_intensity;
 
 namespace {
 

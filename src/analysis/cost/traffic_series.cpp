@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/cost/costs.h"
+#include "analysis/cost/measurements.h"
 #include "model/dataflow.h"
 #include "model/series.h"
 

@@ -46,6 +46,8 @@ Lifetimes::Lifetimes(const Model& model, GraphId entry, Liveness& liveness)
   if (peak_bytes == UINT64_MAX) add_gap(causes, model, Gap::Cause::overflow, NodeId::none);
   if (std::ranges::count(model.diagnostics(), Diagnostic::Kind::incomplete, &Diagnostic::kind) > 0)
     add_gap(causes, model, Gap::Cause::unread, NodeId::none);
+  knows_all_tensors =
+      std::ranges::all_of(causes, [](const Gap& gap) { return gap.cause == Gap::Cause::payload; });
   gaps.reserve(causes.size());
   for (const Gap& gap : causes) gaps.push_back(memory_gap_text(model, gap));
 }
@@ -69,6 +71,7 @@ Lifetimes largest_lifetimes(const Model& model) {
   for (const GraphId entry : std::span(entries).subspan(1)) {
     Lifetimes other(model, entry, liveness);
     if (other.peak_bytes > largest.peak_bytes) std::swap(other, largest);
+    largest.knows_all_tensors = largest.knows_all_tensors && other.knows_all_tensors;
     if (doubts.empty() && !other.gaps.empty()) doubts.emplace_back(other.graph, other.gaps[0]);
   }
   if (largest.gaps.empty() && !doubts.empty()) {

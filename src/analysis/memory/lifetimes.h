@@ -47,6 +47,8 @@ struct Lifetimes {
   /// Why some sizes are unknown, so that the real peak may be higher and elsewhere. Each is a
   /// printable sentence without its full stop.
   std::vector<std::string> gaps;
+  /// Whether only delegates' scratch is unknown, if anything.
+  bool knows_all_tensors = true;
 
   /// The buffers that are live at the peak, largest first.
   std::vector<const Buffer*> at_peak() const;

@@ -32,8 +32,8 @@ Decimal shortest_half(double number) {
     const std::string nearest = formatted("{:.{}e}", magnitude, decimals);
     const double unit = std::pow(10.0, Decimal::parse(nearest).exponent - decimals);
     for (const std::string& text :
-         {nearest, formatted("{:.{}e}", parse_real(nearest).value() + unit, decimals)}) {
-      const double value = parse_real(text).value();
+         {nearest, formatted("{:.{}e}", parse_real(nearest).value_or(0) + unit, decimals)}) {
+      const double value = parse_real(text).value_or(0);
       if (wins_ties ? value >= low && value <= high : value > low && value < high) {
         return Decimal::parse(std::signbit(number) ? '-' + text : text);
       }

@@ -69,7 +69,7 @@ std::optional<Sizes> ShapeCall::sizes(std::size_t i) {
   Sizes all;
   all.reserve(known->size());
   for (const Element& element : *known)
-    all.push_back(convert(element, input(i).element, ElementType::int64).integer());
+    all.push_back(refined(convert(element, input(i).element, ElementType::int64).integer()));
   return all;
 }
 

@@ -195,7 +195,9 @@ void PeakReport::write_buffer(JsonWriter& json, const Buffer& buffer) const {
 }
 
 void PeakReport::write(JsonWriter& json) const {
-  json.field("peak_bytes", is_whole() ? std::optional(lifetimes_.peak_bytes) : std::nullopt);
+  // A delegate's scratch lies outside a plan, and is listed by itself.
+  const bool is_known = is_whole() || (lifetimes_.is_planned && lifetimes_.knows_all_tensors);
+  json.field("peak_bytes", is_known ? std::optional(lifetimes_.peak_bytes) : std::nullopt);
   json.key("memory").object([&] {
     json.field("graph", model_[lifetimes_.graph].name);
     json.field("basis", lifetimes_.is_planned ? "plan" : "lower_bound");
