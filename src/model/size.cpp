@@ -44,6 +44,7 @@ std::optional<Term> term_quotient(const Term& a, const Term& b) {
 
 // Unknown unless `b` divides `a` as a polynomial.
 Size exact_quotient(Size a, const Size& b) {
+  if (!a.is_symbolic() && !b.is_symbolic()) return floor_mod(a, b).is(0) ? floor_div(a, b) : Size();
   SymbolTable& table = table_of(a, b);
   const Term divisor = terms_of(b)[0];
   Size quotient = 0;

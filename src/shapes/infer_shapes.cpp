@@ -108,7 +108,20 @@ void ShapePass::infer() {
 void ShapePass::substitute() {
   if (inputs_.overrides_file())
     fail("this format states every size, so an input's shape can only bind its symbols");
-  for (const GraphId entry : model_.entry_graphs()) entry_inputs(entry);
+  for (const GraphId entry : model_.entry_graphs()) {
+    // Nothing in the file ties the other sizes to a nameless one, or to an upper bound.
+    for (const Port& port : ports_of(model_, entry, true)) {
+      if ((port.type.kind == Type::Kind::tensor && !port.type.ranked) ||
+          std::ranges::any_of(port.type.dims, [](const Dim& dim) {
+            return !dim.is_static() && (dim.symbol.empty() || dim.symbol.starts_with("<="));
+          }))
+        fail(
+            "sizes cannot be bound, as the file has no symbols for those of {}; export with fixed "
+            "sizes",
+            in_quotes(model_[port.value].name));
+    }
+    entry_inputs(entry);
+  }
   for (const ValueId id : value_ids(model_)) {
     const Value& value = model_[id];
     if (is_given_by_caller(model_, value)) continue;

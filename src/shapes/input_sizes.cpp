@@ -30,6 +30,7 @@ std::string choices(std::string_view name, const std::vector<std::string_view>& 
   constexpr std::size_t kListed = 12;
   if (std::string near = did_you_mean(name, names); !near.empty()) return near;
   std::vector<std::string> quoted;
+  quoted.reserve(names.size());
   for (const std::string_view each : names) quoted.push_back(in_quotes(each));
   return names.empty() ? concat("it has no ", what)
                        : concat("its ", what, " are ", join_some(quoted, kListed));

@@ -3,7 +3,18 @@
 import numpy as np
 import onnx
 import pytest
-from harness import EXAMPLE, TORCHSCRIPT, error, lines, output, run, snapshot, stats, warnings
+from harness import (
+    EXAMPLE,
+    FIXTURES,
+    TORCHSCRIPT,
+    error,
+    lines,
+    output,
+    run,
+    snapshot,
+    stats,
+    warnings,
+)
 from onnx import parser
 
 
@@ -168,3 +179,11 @@ def test_a_small_external_tensor_is_read_or_named(model, tmp_path):
     assert shapes(path)["y"] == [1, 12]
     assert shapes(path, "--ignore-external-data")["y"] == [None, None]
     assert 'the values of "shape" are missing' in output(path, "--ignore-external-data")
+
+
+def test_the_symbols_of_an_exported_program_are_bound():
+    path = FIXTURES / "pt2/reshaper.pt2"
+    for option in (("--dim", "s77=4"), ("--input-shape", "x:[4,4]")):
+        assert "Outputs masked_fill float32[9,2]" in lines(path, *option)
+    assert "only bind its symbols" in error(path, "--input-shape", "x:[4,5]")
+    assert "cannot be bound" in error(FIXTURES / "executorch/reshaper.pte", "--dim", "n=4")

@@ -36,8 +36,8 @@ TEST(Series, UnknownIsNeverZero) {
 
 TEST(Series, NoFoldHidesANaN) {
   for (const Fold fold : {Fold::sum, Fold::max, Fold::min}) {
-    EXPECT_TRUE(std::isnan(*folded(fold, {{NAN}, {1}}).number));
-    EXPECT_TRUE(std::isnan(*folded(fold, {{1}, {NAN}}).number));
+    EXPECT_TRUE(std::isnan(folded(fold, {{NAN}, {1}}).number.value_or(0)));
+    EXPECT_TRUE(std::isnan(folded(fold, {{1}, {NAN}}).number.value_or(0)));
   }
 }
 

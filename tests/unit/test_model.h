@@ -27,7 +27,8 @@ inline Type test_type(Builder& builder, std::string_view text) {
   if (text.empty()) return {};
   const bool is_ranked = text.ends_with(']');
   if (is_ranked) text.remove_suffix(1);
-  const ElementType element = element_type_named(take_until(text, "[")).value();
+  const ElementType element =
+      element_type_named(take_until(text, "[")).value_or(ElementType::unknown);
   std::vector<Dim> dims;
   while (!text.empty()) {
     const std::string_view dim = take_until(text, ",");

@@ -87,6 +87,7 @@ SeriesTable::SeriesTable(const Model& model, const std::optional<std::filesystem
 
 std::vector<std::string> SeriesTable::names() const {
   std::vector<std::string> names;
+  names.reserve(user_series_ + std::size(kSeriesRows));
   for (std::size_t i = 0; i < user_series_; ++i) names.push_back(series_[i].name);
   for (const SeriesRow& entry : kSeriesRows) {
     if (can_give(model_, entry)) names.emplace_back(entry.name);
