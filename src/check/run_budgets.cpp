@@ -10,6 +10,7 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "check/checks.h"
+#include "model/dataflow.h"
 #include "model/names.h"
 #include "model/source_lines.h"
 

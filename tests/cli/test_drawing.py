@@ -167,9 +167,9 @@ def test_parallel_edges_show_both_positions(save, tmp_path):
     picture = Picture(save(models.multi_edge()), tmp_path)
     edges = [edge for edge in picture.edges if picture.ends(edge) == ("Split", "Concat")]
     assert [(edge["label"], edge["headlabel"]) for edge in edges] == [
-        ("1", "0"),
-        ("0", "1"),
-        ("0", "2"),
+        ("1: f32[1]", "0"),
+        ("0: f32[1]", "1"),
+        ("0: f32[1]", "2"),
     ]
     assert len({edge["pos"] for edge in edges}) == 3
 

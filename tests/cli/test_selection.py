@@ -70,7 +70,7 @@ def test_every_command_takes_the_same_selection(diamond, tmp_path):
 
 def test_omitted_neighbours_are_marked(diamond):
     assert lines("show", diamond, "--node", "c") == [
-        "2 Neg c (va [from omitted #0]) -> vc [2 omitted users]",
+        "2 Neg c float32[2] (va [from omitted #0]) -> vc [2 omitted users]",
         "... 6 other nodes omitted",
     ]
 
@@ -96,7 +96,9 @@ def test_nodes_inside_subgraphs(save):
 
 def test_a_node_inside_a_function(save, tmp_path):
     path = save(models.with_function())
-    assert "0 LeakyRelu (a) -> b alpha=@k" in lines("show", path, "--attrs", "--op", "LeakyRelu")
+    assert "0 LeakyRelu float32[2] (a) -> b alpha=@k" in lines(
+        "show", path, "--attrs", "--op", "LeakyRelu"
+    )
     assert "LeakyRelu" in Picture(path, tmp_path, "--node", "#c::F/0").labels
 
 

@@ -94,7 +94,7 @@ def test_a_selection_stands_alone(save):
     part = save(output("show", TORCHSCRIPT, "--json", "--scope", "blocks.2.mlp").encode())
     listing = lines("show", part, "--nodes")
     assert listing[0] == "input /blocks/blocks.2/norm2/LayerNormalization_output_0 float32[1,64,16]"
-    assert listing[-1] == "output /blocks/blocks.2/mlp/mlp.2/Add_output_0 ?"
+    assert listing[-1] == "output /blocks/blocks.2/mlp/mlp.2/Add_output_0 float32[1,64,16]"
     original = lines("show", TORCHSCRIPT, "--scope", "blocks.2.mlp")
     assert [line.split()[:3] for line in listing[1:-1]] == [
         line.split()[:3] for line in original[:-1]

@@ -156,7 +156,8 @@ def test_shape_inference_is_onnxs(save):
     source = models.chain(["a", "b"])
     path, inferred = save(source), save(onnx.shape_inference.infer_shapes(source))
     expected = output("show", "--nodes", inferred)
-    assert output("show", "--nodes", path) != expected
+    assert "type_inferred" in output("show", "--json", path)
+    assert "type_inferred" not in output("show", "--json", "--shape-inference", path)
     assert output("show", "--nodes", path, "--shape-inference") == expected
     assert irlens.load(source, shape_inference=True).show(nodes=True) == expected
 

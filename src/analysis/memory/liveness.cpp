@@ -388,7 +388,8 @@ void Liveness::Walk::fit_into_scratch(GraphMemory& memory) const {
         !delegate_scratch(model_[buffer.node]).holds_tensors)
       continue;
     if (live.empty()) live = live_bytes_of(memory.buffers, memory.steps.size());
-    *buffer.bytes -= std::min(*buffer.bytes, live[buffer.first_step] - *buffer.bytes);
+    const std::uint64_t bytes = buffer.bytes.value_or(0);
+    buffer.bytes = bytes - std::min(bytes, live[buffer.first_step] - bytes);
   }
 }
 

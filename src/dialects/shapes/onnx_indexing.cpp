@@ -131,6 +131,7 @@ void split(ShapeCall& call) {
 
 void concatenate(ShapeCall& call) {
   std::vector<const Inferred*> parts;
+  parts.reserve(call.input_count());
   for (std::size_t i = 0; i < call.input_count(); ++i) parts.push_back(&call.input(i));
   const std::int64_t axis = call.integer("axis", 1);
   set_concat(call, parts, axis);

@@ -135,6 +135,7 @@ void concat_from_sequence(ShapeCall& call) {
     return call.set_dims(std::move(item.dims));
   }
   std::vector<const Inferred*> parts;
+  parts.reserve(contents.items.size());
   for (const Inferred& part : contents.items) parts.push_back(&part);
   set_concat(call, parts, axis);
 }

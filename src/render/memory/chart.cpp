@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "analysis/memory/arenas.h"
@@ -370,7 +371,7 @@ Timeline selected_timeline(const Lifetimes& lifetimes, const Selection& selectio
   const auto is_shown = [&](NodeId id) { return selection.shows(id); };
   const auto first = std::ranges::find_if(steps, is_shown);
   if (first == steps.end()) fail("there is no memory to draw: none of these nodes runs");
-  const auto end = std::find_if(steps.rbegin(), steps.rend(), is_shown).base();
+  const auto end = std::ranges::find_if(std::views::reverse(steps), is_shown).base();
   return {lifetimes, static_cast<std::size_t>(first - steps.begin()),
           static_cast<std::size_t>(end - steps.begin() - 1)};
 }

@@ -31,9 +31,9 @@ struct Extent {
 
 // Leaves the largest in `extents`, and returns the others.
 std::vector<Extent> take_smallest(std::vector<Extent>& extents, double least_bytes) {
-  const auto thin =
-      std::stable_partition(extents.begin(), extents.end(),
-                            [&](const Extent& extent) { return extent.bytes >= least_bytes; });
+  const auto thin = std::ranges::stable_partition(extents, [&](const Extent& extent) {
+                      return extent.bytes >= least_bytes;
+                    }).begin();
   std::stable_sort(extents.begin(), thin,
                    [](const Extent& a, const Extent& b) { return a.area() > b.area(); });
   const auto cut = std::min(thin, extents.begin() + std::min(extents.size(), kMostBands));
