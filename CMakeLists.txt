@@ -21,6 +21,8 @@ if(IRLENS_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  # Relocating the tables behind the sanitizer's messages would double the time of each short run.
+  add_link_options($<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()
 if(IRLENS_FUZZ)
   # Tracing comparisons costs more speed than it wins ground.
