@@ -143,9 +143,9 @@ void ShapePass::report(const std::vector<Finding>& findings) {
   for (const Diagnostic& diagnostic : model_.diagnostics()) earlier.insert(diagnostic.message);
   for (const Finding& finding : findings) {
     const bool is_restriction = finding.kind == Finding::Kind::restriction;
-    if ((is_restriction && !restrictions.insert(finding.message).second) ||
-        !nodes.insert(finding.node).second)
-      continue;
+    const bool is_new = is_restriction ? restrictions.insert(finding.message).second
+                                       : nodes.insert(finding.node).second;
+    if (!is_new) continue;
     std::string message;
     if (finding.node != NodeId::none) {
       const Frame* frame = source_frame(model_, model_[finding.node]);

@@ -101,6 +101,11 @@ def test_a_frozen_reshape_is_found(model):
     assert shapes(path, "--dim", "batch=2")["y"] is None
 
 
+def test_a_restriction_does_not_hide_a_fault_of_the_same_node(model):
+    path = model(FROZEN.replace("=> (y)", "=> (float[1, 13] y)"))
+    assert "the file states float32[1,13]" in output("check", path, code=1)
+
+
 def test_a_conflict_has_its_source_line():
     (graph_input,) = onnx.load(EXAMPLE).graph.input
     sizes = [dim.dim_value for dim in graph_input.type.tensor_type.shape.dim]
