@@ -103,6 +103,8 @@ class CompareOptions(TypedDict, total=False):
 
 
 class DiffOptions(CompareOptions, total=False):
+    dim: dict[str, int]
+    input_shape: dict[str, Iterable[int | str]]
     series: Names
 
 

@@ -1,5 +1,6 @@
 #include "dialects/dialects.h"
 #include "dialects/formulas.h"
+#include "dialects/shapes/tflite_rules.h"
 
 namespace irlens::dialects {
 namespace tflite_table {
@@ -151,6 +152,7 @@ constexpr std::string_view kStructural =
 constinit const Dialect kTflite{.rows = tflite_table::kRows,
                                 .defaults = tflite_table::kDefaults,
                                 .structural = tflite_table::kStructural,
+                                .find_shape_rule = tflite_rules::find_rule,
                                 .access = tflite_table::access,
                                 .is_default = tflite_table::is_default};
 

@@ -1,5 +1,7 @@
 // Sizes to text and back. The parser is by recursive descent.
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <set>
 
 #include "base/ascii.h"
@@ -70,17 +72,93 @@ void add_symbols(std::set<std::string>& names, const Size& size) {
   }
 }
 
-// SymPy writes `floor(n/2 + 1/2)`, so parts of an expression may be fractions.
+Size integer_of(double number) {
+  constexpr double kLargestExact = 0x1p53;
+  return std::abs(number) <= kLargestExact ? Size(static_cast<std::int64_t>(number)) : Size();
+}
+
+// SymPy writes `floor(n/2 + 1/2)`, so parts of an expression may be fractions. PyTorch also
+// computes with floats, as in `TruncToInt(0.7*ToFloat(n))`. Those are rounded as in a run, so they
+// need numbers.
 struct Fraction {
-  Size numerator;
-  Size denominator = 1;
+  static Fraction of_real(double number) { return {.real = number}; }
 
   Size whole() const { return denominator.is(1) ? numerator : Size(); }
-  Size floor() const { return floor_div(numerator, denominator); }
+  Size floor() const {
+    return real ? integer_of(std::floor(*real)) : floor_div(numerator, denominator);
+  }
+  Size ceil() const {
+    return real ? integer_of(std::ceil(*real)) : ceil_div(numerator, denominator);
+  }
+  Size trunc() const { return real ? integer_of(*real) : trunc_div(numerator, denominator); }
+  /// NaN unless it is a number.
+  double as_real() const {
+    if (real || !numerator.number() || !denominator.number()) return real.value_or(std::nan(""));
+    return static_cast<double>(numerator.constant()) / static_cast<double>(denominator.constant());
+  }
+
+  Fraction negated() const { return real ? of_real(-*real) : Fraction{-numerator, denominator}; }
+  Fraction plus(const Fraction& other) const {
+    if (real || other.real) return of_real(as_real() + other.as_real());
+    return {numerator * other.denominator + other.numerator * denominator,
+            denominator * other.denominator};
+  }
+  Fraction times(const Fraction& other) const {
+    if (real || other.real) return of_real(as_real() * other.as_real());
+    return {numerator * other.numerator, denominator * other.denominator};
+  }
   Fraction over(const Fraction& divisor) const {
+    if (real || divisor.real) return of_real(as_real() / divisor.as_real());
     return {numerator * divisor.denominator, denominator * divisor.numerator};
   }
+  Fraction to_the(const Fraction& exponent) const {
+    if (real || exponent.real) return of_real(std::pow(as_real(), exponent.as_real()));
+    const auto count = static_cast<std::size_t>(exponent.whole().number().value_or(-1));
+    return {count < 64 ? product(Sizes(count, whole())) : Size()};
+  }
+
+  Size numerator;
+  Size denominator = 1;
+  std::optional<double> real;
 };
+
+// A printout rounds a float to 15 digits, so one that needs about that many is not exact.
+Fraction real_literal(std::string_view text) {
+  std::string digits(text);
+  std::erase(digits, '.');
+  const std::size_t length = digits.find_last_not_of('0') + 1 - digits.find_first_not_of('0');
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool is_exact =
+      error == std::errc() && end == text.data() + text.size() && length != 14 && length != 15;
+  return Fraction::of_real(is_exact ? number : std::nan(""));
+}
+
+std::optional<Fraction> apply_to_one(std::string_view function, const Fraction& x) {
+  if (function.empty() || function == "identity") return x;
+  if (function == "tofloat") return x.numerator.number() ? Fraction::of_real(x.as_real()) : x;
+  if (function == "floor" || function == "floortoint") return Fraction{x.floor()};
+  if (function == "ceil" || function == "ceiling" || function == "ceiltoint")
+    return Fraction{x.ceil()};
+  if (function == "trunctoint") return Fraction{x.trunc()};
+  if (function == "roundtoint") return Fraction{integer_of(std::nearbyint(x.as_real()))};
+  if (function == "abs") return Fraction{max(x.whole(), -x.whole())};
+  if (function == "opaqueunaryfn_sqrt") return Fraction::of_real(std::sqrt(x.as_real()));
+  return std::nullopt;
+}
+
+std::optional<Fraction> apply_to_two(std::string_view function, const Fraction& a,
+                                     const Fraction& b) {
+  if (function == "floordiv" || function == "cleandiv") return Fraction{a.over(b).floor()};
+  if (function == "ceildiv") return Fraction{a.over(b).ceil()};
+  if (function == "inttruediv" && !(a.whole().number() && b.whole().number())) return a.over(b);
+  if (function == "inttruediv" || function == "floattruediv")
+    return Fraction::of_real(a.as_real() / b.as_real());
+  if (function == "mod" || function == "pythonmod")
+    return Fraction{floor_mod(a.whole(), b.whole())};
+  if (function == "powbynatural" || function == "floatpow") return a.to_the(b);
+  return std::nullopt;
+}
 
 class SizeParser {
  public:
@@ -90,7 +168,7 @@ class SizeParser {
   // A size is a whole number, so a fraction that is left over divides evenly.
   Size parse() {
     const Fraction result = sum();
-    return is_valid_ && trimmed(rest_).empty() ? result.floor() : Size();
+    return is_valid_ && trimmed(rest_).empty() && !result.real ? result.floor() : Size();
   }
 
  private:
@@ -111,10 +189,8 @@ class SizeParser {
     while (true) {
       const bool adds = accept("+");
       if (!adds && !accept("-")) return total;
-      Fraction next = multiplication();
-      if (!adds) next.numerator = -next.numerator;
-      total = {total.numerator * next.denominator + next.numerator * total.denominator,
-               total.denominator * next.denominator};
+      const Fraction next = multiplication();
+      total = total.plus(adds ? next : next.negated());
     }
   }
 
@@ -122,8 +198,7 @@ class SizeParser {
     Fraction total = power();
     while (true) {
       if (accept("*")) {
-        const Fraction next = power();
-        total = {total.numerator * next.numerator, total.denominator * next.denominator};
+        total = total.times(power());
       } else if (accept("//")) {
         total = {total.over(power()).floor()};
       } else if (accept("/")) {
@@ -140,21 +215,20 @@ class SizeParser {
     bool is_negative = false;
     while (accept("-")) is_negative = !is_negative;
     Fraction base = primary();
-    if (accept("**")) {
-      const auto exponent = static_cast<std::size_t>(primary().whole().number().value_or(-1));
-      base = {exponent <= Term::kMaxDegree ? product(Sizes(exponent, base.whole())) : Size()};
-    }
-    if (is_negative) base.numerator = -base.numerator;
-    return base;
+    if (accept("**")) base = base.to_the(primary());
+    return is_negative ? base.negated() : base;
   }
 
   Fraction primary() {
     if (accept("(")) return call("");
-    const auto length = std::ranges::find_if_not(rest_, is_name_character) - rest_.begin();
+    const bool is_number = !rest_.empty() && is_digit(rest_[0]);
+    const auto belongs = [&](char c) { return is_name_character(c) || (is_number && c == '.'); };
+    const auto length = std::ranges::find_if_not(rest_, belongs) - rest_.begin();
     const std::string_view word = rest_.substr(0, static_cast<std::size_t>(length));
     rest_.remove_prefix(word.size());
     if (word.empty()) return invalid();
-    if (is_digit(word[0])) return {parse_number<std::int64_t>(word)};
+    if (word.find('.') != std::string_view::npos) return real_literal(word);
+    if (is_number) return {parse_number<std::int64_t>(word)};
     return accept("(") ? call(lowercase(word)) : Fraction{symbol_(word)};
   }
 
@@ -175,21 +249,10 @@ class SizeParser {
         result = function == "min" ? min(result, next.whole()) : max(result, next.whole());
       return {result};
     }
-    if (arguments.size() == 1) {
-      if (function.empty() || function == "tofloat") return first;
-      if (function == "floor" || function == "floortoint") return {first.floor()};
-      if (function == "ceil" || function == "ceiling" || function == "ceiltoint")
-        return {ceil_div(first.numerator, first.denominator)};
-      if (function == "trunctoint") return {trunc_div(first.numerator, first.denominator)};
-    } else if (arguments.size() == 2) {
-      const Fraction& second = arguments[1];
-      if (function == "floordiv" || function == "cleandiv") return {first.over(second).floor()};
-      if (function == "ceildiv") return {ceil_div(first.whole(), second.whole())};
-      if (function == "inttruediv") return first.over(second);
-      if (function == "mod" || function == "pythonmod")
-        return {floor_mod(first.whole(), second.whole())};
-    }
-    return invalid();
+    std::optional<Fraction> result;
+    if (arguments.size() == 1) result = apply_to_one(function, first);
+    if (arguments.size() == 2) result = apply_to_two(function, first, arguments[1]);
+    return result ? *result : invalid();
   }
 
   std::string_view rest_;

@@ -46,7 +46,7 @@ void DiffRequest::validate_further() {
 }
 
 std::array<LoadRequest, 2> DiffRequest::loads() const {
-  std::array sides{loading_, loading_};
+  std::array sides{loading_.without_sizes(), loading_.without_sizes()};
   sides[1].file = second_.value_or("");
   for (std::size_t side = 0; side < sides.size(); ++side) {
     sides[side].keeps_weights = !settings_.ignore_weights;
@@ -58,6 +58,7 @@ std::array<LoadRequest, 2> DiffRequest::loads() const {
 }
 
 Compared DiffRequest::compare(Input a, Input b) const {
+  loading_.bind_sizes(a, b);
   Diff found = diff(*a.model, *b.model, settings_);
   return {std::move(a), std::move(b), std::move(found)};
 }

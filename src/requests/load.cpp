@@ -150,6 +150,22 @@ Input LoadRequest::run_on(Input input) {
   return input;
 }
 
+void LoadRequest::bind_sizes(Input& a, Input& b) const {
+  if (dims_.empty() && input_shapes_.empty()) return;
+  LoadRequest parsed = *this;
+  parsed.read_sizes();
+  auto [first, second] = with_bound_sizes(*a.model, *b.model, parsed.settings);
+  a.model = std::make_shared<Model>(std::move(first));
+  b.model = std::make_shared<Model>(std::move(second));
+}
+
+LoadRequest LoadRequest::without_sizes() const {
+  LoadRequest plain = *this;
+  plain.dims_.clear();
+  plain.input_shapes_.clear();
+  return plain;
+}
+
 Input LoadRequest::run_on_live(std::shared_ptr<Model> model) {
   Input input{.model = std::move(model), .files = files()};
   // The adapter has read the profile, and a live object has no external weights to look for.

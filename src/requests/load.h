@@ -28,6 +28,11 @@ class LoadRequest : public Request {
   /// The same for one that was just translated from a framework's object, with `settings.profile`.
   Input run_on_live(std::shared_ptr<Model> model);
 
+  /// For `diff`: binds the sizes in both models, of which one may lack a name.
+  void bind_sizes(Input& a, Input& b) const;
+  /// The same request without the sizes to bind.
+  LoadRequest without_sizes() const;
+
   /// Known before the model is loaded.
   InputFiles files() const;
   /// What messages call the file.

@@ -1,6 +1,7 @@
 #include "shapes/infer_shapes.h"
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
 #include "base/fail.h"
@@ -12,6 +13,7 @@
 #include "model/names.h"
 #include "model/source_lines.h"
 #include "shapes/inference.h"
+#include "shapes/substitution.h"
 #include "shapes/type_writer.h"
 
 namespace irlens {
@@ -22,6 +24,10 @@ bool binds_sizes(const LoadOptions& options) {
   return !options.dims.empty() || !options.input_shapes.empty();
 }
 
+bool states_example_sizes(const Model& model) {
+  return traits_of(model).operators == OperatorSet::tflite;
+}
+
 class ShapePass {
  public:
   ShapePass(Model model, const LoadOptions& options)
@@ -29,17 +35,18 @@ class ShapePass {
         model_(builder_.model()),
         options_(options),
         inputs_(model_, options, table_),
-        stated_(inputs_),
+        examples_(states_example_sizes(model_) ? std::make_unique<ExampleSizes>(model_, inputs_)
+                                               : nullptr),
+        stated_(inputs_, examples_.get()),
         writer_(builder_, stated_, inputs_),
         data_symbols_(model_, table_, inputs_.bindings()) {}
 
   void infer();
-  /// For a file that states every size, some of them as expressions.
-  void substitute();
-  Model finish() &&;
+  Model finish(SizeNames& names) &&;
 
  private:
   std::vector<Inferred> entry_inputs(GraphId entry);
+  std::span<const Dim> current_dims(const Value& value, const Inferred& inferred);
   void set_type(ValueId id, const Inferred& inferred);
   void report(const std::vector<Finding>& findings);
   void update_ports(GraphId graph);
@@ -49,6 +56,7 @@ class ShapePass {
   const LoadOptions& options_;
   SymbolTable table_;
   InputSizes inputs_;
+  std::unique_ptr<ExampleSizes> examples_;
   StatedTypes stated_;
   TypeWriter writer_;
   dialects::DataSymbols data_symbols_;
@@ -83,8 +91,25 @@ std::vector<Inferred> ShapePass::entry_inputs(GraphId entry) {
   return all;
 }
 
+// A value's dims, without those that binding has outdated.
+std::span<const Dim> ShapePass::current_dims(const Value& value, const Inferred& inferred) {
+  const Type trusted = examples_ != nullptr ? examples_->trusted(value) : value.type;
+  std::vector<Dim> dims(trusted.dims.begin(), trusted.dims.end());
+  for (std::int64_t axis = 0; Dim & dim : dims) {
+    const auto is_in_dim = [&](const auto& bound) {
+      return dim.symbol.find(bound.first) != std::string_view::npos;
+    };
+    if (inferred.dim(axis++).is_symbolic() && std::ranges::any_of(inputs_.bindings(), is_in_dim))
+      dim = {};
+  }
+  const bool is_same = std::ranges::equal(dims, value.type.dims, {}, &Dim::kind, &Dim::kind);
+  return is_same ? value.type.dims : builder_.copy(dims);
+}
+
 void ShapePass::set_type(ValueId id, const Inferred& inferred) {
-  const Type type = writer_.merged(inferred, model_[id].type);
+  Type stated = model_[id].type;
+  if (binds_sizes(options_)) stated.dims = current_dims(model_[id], inferred);
+  const Type type = writer_.merged(inferred, stated);
   if (!is_unchanged(type, model_[id].type)) builder_.set_inferred_type(id, type);
 }
 
@@ -103,36 +128,6 @@ void ShapePass::infer() {
       set_type(id, inferred != nullptr ? *inferred : unknown);
   }
   report(inference.findings());
-}
-
-void ShapePass::substitute() {
-  if (inputs_.overrides_file())
-    fail("this format states every size, so an input's shape can only bind its symbols");
-  for (const GraphId entry : model_.entry_graphs()) {
-    // Nothing in the file ties the other sizes to a nameless one, or to an upper bound.
-    for (const Port& port : ports_of(model_, entry, true)) {
-      if ((port.type.kind == Type::Kind::tensor && !port.type.ranked) ||
-          std::ranges::any_of(port.type.dims, [](const Dim& dim) {
-            return !dim.is_static() && (dim.symbol.empty() || dim.symbol.starts_with("<="));
-          }))
-        fail(
-            "sizes cannot be bound, as the file has no symbols for those of {}; export with fixed "
-            "sizes",
-            in_quotes(model_[port.value].name));
-    }
-    entry_inputs(entry);
-  }
-  for (const ValueId id : value_ids(model_)) {
-    const Value& value = model_[id];
-    if (is_given_by_caller(model_, value)) continue;
-    const Inferred bound = stated_.inferred_from(value.type);
-    if (std::ranges::any_of(bound.dims,
-                            [](const Size& size) { return size.number().value_or(0) < 0; })) {
-      fail("with those sizes, {} of type {} would be {}", in_quotes(value.name),
-           irlens::to_string(value.type), to_string(bound));
-    }
-    set_type(id, bound);
-  }
 }
 
 // Repeated layers have the same restriction, and a function the same conflict in each call.
@@ -171,24 +166,57 @@ void ShapePass::update_ports(GraphId graph) {
   }
 }
 
-Model ShapePass::finish() && {
-  inputs_.require_known_names(data_symbols_.names());
+Model ShapePass::finish(SizeNames& names) && {
+  names.symbols.insert(inputs_.names().begin(), inputs_.names().end());
+  names.symbols.insert(data_symbols_.names().begin(), data_symbols_.names().end());
   if (binds_sizes(options_)) {
     for (const GraphId graph : graph_ids(model_)) update_ports(graph);
   }
   return std::move(builder_).finish_types();
 }
 
+Model bind_and_infer(Model model, const LoadOptions& options, SizeNames& names) {
+  for (const auto& [name, number] : options.dims) {
+    if (number < 0) fail("the size {} cannot be negative", in_quotes(name));
+  }
+  names.add_inputs(model);
+  if (!traits_of(model).supports_shape_inference && !states_example_sizes(model))
+    return with_numbers_substituted(std::move(model), options, names);
+  ShapePass pass(std::move(model), options);
+  pass.infer();
+  return std::move(pass).finish(names);
+}
+
+bool needs_inference(const Model& model) {
+  return traits_of(model).supports_shape_inference ||
+         (states_example_sizes(model) && has_dynamic_input(model));
+}
+
 }  // namespace
 }  // namespace shapes
 
 Model with_shapes(Model model, const LoadOptions& options, bool is_restored) {
-  const bool has_rules = traits_of(model).supports_shape_inference;
-  if (!shapes::binds_sizes(options) && (!has_rules || !options.infer_shapes || is_restored))
+  if (!shapes::binds_sizes(options) &&
+      (!options.infer_shapes || is_restored || !shapes::needs_inference(model)))
     return model;
-  shapes::ShapePass pass(std::move(model), options);
-  has_rules ? pass.infer() : pass.substitute();
-  return std::move(pass).finish();
+  shapes::SizeNames names;
+  Model result = shapes::bind_and_infer(std::move(model), options, names);
+  names.require_all(options, "the model has no");
+  return result;
+}
+
+std::array<Model, 2> with_bound_sizes(Model a, Model b, const LoadOptions& options) {
+  shapes::SizeNames names;
+  const auto bind = [&](Model model, std::string_view which) {
+    try {
+      return shapes::bind_and_infer(std::move(model), options, names);
+    } catch (const Error& error) {
+      fail("in the {} model, {}", which, error.what());
+    }
+  };
+  std::array both{bind(std::move(a), "first"), bind(std::move(b), "second")};
+  names.require_all(options, "neither model has the");
+  return both;
 }
 
 }  // namespace irlens

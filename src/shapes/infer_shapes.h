@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "irlens/load.h"
 #include "irlens/model.h"
 
@@ -9,5 +11,8 @@ namespace irlens {
 /// types and a diagnostic for each conflict. A model that `is_restored` from a snapshot has those
 /// already, so it changes only if sizes are bound. Throws Error for a size that cannot be bound.
 Model with_shapes(Model model, const LoadOptions& options, bool is_restored = false);
+
+/// Binds sizes in two finished models that are to be compared. One of them may lack a name.
+std::array<Model, 2> with_bound_sizes(Model a, Model b, const LoadOptions& options);
 
 }  // namespace irlens

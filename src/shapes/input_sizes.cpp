@@ -9,6 +9,7 @@
 #include "base/unicode.h"
 #include "dialects/format_traits.h"
 #include "model/dataflow.h"
+#include "model/metadata_keys.h"
 
 namespace irlens::shapes {
 namespace {
@@ -25,15 +26,27 @@ std::string anonymous_name(const Value& input, std::size_t axis) {
   return concat(name.empty() || is_digit(name[0]) ? "input_" : "", name, "_dim", axis);
 }
 
-std::string choices(std::string_view name, const std::vector<std::string_view>& names,
-                    std::string_view what) {
+void require_one_of(std::string_view name, const std::set<std::string, std::less<>>& known,
+                    std::string_view owner_has, std::string_view what) {
   constexpr std::size_t kListed = 12;
-  if (std::string near = did_you_mean(name, names); !near.empty()) return near;
-  std::vector<std::string> quoted;
-  quoted.reserve(names.size());
-  for (const std::string_view each : names) quoted.push_back(in_quotes(each));
-  return names.empty() ? concat("it has no ", what)
-                       : concat("its ", what, " are ", join_some(quoted, kListed));
+  if (known.contains(name)) return;
+  const std::vector<std::string_view> names(known.begin(), known.end());
+  std::string advice = did_you_mean(name, names);
+  if (advice.empty()) {
+    std::vector<std::string> quoted(names.size());
+    std::ranges::transform(names, quoted.begin(),
+                           [](std::string_view each) { return in_quotes(each); });
+    advice = names.empty() ? concat("there are no ", what, 's')
+                           : concat("the ", what, "s are ", join_some(quoted, kListed));
+  }
+  fail("{} {} {}; {}", owner_has, what, in_quotes(name), advice);
+}
+
+// Callers of a TFLite signature know an input by a shorter name than its tensor has.
+std::string_view signature_name(const Value& input) {
+  const auto* role = find<std::string_view>(input.metadata, keys::kRole);
+  constexpr std::string_view kPrefix = "signature ";
+  return role != nullptr && role->starts_with(kPrefix) ? role->substr(kPrefix.size()) : input.name;
 }
 
 }  // namespace
@@ -45,15 +58,52 @@ bool is_invented_name(std::string_view name) {
          (stem == "unk__" || (stem.ends_with("_dim_") && is_capital(stem[0])));
 }
 
+void SizeNames::add_inputs(const Model& model) {
+  for (const GraphId entry : model.entry_graphs()) {
+    for (const Port& port : ports_of(model, entry, true)) {
+      inputs.emplace(model[port.value].name);
+      inputs.emplace(signature_name(model[port.value]));
+    }
+  }
+}
+
+void SizeNames::require_all(const LoadOptions& options, std::string_view owner_has) const {
+  for (const auto& [name, entries] : options.input_shapes)
+    require_one_of(name, inputs, owner_has, "input");
+  for (const auto& [name, number] : options.dims) {
+    if (symbols.empty() && has_nameless_sizes)
+      fail("{} symbolic size {}; {}", owner_has, in_quotes(name), kNoShapeRules);
+    require_one_of(name, symbols, owner_has, "symbolic size");
+  }
+}
+
+std::vector<GivenShape> given_shapes(const Model& model, const LoadOptions& options) {
+  std::vector<GivenShape> all;
+  for (const GraphId entry : model.entry_graphs()) {
+    for (const Port& port : ports_of(model, entry, true)) {
+      const Value& input = model[port.value];
+      auto given = options.input_shapes.find(std::string(input.name));
+      if (given == options.input_shapes.end())
+        given = options.input_shapes.find(std::string(signature_name(input)));
+      if (given == options.input_shapes.end()) continue;
+      const auto& [name, entries] = *given;
+      const Type& type = type_of(model, port);
+      if (type.ranked && type.dims.size() != entries.size()) {
+        fail("the input {} is {}, so its shape needs {}, not {}", in_quotes(name), to_string(type),
+             counted(type.dims.size(), "size"), entries.size());
+      }
+      all.push_back({port, &entries});
+    }
+  }
+  return all;
+}
+
 InputSizes::InputSizes(const Model& model, const LoadOptions& options, SymbolTable& table)
     : model_(model),
       options_(options),
       table_(table),
       has_expressions_(!traits_of(model).symbols_are_plain_names),
       bindings_(options.dims.begin(), options.dims.end()) {
-  for (const auto& [name, number] : options.dims) {
-    if (number < 0) fail("the size {} cannot be negative", in_quotes(name));
-  }
   for (const GraphId entry : model.entry_graphs()) {
     for (const Port& port : ports_of(model, entry, true)) {
       for (const Dim& dim : type_of(model, port).dims) {
@@ -61,46 +111,35 @@ InputSizes::InputSizes(const Model& model, const LoadOptions& options, SymbolTab
       }
     }
   }
-  for (const auto& [name, entries] : options.input_shapes) set_shape(name, entries);
+  for (const GivenShape& given : given_shapes(model, options)) set_shape(given);
 }
 
-void InputSizes::set_shape(const std::string& name, const std::vector<std::string>& entries) {
-  std::vector<std::string_view> names;
-  bool is_found = false;
-  for (const GraphId entry : model_.entry_graphs()) {
-    for (const Port& port : ports_of(model_, entry, true)) {
-      names.push_back(model_[port.value].name);
-      if (names.back() != name) continue;
-      is_found = true;
-      given_shapes_[port.value] = &entries;
-      const Type& type = type_of(model_, port);
-      if (type.ranked && type.dims.size() != entries.size()) {
-        fail("the input {} is {}, so its shape needs {}, not {}", in_quotes(name), to_string(type),
-             counted(type.dims.size(), "size"), entries.size());
-      }
-      for (std::size_t axis = 0; axis < type.dims.size(); ++axis) {
-        const Dim& dim = type.dims[axis];
-        const std::optional<std::int64_t> number = parse_number<std::int64_t>(entries[axis]);
-        if (dim.is_static()) {
-          overrides_file_ = overrides_file_ || number != dim.size;
-        } else if (number && !is_anonymous(dim)) {
-          bind_implied(name, dim.symbol, *number);
-        } else if (!is_anonymous(dim) && dim.symbol != entries[axis]) {
-          overrides_file_ = true;
-        }
-      }
+void InputSizes::set_shape(const GivenShape& given) {
+  given_shapes_[given.input.value] = given.entries;
+  const Value& input = model_[given.input.value];
+  const Type& type = type_of(model_, given.input);
+  for (std::size_t axis = 0; axis < type.dims.size(); ++axis) {
+    const Dim& dim = type.dims[axis];
+    const std::string& entry = (*given.entries)[axis];
+    const std::optional<std::int64_t> number = parse_number<std::int64_t>(entry);
+    if (dim.is_static()) {
+      overrides_file_ = overrides_file_ || number != dim.size;
+    } else if (number) {
+      bind_implied(input.name,
+                   is_anonymous(dim) ? anonymous_name(input, axis) : std::string(dim.symbol),
+                   *number);
+    } else if (!is_anonymous(dim) && dim.symbol != entry) {
+      overrides_file_ = true;
     }
   }
-  if (!is_found)
-    fail("the model has no input {}; {}", in_quotes(name), choices(name, names, "inputs"));
 }
 
 // The other inputs that have this symbol get the same size.
-void InputSizes::bind_implied(const std::string& input, std::string_view symbol,
+void InputSizes::bind_implied(std::string_view input, std::string_view symbol,
                               std::int64_t number) {
   const auto [bound, is_new] = bindings_.emplace(symbol, number);
   if (bound->second == number) return;
-  if (options_.dims.contains(bound->first) || has_expressions_) {
+  if (options_.dims.contains(bound->first)) {
     fail("the shape of {} makes {} {}, but it is also given as {}", in_quotes(input),
          in_quotes(symbol), number, bound->second);
   }
@@ -158,16 +197,6 @@ Size InputSizes::inner_size(std::string_view text) {
   const auto symbol = [&](std::string_view name) { return named(name, SymbolKind::data_size); };
   const Size parsed = parse_size(text, symbol);
   return parsed.is_known() || has_expressions_ ? parsed : symbol(text);
-}
-
-void InputSizes::require_known_names(const std::set<std::string, std::less<>>& others) const {
-  for (const auto& [name, number] : options_.dims) {
-    if (names_.contains(name) || others.contains(name)) continue;
-    std::vector<std::string_view> all(names_.begin(), names_.end());
-    all.insert(all.end(), others.begin(), others.end());
-    fail("the model has no symbolic size {}; {}", in_quotes(name),
-         choices(name, all, "symbolic sizes"));
-  }
 }
 
 }  // namespace irlens::shapes

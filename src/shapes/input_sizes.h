@@ -17,8 +17,32 @@
 
 namespace irlens::shapes {
 
+constexpr std::string_view kNoShapeRules =
+    "this format does not say how its dynamic sizes depend on each other, so bind them in the "
+    "model that it was made from";
+
+/// The names that `dims` and `input_shapes` can use, in one model or in two that are compared.
+struct SizeNames {
+  void add_inputs(const Model& model);
+  /// Throws Error, with suggestions, if the options use another name. `owner_has` starts the
+  /// message, as in "the model has no".
+  void require_all(const LoadOptions& options, std::string_view owner_has) const;
+
+  std::set<std::string, std::less<>> symbols;
+  std::set<std::string, std::less<>> inputs;
+  bool has_nameless_sizes = false;  ///< An input has a dynamic size that cannot be bound.
+};
+
+struct GivenShape {
+  Port input;
+  const std::vector<std::string>* entries = nullptr;
+};
+
+/// The inputs that `input_shapes` names. Throws Error if a shape has another rank than its input.
+std::vector<GivenShape> given_shapes(const Model& model, const LoadOptions& options);
+
 /// The sizes of a model's inputs: what the file states, with the user's `dims` and `input_shapes`
-/// applied. Throws Error if those name no input or do not fit it.
+/// applied. Throws Error if those do not fit.
 class InputSizes {
  public:
   using Bindings = std::map<std::string, std::int64_t, std::less<>>;
@@ -35,13 +59,12 @@ class InputSizes {
   /// sizes are then out of date.
   bool overrides_file() const { return overrides_file_; }
   const Bindings& bindings() const { return bindings_; }
-  /// Throws Error, with suggestions, if the user has bound a name that is neither the file's nor
-  /// one of these.
-  void require_known_names(const std::set<std::string, std::less<>>& others) const;
+  /// The symbols that have been met so far, bound or not.
+  const std::set<std::string, std::less<>>& names() const { return names_; }
 
  private:
-  void set_shape(const std::string& name, const std::vector<std::string>& entries);
-  void bind_implied(const std::string& input, std::string_view symbol, std::int64_t number);
+  void set_shape(const GivenShape& given);
+  void bind_implied(std::string_view input, std::string_view symbol, std::int64_t number);
   Size named(std::string_view name, SymbolKind kind);
   Size input_size(std::string_view text);
 

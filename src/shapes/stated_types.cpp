@@ -25,6 +25,10 @@ Inferred StatedTypes::inferred_from(const Type& type) {
 }
 
 std::optional<StatedTypes::Mismatch> StatedTypes::complete(Inferred& inferred, const Value& value) {
+  if (examples_ != nullptr) {
+    examples_->complete(inferred, value);
+    return std::nullopt;
+  }
   const Type& stated = value.type;
   if (!stated.known() || value.type_inferred) return std::nullopt;
   const bool trusts_sizes = !inputs_.overrides_file();

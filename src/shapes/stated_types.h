@@ -7,6 +7,7 @@
 
 #include "dialects/shapes/inferred.h"
 #include "irlens/model.h"
+#include "shapes/example_sizes.h"
 #include "shapes/input_sizes.h"
 
 namespace irlens::shapes {
@@ -19,7 +20,9 @@ class StatedTypes {
     bool is_certain = true;  ///< False if the two agree for some values of the symbols.
   };
 
-  explicit StatedTypes(InputSizes& inputs) : inputs_(inputs) {}
+  /// `examples` is for a format whose stated sizes may be out of date without being a fault.
+  explicit StatedTypes(InputSizes& inputs, ExampleSizes* examples = nullptr)
+      : inputs_(inputs), examples_(examples) {}
 
   /// Fills the gaps in an inferred type from what the file states. Where the two disagree, the
   /// inferred one stays, since that is what a run gives.
@@ -31,6 +34,7 @@ class StatedTypes {
 
  private:
   InputSizes& inputs_;
+  ExampleSizes* examples_;
   std::unordered_map<std::string_view, Size> sizes_by_text_;
 };
 

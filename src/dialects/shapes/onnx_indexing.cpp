@@ -64,33 +64,11 @@ void follow_slice(ShapeCall& call, const Sizes& starts, const Sizes& steps) {
 }
 
 void slice(ShapeCall& call) {
-  const Inferred& x = call.input();
-  if (!x.is_ranked) return;
+  if (!call.input().is_ranked) return;
   const std::optional<Sizes> starts = call.sizes("starts", 1);
   const std::optional<Sizes> ends = call.sizes("ends", 2);
   std::optional<Integers> axes = call.integers("axes", 3);
-  std::optional<Sizes> steps = call.sizes("steps", 4);
-  if (!starts || !ends || !axes || !steps) return call.set_dims(Sizes(x.dims.size()));
-  if (axes->empty()) {
-    axes->resize(starts->size());
-    std::iota(axes->begin(), axes->end(), 0);
-  }
-  if (steps->empty()) steps->assign(starts->size(), 1);
-  for (const std::size_t count : {ends->size(), axes->size(), steps->size()})
-    call.agree(starts->size(), count, "the lengths of starts, ends, axes and steps");
-
-  Sizes dims = x.dims;
-  Sizes first(dims.size(), 0);
-  Sizes stride(dims.size(), 1);
-  for (std::size_t i = 0; i < axes->size(); ++i) {
-    const std::size_t axis = call.axis((*axes)[i], x.rank());
-    const Run run = sliced(x.dims[axis], (*starts)[i], (*ends)[i], (*steps)[i]);
-    dims[axis] = run.count;
-    first[axis] = run.start;
-    stride[axis] = (*steps)[i];
-  }
-  call.set_dims(std::move(dims));
-  follow_slice(call, first, stride);
+  set_slice(call, starts, ends, std::move(axes), call.sizes("steps", 4));
 }
 
 // Without given sizes the parts are equal, but since opset 18 the last may be smaller.
@@ -326,6 +304,33 @@ void set_concat(ShapeCall& call, const std::vector<const Inferred*>& parts, std:
     }
   }
   call.set_dims(std::move(dims));
+}
+
+void set_slice(ShapeCall& call, const std::optional<Sizes>& starts,
+               const std::optional<Sizes>& ends, std::optional<Integers> axes,
+               std::optional<Sizes> steps) {
+  const Inferred& x = call.input();
+  if (!starts || !ends || !axes || !steps) return call.set_dims(Sizes(x.dims.size()));
+  if (axes->empty()) {
+    axes->resize(starts->size());
+    std::iota(axes->begin(), axes->end(), 0);
+  }
+  if (steps->empty()) steps->assign(starts->size(), 1);
+  for (const std::size_t count : {ends->size(), axes->size(), steps->size()})
+    call.agree(starts->size(), count, "the lengths of starts, ends, axes and steps");
+
+  Sizes dims = x.dims;
+  Sizes first(dims.size(), 0);
+  Sizes stride(dims.size(), 1);
+  for (std::size_t i = 0; i < axes->size(); ++i) {
+    const std::size_t axis = call.axis((*axes)[i], x.rank());
+    const Run run = sliced(x.dims[axis], (*starts)[i], (*ends)[i], (*steps)[i]);
+    dims[axis] = run.count;
+    first[axis] = run.start;
+    stride[axis] = (*steps)[i];
+  }
+  call.set_dims(std::move(dims));
+  follow_slice(call, first, stride);
 }
 
 void set_gather(ShapeCall& call, std::int64_t axis) {

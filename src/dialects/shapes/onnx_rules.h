@@ -44,6 +44,10 @@ void set_global_pool(ShapeCall& call, Channels channels);
 void grid_sample(ShapeCall& call);
 
 void set_concat(ShapeCall& call, const std::vector<const Inferred*>& parts, std::int64_t axis);
+/// Without axes it cuts the first ones, and without steps it takes every element.
+void set_slice(ShapeCall& call, const std::optional<Sizes>& starts,
+               const std::optional<Sizes>& ends, std::optional<Integers> axes,
+               std::optional<Sizes> steps);
 void set_gather(ShapeCall& call, std::int64_t axis);
 void set_reduced(ShapeCall& call, const std::optional<Integers>& axes);
 void set_unsqueezed(ShapeCall& call, const std::optional<Integers>& axes);
