@@ -8,17 +8,20 @@ import ast
 import json
 import math
 import operator
+import statistics
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from compare import BENCH, IRLENS, Bench, duration, print_heading, print_row
+from irlens import load
 from shape_oracle import Run, Shapes, Truth, observe
 
 PEERS = ["onnx", "onnxruntime", "onnx-shape-inference"]
@@ -243,14 +246,19 @@ def print_counts(program: Path, models: list[Path], limit: int) -> None:
 
 
 def print_times(program: Path, models: list[Path], bench: Bench) -> None:
-    print_heading("Model", "irlens", *PEERS, "Ratio")
+    print_heading(
+        "Model", "`irlens.load`", "`irlens show`", *PEERS, "Ratio, call", "Ratio, process"
+    )
     for model in models:
-        seconds = bench.must_time([program, "show", model])
+        ours = [
+            statistics.median(timeit.repeat(partial(load, model), number=1, repeat=9)),
+            bench.must_time([program, "show", model]),
+        ]
         results = {peer: peer_result(peer, model, bench.limit) for peer in PEERS}
         symbolic = (results[peer] for peer in SYMBOLIC_PEERS)
         times = [each["seconds"] for each in symbolic if "seconds" in each and not each["error"]]
-        ratio = f"{min(times) / seconds:.0f}×" if times else "–"
-        print_row(model.stem, duration(seconds), *map(peer_time, results.values()), ratio)
+        ratios = [f"{min(times) / seconds:.0f}×" if times else "–" for seconds in ours]
+        print_row(model.stem, *map(duration, ours), *map(peer_time, results.values()), *ratios)
 
 
 def main() -> None:

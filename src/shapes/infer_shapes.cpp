@@ -48,6 +48,7 @@ class ShapePass {
   std::vector<Inferred> entry_inputs(GraphId entry);
   std::span<const Dim> current_dims(const Value& value, const Inferred& inferred);
   void set_type(ValueId id, const Inferred& inferred);
+  void bind_stated_type(ValueId id, const Type& bound);
   void report(const std::vector<Finding>& findings);
   void update_ports(GraphId graph);
 
@@ -110,12 +111,23 @@ void ShapePass::set_type(ValueId id, const Inferred& inferred) {
   Type stated = model_[id].type;
   if (binds_sizes(options_)) stated.dims = current_dims(model_[id], inferred);
   const Type type = writer_.merged(inferred, stated);
-  if (!is_unchanged(type, model_[id].type)) builder_.set_inferred_type(id, type);
+  if (is_unchanged(type, model_[id].type)) return;
+  if (binds_sizes(options_)) bind_stated_type(id, type);
+  builder_.set_inferred_type(id, type);
 }
 
-bool is_given_by_caller(const Model& model, const Value& value) {
-  return value.tensor != TensorId::none ||
-         (value.kind == Value::Kind::input && model[value.graph].role == Graph::Role::entry);
+// `diff` compares stated types, in which a bound size has to count as its number.
+void ShapePass::bind_stated_type(ValueId id, const Type& bound) {
+  Type stated = stated_type(model_, id);
+  if (!stated.ranked || stated.dims.size() != bound.dims.size()) return;
+  std::vector<Dim> dims(stated.dims.begin(), stated.dims.end());
+  for (std::size_t i = 0; i < dims.size(); ++i) {
+    if (bound.dims[i].is_static() && (!dims[i].is_static() || inputs_.overrides_file()))
+      dims[i] = bound.dims[i];
+  }
+  stated.dims = builder_.copy(dims);
+  builder_[id].type = stated;
+  builder_[id].type_inferred = false;
 }
 
 void ShapePass::infer() {

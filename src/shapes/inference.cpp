@@ -157,17 +157,16 @@ void Inference::infer_node(NodeId id) {
   if (!has_conflict) name_data_sizes(id, call, results);
 
   bool has_data = false;
-  bool follows_contradiction = has_conflict;
+  State state = has_conflict ? State::contradicted : State::set;
   for_each_input(node, [&](ValueId operand) {
     has_data = has_data || varies_with_data(values_[row(operand)]);
-    follows_contradiction = follows_contradiction || states_[row(operand)] == State::contradicted;
+    state = std::max(state, states_[row(operand)]);
   });
   has_data = (has_data && !operators_.reads_only_shapes(node)) || operators_.is_random(node);
   for (std::size_t i = 0; i < results.size(); ++i) {
     drop_unknown_elements(results[i]);
     results[i].depends_on_data = has_data && !has_known_elements(results[i]);
-    if (node.outputs[i] != ValueId::none)
-      define(node.outputs[i], std::move(results[i]), follows_contradiction);
+    if (node.outputs[i] != ValueId::none) define(node.outputs[i], std::move(results[i]), state);
   }
 }
 
@@ -200,27 +199,30 @@ void Inference::name_data_sizes(NodeId id, const ShapeCall& call, std::span<Infe
   }
 }
 
-void Inference::define(ValueId id, Inferred inferred, bool follows_contradiction) {
+// After one mismatch, whatever the file states further on is likely to be as outdated. It fills no
+// gap from then on, and only a worse mismatch is reported.
+Inference::State Inference::compare_with_file(const Value& value, Inferred& inferred, State state) {
+  if (state == State::contradicted) return state;
+  std::optional<Inferred> copy;
+  std::optional<StatedTypes::Mismatch> mismatch =
+      stated_.complete(state == State::set ? inferred : copy.emplace(inferred), value);
+  if (!mismatch || (state == State::restricted && !mismatch->is_certain)) return state;
+  const NodeId node = value.producer != NodeId::none ? value.producer : model_[value.graph].parent;
+  findings_.push_back(
+      {mismatch->is_certain ? Finding::Kind::contradiction : Finding::Kind::restriction, node,
+       std::move(mismatch->message)});
+  return mismatch->is_certain ? State::contradicted : State::restricted;
+}
+
+void Inference::define(ValueId id, Inferred inferred, State state) {
   const Value& value = model_[id];
-  const bool is_entry_input =
-      value.kind == Value::Kind::input && model_[value.graph].role == Graph::Role::entry;
-  // After one contradiction, whatever the file states further on is likely to be as outdated.
-  if (!follows_contradiction && !is_entry_input && value.tensor == TensorId::none) {
-    if (std::optional<StatedTypes::Mismatch> mismatch = stated_.complete(inferred, value)) {
-      const NodeId node =
-          value.producer != NodeId::none ? value.producer : model_[value.graph].parent;
-      findings_.push_back(
-          {mismatch->is_certain ? Finding::Kind::contradiction : Finding::Kind::restriction, node,
-           std::move(mismatch->message)});
-      follows_contradiction = true;
-    }
-  }
+  if (!is_given_by_caller(model_, value)) state = compare_with_file(value, inferred, state);
   if (frame_.function != GraphId::none) {
     const auto [merged, is_first] = in_all_calls_.try_emplace(id, inferred.type());
     if (!is_first) merged->second = common_type(merged->second, inferred);
   }
   values_[row(id)] = std::move(inferred);
-  states_[row(id)] = follows_contradiction ? State::contradicted : State::set;
+  states_[row(id)] = state;
 }
 
 }  // namespace irlens::shapes

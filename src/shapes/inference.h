@@ -54,14 +54,16 @@ class Inference {
     Attributes arguments;
     unsigned depth = 0;
   };
-  enum class State : std::uint8_t { unreached, absent, set, contradicted };
+  /// The last two are for a value at or after a stated type that does not hold, or not always.
+  enum class State : std::uint8_t { unreached, absent, set, restricted, contradicted };
 
   /// Returns the graph's results. An input that is missing is an optional one that is left out.
   std::vector<Inferred> infer_graph(GraphId id, std::vector<std::optional<Inferred>> inputs);
   void infer_node(NodeId id);
   void apply_rule(ShapeCall& call);
   void name_data_sizes(NodeId id, const ShapeCall& call, std::span<Inferred> results);
-  void define(ValueId id, Inferred inferred, bool follows_contradiction = false);
+  void define(ValueId id, Inferred inferred, State state = State::set);
+  State compare_with_file(const Value& value, Inferred& inferred, State state);
   std::span<const NodeId> order_of(GraphId id) const;
   std::int64_t opset_of(const Node& node);
 

@@ -12,6 +12,15 @@
 
 namespace irlens::shapes {
 
+inline bool is_entry_input(const Model& model, const Value& value) {
+  return value.kind == Value::Kind::input && model[value.graph].role == Graph::Role::entry;
+}
+
+/// Whether the value's type is a premise of inference, and not a result.
+inline bool is_given_by_caller(const Model& model, const Value& value) {
+  return value.tensor != TensorId::none || is_entry_input(model, value);
+}
+
 /// Brings the types that a file states together with those that inference finds.
 class StatedTypes {
  public:

@@ -10,19 +10,16 @@
 #include "model/names.h"
 #include "model/storage.h"
 #include "shapes/input_sizes.h"
+#include "shapes/stated_types.h"
 
 namespace irlens {
 namespace {
-
-bool is_entry_input(const Model& model, const Value& value) {
-  return value.kind == Value::Kind::input && model[value.graph].role == Graph::Role::entry;
-}
 
 bool is_resolved(const Model& model, ValueId id) {
   if (id == ValueId::none) return true;
   // Inference gives a symbol to each size of an input.
   return has_resolved_shape(model[id].type) ||
-         (model[id].type.ranked && is_entry_input(model, model[id]));
+         (model[id].type.ranked && shapes::is_entry_input(model, model[id]));
 }
 
 std::string reason_at(const Model& model, NodeId id) {

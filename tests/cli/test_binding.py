@@ -143,12 +143,13 @@ def test_tflite_names_the_node_that_a_size_does_not_fit():
 
 
 def test_an_input_is_found_by_its_name_in_the_signature():
-    text = output("show", FIXTURES / "tflite/control.tflite", "--input-shape=rows:[5,2]")
+    path = FIXTURES / "tflite/control.tflite"
+    text = output("show", path, "--graph=double", "--input-shape=rows:[5,2]")
     assert "[5,2]" in text
 
 
 def test_bound_sizes_give_macs():
-    one, three = (stats(TEXT, f"--input-shape=tokens:[{n},4]")["total"]["macs"] for n in (1, 3))
+    one, three = (stats(TEXT, f"--input-shape=tokens:[{n},4]")["macs"] for n in (1, 3))
     assert three == 3 * one == 3 * (4 * 8 * 24 + 2 * 2 * 4 * 4 * 4)
 
 

@@ -106,6 +106,36 @@ def test_a_restriction_does_not_hide_a_fault_of_the_same_node(model):
     assert "the file states float32[1,13]" in output("check", path, code=1)
 
 
+def test_a_restriction_does_not_hide_a_later_fault(model):
+    text = """(float[batch, 3] x) => (float[1, 4] z) <float[1, 3] a, float[1, 3] b> {
+      a = Relu(x) b = Neg(a) z = Abs(b)
+    }"""
+    restriction, fault = warnings(model(text))
+    assert restriction.startswith("#0 Relu")
+    assert fault.startswith("#2 Abs: the file states float32[1,4]")
+    run("check", model(text), code=1)
+
+
+def test_a_range_uses_what_later_nodes_show_about_its_limit(model):
+    text = """(float[1, 1, n] x, float[1, 1, 5] w) => (y) <int64 zero = {0}, int64 one = {1},
+        int64 two = {2}, int64 five = {5}> {
+      shape = Shape(x)
+      size = Gather(shape, two)
+      rest = Sub(size, five)
+      half = Div(rest, two)
+      count = Add(half, one)
+      c = Conv <strides = [2]> (x, w)
+      y = Range(zero, count, one)
+    }"""
+    found = shapes(model(text))
+    assert found["y"] == found["c"][2:]
+
+
+def test_an_unused_result_of_an_unknown_operator_leaves_the_peak_open(model):
+    path = model("(float[4] x) => (float[4] y) { y, unused = custom.Two(x) }")
+    assert stats(path)["peak_bytes"] is None
+
+
 def test_a_conflict_has_its_source_line():
     (graph_input,) = onnx.load(EXAMPLE).graph.input
     sizes = [dim.dim_value for dim in graph_input.type.tensor_type.shape.dim]
@@ -190,5 +220,5 @@ def test_the_symbols_of_an_exported_program_are_bound():
     path = FIXTURES / "pt2/reshaper.pt2"
     for option in (("--dim", "s77=4"), ("--input-shape", "x:[4,4]")):
         assert "Outputs masked_fill float32[9,2]" in lines(path, *option)
-    assert "only bind its symbols" in error(path, "--input-shape", "x:[4,5]")
-    assert "cannot be bound" in error(FIXTURES / "executorch/reshaper.pte", "--dim", "n=4")
+    assert "axis 1 is fixed" in error(path, "--input-shape", "x:[4,5]")
+    assert "made from" in error(FIXTURES / "executorch/reshaper.pte", "--dim", "n=4")

@@ -75,7 +75,6 @@ def test_every_size_is_that_of_a_run(program, source, shapes):
         ({"x": [9, 3, 16, 20]}, "range constraints"),
         ({"even": [130]}, "range constraints"),
         ({"longer": [3]}, "range constraints"),
-        ({"even": [7]}, "cannot be 7"),
     ],
 )
 def test_what_pytorch_refuses_is_refused(program, source, shapes, message):
@@ -84,3 +83,8 @@ def test_what_pytorch_refuses_is_refused(program, source, shapes, message):
         program.module()(*map(torch.ones, inputs.values()))
     with pytest.raises(irlens.Error, match=message):
         irlens.load(source, input_shape=shapes)
+
+
+def test_a_size_that_no_symbol_gives_is_refused(source):
+    with pytest.raises(irlens.Error, match="cannot be 7"):
+        irlens.load(source, input_shape={"even": [7]})

@@ -11,11 +11,12 @@
 
 namespace irlens {
 
-MacsFormula::MacsFormula(const Model& model, const Selection& selection) {
+MacsFormula::MacsFormula(const Model& model, const Selection& selection,
+                         const std::vector<Gap>& gaps) {
+  const auto is_about_shapes = [](const Gap& gap) { return gap.cause == Gap::Cause::shapes; };
+  if (std::ranges::none_of(gaps, is_about_shapes)) return;
   const Operators operators(model);
   const Workload workload(model, operators, selection, counted_entries(model, selection));
-  const auto is_about_shapes = [](const Gap& gap) { return gap.cause == Gap::Cause::shapes; };
-  if (std::ranges::none_of(workload.gaps(), is_about_shapes)) return;
   is_whole =
       workload.gaps().size() == 1 &&
       std::ranges::count(model.diagnostics(), Diagnostic::Kind::incomplete, &Diagnostic::kind) == 0;

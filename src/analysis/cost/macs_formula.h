@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/cost/gap.h"
 #include "irlens/model.h"
 #include "irlens/selection.h"
 
@@ -10,8 +11,8 @@ namespace irlens {
 
 /// The MACs of a model with symbolic sizes, as an expression over those.
 struct MacsFormula {
-  MacsFormula() = default;
-  MacsFormula(const Model& model, const Selection& selection);
+  /// `gaps` is what the count in numbers lacks.
+  MacsFormula(const Model& model, const Selection& selection, const std::vector<Gap>& gaps);
 
   /// In Python's syntax. Empty if the MACs have no symbolic part that irlens can express.
   std::string text;

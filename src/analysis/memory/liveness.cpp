@@ -273,7 +273,8 @@ void Liveness::Walk::add_results(const Node& node, const std::vector<ResultStora
       continue;
     } else if (!has_place && i < passed_through.size() && passed_through[i] != ValueId::none) {
       add_view_or_copy(id, passed_through[i]);
-    } else if (!type.known() && model_.users(id).empty() && !all_.is_returned_[row(id)]) {
+    } else if (!type.known() && model_.users(id).empty() && !all_.is_returned_[row(id)] &&
+               all_.operators_.is_known(node)) {
       define(id, Timeline::kNothing);  // Such as the `None` of an assertion.
     } else {
       define(id, allocate(id, type, Buffer::Kind::activation));

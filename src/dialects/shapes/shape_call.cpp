@@ -75,7 +75,10 @@ std::optional<Sizes> ShapeCall::sizes(std::size_t i) {
 
 Element ShapeCall::scalar(std::size_t i) {
   const Elements* known = elements(i);
-  return known != nullptr && known->size() == 1 ? known->front() : Element();
+  if (known == nullptr || known->size() != 1) return {};
+  Element element = known->front();
+  element.numerator = refined(element.numerator);
+  return element;
 }
 
 const AttributeValue* ShapeCall::attribute(std::string_view name) const {

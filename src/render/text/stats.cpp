@@ -127,11 +127,6 @@ void write_gaps(JsonWriter& json, const Model& model, const std::vector<Gap>& ga
   });
 }
 
-MacsFormula formula_for(const Model& model, const Statistics& statistics,
-                        const Selection& selection) {
-  return statistics.work_gaps.empty() ? MacsFormula() : MacsFormula(model, selection);
-}
-
 }  // namespace
 
 std::string stats(const Model& model, const PrintOptions& options) {
@@ -145,7 +140,7 @@ std::string stats(const Model& model, const PrintOptions& options) {
   if (const std::string why = why_inference_stopped(model);
       !why.empty() && out.find(why) == std::string::npos)
     write_footnote(out, concat("Some shapes are unknown: ", why, '.'), options.colour);
-  if (const MacsFormula formula = formula_for(model, statistics, options.selection);
+  if (const MacsFormula formula(model, options.selection, statistics.work_gaps);
       !formula.text.empty()) {
     append(out, "\nMACs = ", printable(formula.text), formula.is_whole ? "\n" : " + ?\n");
     write_footnote(out, concat("For numbers, give ", render::dim_options(formula.symbols), '.'),
@@ -191,7 +186,7 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
     json.field("parameters", statistics.parameters.elements);
     json.field("parameter_bytes", statistics.parameters.bytes);
     if (!statistics.variant.empty()) json.field("counted", statistics.variant);
-    if (const MacsFormula formula = formula_for(model, statistics, options.selection);
+    if (const MacsFormula formula(model, options.selection, statistics.work_gaps);
         !formula.text.empty()) {
       json.field("macs_formula", formula.text);
       json.field("macs_formula_is_whole", formula.is_whole);

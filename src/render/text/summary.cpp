@@ -44,8 +44,7 @@ void add_figures(Table& table, const Model& model, const Statistics& statistics,
   table.add({"Parameters", or_zero(render::partial_figure(sizes(statistics.parameters),
                                                           statistics.weight_gaps.empty()))});
   if (statistics.constants.tensors > 0) table.add({"Constants", sizes(statistics.constants)});
-  const MacsFormula formula =
-      statistics.work_gaps.empty() ? MacsFormula() : MacsFormula(model, selection);
+  const MacsFormula formula(model, selection, statistics.work_gaps);
   const bool shows_formula =
       formula.is_whole && !formula.text.empty() && formula.text.size() <= kLongestFormula;
   table.add({"MACs", shows_formula ? printable(formula.text)
