@@ -92,7 +92,9 @@ void add_live_tensors(Finding& finding, const Model& model, const Lifetimes& lif
   for (const Buffer* buffer : lifetimes.at_peak()) {
     const std::uint64_t bytes = buffer->bytes.value_or(0);
     if (bytes == 0) continue;
-    std::string what = "scratch memory";
+    const bool is_inside = buffer->kind == Buffer::Kind::scratch &&
+                           model[buffer->node].kind != Node::Kind::delegate_call;
+    std::string what = is_inside ? "the subgraph" : "scratch memory";
     if (buffer->value != ValueId::none) {
       const Value& value = model[buffer->value];
       what = concat(quoted_name(value), ' ', printable(to_string(value.type)));

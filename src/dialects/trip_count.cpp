@@ -9,6 +9,7 @@
 #include "model/attribute_lookup.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
+#include "model/storage.h"
 
 namespace irlens {
 namespace {
@@ -37,6 +38,12 @@ Trips while_trips(const Model& model, const Node& node, std::size_t which) {
   return trips && which == test ? *trips + 1 : trips;
 }
 
+std::optional<std::int64_t> inferred_number(const Model& model, ValueId id) {
+  const auto& numbers = Storage::of(model).control_numbers;
+  const auto found = numbers.find(id);
+  return found == numbers.end() ? std::nullopt : std::optional(found->second);
+}
+
 // ONNX may leave out the limit or the first condition.
 Trips for_trips(const Model& model, const Node& node) {
   const auto results = model[node.subgraphs[0].graph].outputs;
@@ -44,7 +51,8 @@ Trips for_trips(const Model& model, const Node& node) {
   LoopCounter counter(model, node, 0);
   std::uint64_t most = LoopCounter::kNever;
   if (node.inputs[0].value != ValueId::none) {
-    const auto limit = counter.fixed_number(node.inputs[0].value);
+    auto limit = inferred_number(model, node.inputs[0].value);
+    if (!limit) limit = counter.fixed_number(node.inputs[0].value);
     if (!limit) return std::nullopt;
     if (*limit <= 0) return 0;
     most = static_cast<std::uint64_t>(*limit);
@@ -112,6 +120,11 @@ Trips trip_count(const Model& model, const Node& node, std::size_t which) {
   const Control control = control_of(model, node);
   if (control == Control::call) return 1;
   if (control == Control::mention) return 0;
+  if (node.op == "If" && !node.inputs.empty()) {
+    const auto condition = inferred_number(model, node.inputs[0].value);
+    if (condition)
+      return (*condition != 0) == (node.subgraphs[which].name == "then_branch") ? 1 : 0;
+  }
   if (control == Control::while_loop) return while_trips(model, node, which);
   if (node.subgraphs.size() != 1) return std::nullopt;
   if (control == Control::for_loop) return for_trips(model, node);

@@ -8,7 +8,7 @@
 
 namespace irlens {
 
-/// How often one run of `node` runs `node.subgraphs[which]`. Empty for a branch, and wherever the
+/// How often one run of `node` runs `node.subgraphs[which]`. Empty wherever the
 /// answer depends on data or irlens cannot prove it.
 std::optional<std::uint64_t> trip_count(const Model& model, const Node& node, std::size_t which);
 

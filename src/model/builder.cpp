@@ -40,6 +40,7 @@ Builder::Builder(Model finished) : model_(std::move(finished)), is_restored_(tru
   own->sources = own->older->sources;
   own->tensor_data = own->older->tensor_data;
   own->file = own->older->file;
+  own->control_numbers = own->older->control_numbers;
   own->stated_types = own->older->stated_types;
 }
 
@@ -102,6 +103,10 @@ void Builder::set_inferred_type(ValueId id, const Type& type) {
   if (value.type.known() && !value.type_inferred) model_.storage_->stated_types[id] = value.type;
   value.type = type;
   value.type_inferred = true;
+}
+
+void Builder::set_control_number(ValueId id, std::int64_t number) {
+  model_.storage_->control_numbers[id] = number;
 }
 
 ScopeId Builder::scope(ScopeId parent, std::string_view name, std::string_view class_name) {

@@ -80,6 +80,8 @@ class Builder {
 
   /// Gives a value an inferred type, and remembers the one that the file states.
   void set_inferred_type(ValueId id, const Type& type);
+  /// See Storage::control_numbers.
+  void set_control_number(ValueId id, std::int64_t number);
 
   /// Finds or adds a module scope. It copies the names itself.
   ScopeId scope(ScopeId parent, std::string_view name, std::string_view class_name = {});

@@ -61,6 +61,8 @@ struct Storage {
 
   /// What the file states for the values whose types inference has changed.
   std::unordered_map<ValueId, Type> stated_types;
+  /// The conditions of branches and the limits of loops that inference found to be numbers.
+  std::unordered_map<ValueId, std::int64_t> control_numbers;
 
   static const Storage& of(const Model& model) { return *model.storage_; }
   static const Source* original(const Model& model) { return model.storage_->file.get(); }

@@ -7,11 +7,13 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "dialects/default_inputs.h"
 #include "dialects/format_traits.h"
 #include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/names.h"
 #include "model/source_lines.h"
+#include "model/storage.h"
 #include "shapes/inference.h"
 #include "shapes/substitution.h"
 #include "shapes/type_writer.h"
@@ -49,6 +51,7 @@ class ShapePass {
   std::span<const Dim> current_dims(const Value& value, const Inferred& inferred);
   void set_type(ValueId id, const Inferred& inferred);
   void bind_stated_type(ValueId id, const Type& bound);
+  void note_control_numbers(const Inference& inference);
   void report(const std::vector<Finding>& findings);
   void update_ports(GraphId graph);
 
@@ -139,7 +142,28 @@ void ShapePass::infer() {
     if (!is_given_by_caller(model_, model_[id]))
       set_type(id, inferred != nullptr ? *inferred : unknown);
   }
+  note_control_numbers(inference);
   report(inference.findings());
+}
+
+void ShapePass::note_control_numbers(const Inference& inference) {
+  // Inference uses an input's default, but a caller may pass another number.
+  const auto is_small_default = [&](const Port& port) {
+    const TensorId tensor = model_[port.value].tensor;
+    return tensor != TensorId::none && is_scalar_or_shape(model_[tensor].type);
+  };
+  if (model_.graphs().size() == 1 ||
+      (has_default_inputs(model_) &&
+       std::ranges::any_of(model_[model_.main_graph()].inputs, is_small_default)))
+    return;
+  for (const Node& node : model_.nodes()) {
+    if (node.subgraphs.empty() || node.inputs.empty() || node.inputs[0].value == ValueId::none)
+      continue;
+    const Inferred* found = inference.result(node.inputs[0].value);
+    if (found == nullptr || !found->elements || found->elements->size() != 1) continue;
+    if (const auto number = found->elements->front().integer().number())
+      builder_.set_control_number(node.inputs[0].value, *number);
+  }
 }
 
 // Repeated layers have the same restriction, and a function the same conflict in each call.

@@ -15,6 +15,12 @@
 namespace irlens {
 namespace {
 
+bool was_inferred(const Model& model) {
+  return traits_of(model).supports_shape_inference ||
+         (traits_of(model).operators == OperatorSet::tflite &&
+          std::ranges::any_of(model.values(), &Value::type_inferred));
+}
+
 bool is_resolved(const Model& model, ValueId id) {
   if (id == ValueId::none) return true;
   // Inference gives a symbol to each size of an input.
@@ -25,7 +31,8 @@ bool is_resolved(const Model& model, ValueId id) {
 std::string reason_at(const Model& model, NodeId id) {
   const Node& node = model[id];
   if (!Storage::diagnostics_of(model, id).empty()) return "see the warning about it";
-  if (!node.subgraphs.empty()) return "its subgraphs do not give one shape for each result";
+  if (!node.subgraphs.empty() && traits_of(model).supports_shape_inference)
+    return "its subgraphs do not give one shape for each result";
   if (Operators(model).shape_rule(node) == nullptr)
     return "irlens has no shape rule for that operator";
   for (const Operand& operand : node.inputs) {
@@ -49,7 +56,7 @@ bool has_resolved_shape(const Type& type) {
 }
 
 NodeId where_inference_stopped(const Model& model) {
-  if (!traits_of(model).supports_shape_inference) return NodeId::none;
+  if (!was_inferred(model)) return NodeId::none;
   // A node inside a subgraph counts only if the node that holds the subgraph is affected.
   const auto first_in = [&](GraphId graph) {
     for (const NodeId id : model[graph].nodes) {
@@ -76,7 +83,7 @@ NodeId where_inference_stopped(const Model& model) {
 }
 
 std::string why_inference_stopped(const Model& model) {
-  if (!traits_of(model).supports_shape_inference) return {};
+  if (!was_inferred(model)) return {};
   for (const Port& port : ports_of(model, model.main_graph(), true)) {
     if (!port.type.ranked && port.type.children.empty())
       return concat("the input ", in_quotes(model[port.value].name),

@@ -2,6 +2,7 @@
 
 import numpy as np
 import onnx
+import onnxruntime
 import pytest
 from harness import (
     EXAMPLE,
@@ -222,3 +223,67 @@ def test_the_symbols_of_an_exported_program_are_bound():
         assert "Outputs masked_fill float32[9,2]" in lines(path, *option)
     assert "axis 1 is fixed" in error(path, "--input-shape", "x:[4,5]")
     assert "made from" in error(FIXTURES / "executorch/reshaper.pte", "--dim", "n=4")
+
+
+@pytest.mark.parametrize(
+    ("signature", "body", "good", "bad"),
+    [
+        ("float[3,n,4] x, float[1,8,4] w, float[1,8,2] r, float[1,1,2] h",
+         "y = LSTM <hidden_size = 2> (x, w, r, , , h)", 1, 2),
+        ("float[3,1,n] x, float[1,8,4] w, float[1,8,2] r",
+         "y = LSTM <hidden_size = 2> (x, w, r)", 4, 3),
+        ("float[n,3] x, float[3,4] w, float[2,4] b", "y = Gemm(x, w, b)", 2, 3),
+        ("float[n,3] x", "i = Constant <value_int = 5> () y = Gather(x, i)", 6, 5),
+        ("float[n] x, float[300,2] t",
+         "s = Size(x) z = Constant <value_int = 0> () o = Constant <value_int = 1> ()"
+         " r = Range(z, s, o) y = Gather(t, r)", 300, 301),
+        ("float[2,n] x, float[3] s", "y = LayerNormalization(x, s)", 3, 5),
+        ("float[2,n] x, float[3] s", "y = BatchNormalization(x, s, s, s, s)", 3, 5),
+        ("float[1,1,n,4] x", "y = SpaceToDepth <blocksize = 2> (x)", 4, 5),
+        ("float[1,1,4] x, float[2,1,1] w, float[n] b", "y = Conv(x, w, b)", 2, 4),
+        ("float[4] x, int64[2,1] i, float[n] u", "y = ScatterND(x, i, u)", 2, 3),
+    ],
+)  # fmt: skip
+def test_check_agrees_with_the_runtime_on_frozen_operands(model, signature, body, good, bad):
+    path = model(f"({signature}) => (y) {{ {body} }}")
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(path, options)
+
+    def execute(n):
+        feed = {
+            x.name: np.ones(
+                [n if size == "n" else size for size in x.shape],
+                np.int64 if "int64" in x.type else np.float32,
+            )
+            for x in session.get_inputs()
+        }
+        session.run(None, feed)
+
+    execute(good)
+    run("check", path, f"--dim=n={good}")
+    with pytest.raises(Exception, match="ONNXRuntimeError"):
+        execute(bad)
+    run("check", path, f"--dim=n={bad}", code=1)
+
+
+def test_a_branch_that_the_sizes_rule_out_costs_nothing(model):
+    path = model("""(float[n, 1] x) => (y) <int64 limit = {100}> {
+      size = Size(x)
+      large = Greater(size, limit)
+      y = If(large) <
+        then_branch = t () => (a) { a = Relu(x) },
+        else_branch = e () => (b) { r = Transpose(x) m = MatMul(x, r) b = MatMul(m, x) }>
+    }""")
+    large, small = (stats(path, f"--dim=n={n}") for n in (1000, 10))
+    assert (large["macs"], small["macs"]) == (0, 200)
+    assert large["peak_bytes"] < 3 * 4000
+
+
+def test_a_loop_whose_limit_is_a_size_is_counted(model):
+    path = model("""(float[n, 3] x, float[3, 3] w) => (y) <bool go = {1}> {
+      trips = Size(x)
+      y = Loop(trips, go, x) <body = b (int64 i, bool c, v) => (d, u) {
+        d = Identity(c) u = MatMul(v, w) }>
+    }""")
+    assert stats(path, "--dim=n=2")["macs"] == 6 * 18

@@ -25,6 +25,12 @@ std::string missing_sizes_text(const Model& model, NodeId first) {
   if (traits.shapes_need_detailed_profiling)
     return "a size is dynamic or not stated; build with fixed sizes and detailed profiling";
   if (traits.plans_memory) return "a size is dynamic; export with fixed sizes";
+  const auto is_container = [&](ValueId id) {
+    return id != ValueId::none && !model[id].type.children.empty();
+  };
+  if (first != NodeId::none && traits.supports_shape_inference &&
+      std::ranges::any_of(model[first].outputs, is_container))
+    return "irlens does not count the bytes of a sequence";
   // A graph's input is at no node.
   if (first == NodeId::none || has_symbolic_size(model, model[first]))
     return "a size is symbolic; give it a number with --dim or --input-shape";

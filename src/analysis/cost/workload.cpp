@@ -150,7 +150,8 @@ Amount Workload::add_subgraphs(NodeId id) {
   const Node& node = model_[id];
   const std::size_t first = edges_.size();
   Gap::Cause cause = Gap::Cause::none;
-  const bool is_branch = control_of(model_, node) == Control::branch;
+  const bool is_branch =
+      control_of(model_, node) == Control::branch && !trip_count(model_, node, 0);
   for (std::size_t which = 0; which < node.subgraphs.size(); ++which) {
     const GraphId graph = node.subgraphs[which].graph;
     if (!graphs_[row(graph)].is_costed) {

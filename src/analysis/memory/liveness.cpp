@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "dialects/format_traits.h"
 #include "dialects/subgraph_calls.h"
+#include "dialects/trip_count.h"
 #include "model/dataflow.h"
 #include "model/nesting.h"
 
@@ -322,6 +323,7 @@ std::vector<ValueId> Liveness::Walk::add_subgraphs(NodeId id) {
   std::vector<ValueId> bases(node.outputs.size(), ValueId::none);
   const Inner* largest = nullptr;
   for (std::size_t which = 0; which < node.subgraphs.size(); ++which) {
+    if (control == Control::branch && trip_count(model_, node, which) == 0) continue;
     const Inner* summary = inner(id, which, control);
     if (summary == nullptr) continue;
     if (largest == nullptr || summary->peak_bytes > largest->peak_bytes) largest = summary;

@@ -133,9 +133,26 @@ void concatenate(ShapeCall& call) {
   call.output().elements = std::move(all);
 }
 
+// This is how a sequence that is longer than a table of positions shows.
+void check_indices(ShapeCall& call, const Size& length) {
+  const Inferred& indices = call.input(1);
+  if (indices.depends_on_data || !length.number() || !is_at_least(indices.element_count(), 1))
+    return;
+  const auto& run = indices.progression;
+  const Sizes known =
+      run ? Sizes{run->start, run->start + run->step * (indices.element_count() - 1)}
+          : call.sizes(1).value_or(Sizes());
+  for (const Size& index : known) {
+    if (index.number() && (is_at_least(index, length) || is_at_least(-length - 1, index)))
+      ShapeCall::conflict(concat("index ", index.constant(), " is out of range for ",
+                                 to_string(call.input().dims)));
+  }
+}
+
 void gather(ShapeCall& call) {
   const Inferred& x = call.input();
   set_gather(call, call.integer("axis", 0));
+  check_indices(call, x.dim(call.integer("axis", 0)));
   const std::optional<Sizes> indices = call.output().is_small() ? call.sizes(1) : std::nullopt;
   if (!indices) return;
   const std::size_t axis = call.axis(call.integer("axis", 0), x.rank());
@@ -171,6 +188,8 @@ void gather_elements(ShapeCall& call) {
 // Exporters change one entry of a shape with ScatterND or ScatterElements.
 void scatter(ShapeCall& call) {
   same_shape(call);
+  if (call.node.op == "ScatterND" && call.input(1).rank() > 1)
+    call.agree(call.input(1).dim(0), call.input(2).dim(0), "the numbers of indices and updates");
   const std::string_view reduction = call.text("reduction");
   if (call.input().rank() != 1 || !call.output().is_small() ||
       (!reduction.empty() && reduction != "none"))

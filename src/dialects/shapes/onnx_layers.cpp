@@ -15,7 +15,13 @@ void matmul(ShapeCall& call) {
   set_matrix_product(call, call.input(), call.input(second));
 }
 
-void gemm(ShapeCall& call) { set_gemm(call, call.input(1)); }
+void gemm(ShapeCall& call) {
+  set_gemm(call, call.input(1));
+  for (std::int64_t axis = -std::min(call.input(2).rank(), std::int64_t{2}); axis < 0; ++axis) {
+    if (const Size size = call.input(2).dim(axis); is_at_least(size, 2))
+      call.require_same(call.output().dim(axis), size, "the sizes of the product and of its bias");
+  }
+}
 
 void grouped_matmul(ShapeCall& call) {
   call.set_dims({call.input().dim(0), call.input(2).dim(1),
@@ -91,7 +97,26 @@ void determinant(ShapeCall& call) {
 
 void batch_normalization(ShapeCall& call) {
   same_shape(call);
+  if (call.input().rank() > 1 && call.input(1).rank() == 1)
+    call.agree(call.input().dim(1), call.input(1).dim(0), "the channels and their scales");
   for (std::size_t i = 1; i < call.output_count(); ++i) call.output(i) = call.input(3).type();
+}
+
+void scaled_normalization(ShapeCall& call) {
+  layer_normalization(call);
+  const Inferred& scale = call.input(1);
+  if (scale.rank() == 1 && call.integer("axis", -1) == -1 && is_at_least(scale.dim(0), 2))
+    call.agree(call.input().dim(-1), scale.dim(0), "the normalized size and that of the scale");
+}
+
+// An export often freezes the initial state to the batch size that it was traced with.
+void checked_recurrent_layer(ShapeCall& call) {
+  recurrent_layer(call);
+  call.agree(call.input().dim(2), call.input(1).dim(2), "the sizes of the input and its weights");
+  const std::int64_t batch = call.integer("layout", 0) != 0 ? 0 : 1;
+  for (const std::size_t state : {5, 6})
+    call.require_same(call.input().dim(batch), call.input(state).dim(batch),
+                      "the batch sizes of the input and of the initial state");
 }
 
 // Attention's operands are [batch, heads, length, size], or [batch, length, heads * size].
@@ -146,11 +171,11 @@ constexpr ShapeRow kLayerRows[] = {
     {"Einsum", einsum},
     {"Det", determinant},
     {"BatchNormalization", batch_normalization},
-    {"LayerNormalization", layer_normalization},
-    {"RMSNormalization SimplifiedLayerNormalization", layer_normalization, like_operand(1)},
+    {"LayerNormalization", scaled_normalization},
+    {"RMSNormalization SimplifiedLayerNormalization", scaled_normalization, like_operand(1)},
     {"Attention FlexAttention", attention},
     {"LinearAttention", linear_attention},
-    {"GRU LSTM RNN", recurrent_layer},
+    {"GRU LSTM RNN", checked_recurrent_layer},
     {"NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss", loss},
 };
 

@@ -182,6 +182,11 @@ void depth_to_space(ShapeCall& call) {
 void space_to_depth(ShapeCall& call) {
   const Inferred& x = call.input();
   const Size block = call.size("blocksize");
+  for (const std::int64_t axis : {2, 3}) {
+    if (floor_mod(x.dim(axis), block).number().value_or(0) != 0)
+      ShapeCall::conflict(
+          concat("cannot cut ", to_string(x.dims), " into blocks of ", to_string(block)));
+  }
   call.set_dims(
       {x.dim(0), x.dim(1) * block * block, floor_div(x.dim(2), block), floor_div(x.dim(3), block)});
 }

@@ -80,6 +80,8 @@ std::optional<Sizes> kernel_of(const ShapeCall& call, const Inferred& weights) {
 template <std::size_t weights>
 void convolution(ShapeCall& call) {
   set_convolution(call, call.input(weights), Channels::first);
+  if (call.node.op == "Conv")
+    call.agree(call.input(1).dim(0), call.input(2).dim(0), "the numbers of filters and of biases");
 }
 
 void transposed_convolution(ShapeCall& call) {

@@ -1,6 +1,7 @@
 // Shape rules for the operators that ONNX Runtime fuses a transformer's layers into.
 #include <algorithm>
 
+#include "base/strings.h"
 #include "dialects/shapes/onnx_rules.h"
 
 namespace irlens::dialects::onnx_rules {
@@ -67,6 +68,11 @@ void group_query_attention(ShapeCall& call) {
 
 void embed_layer_normalization(ShapeCall& call) {
   const Inferred& ids = call.input();
+  const Size positions = call.input(3).dim(0);
+  const bool has_position_ids = call.node.op == "EmbedLayerNormalization" && call.has_input(8);
+  if (!has_position_ids && is_at_least(ids.dim(1), positions + 1))
+    ShapeCall::conflict(concat("it has ", to_string(positions), " positions, and the input has ",
+                               to_string(ids.dim(1))));
   call.set_dims({ids.dim(0), ids.dim(1), call.input(2).dim(1)});
   call.set(1, ElementType::int32, {ids.dim(0)});
   call.output(2) = call.output();

@@ -206,6 +206,11 @@ void ShapeCall::require_equal(const Size& a, const Size& b) {
   requirement_ = concat(to_string(variable), " is ", to_string(number));
 }
 
+void ShapeCall::require_same(const Size& a, const Size& b, std::string_view what) {
+  agree(a, b, what);
+  require_equal(a, b);
+}
+
 void ShapeCall::assume_at_least(const Size& size, std::int64_t low) {
   symbols_.table.assume_at_least(size, low);
 }

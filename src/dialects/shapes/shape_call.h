@@ -81,6 +81,8 @@ class ShapeCall {
   Size agree(const Size& a, const Size& b, std::string_view what) const;
   /// Notes that the node runs only if `a == b`, where that ties a symbol to a number.
   void require_equal(const Size& a, const Size& b);
+  /// For an operand that must have this size: a conflict if it cannot, or else a requirement.
+  void require_same(const Size& a, const Size& b, std::string_view what);
   /// Records that the node runs only if `size >= low`.
   void assume_at_least(const Size& size, std::int64_t low);
   [[noreturn]] static void conflict(std::string message);

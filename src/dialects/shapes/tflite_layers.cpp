@@ -70,6 +70,24 @@ void resize(ShapeCall& call) {
   call.set_dims({call.input().dim(0), size[0], size[1], call.input().dim(3)});
 }
 
+// The state is a variable of a fixed size, which fixes the batch size too.
+template <std::size_t weights, std::size_t recurrent_weights, std::size_t state>
+void sequence_layer(ShapeCall& call) {
+  const Inferred& x = call.input();
+  const Size units = call.input(recurrent_weights).dim(1);
+  call.agree(x.dim(-1), call.input(weights).dim(1), "the sizes of the input and its weights");
+  call.agree(x.dim(is_set(call, "time_major") ? 1 : 0), call.input(state).dim(0),
+             "the batch sizes of the input and of the state");
+  onnx_rules::set_last_dim(call, units);
+}
+
+void svdf(ShapeCall& call) {
+  const Inferred& x = call.input();
+  call.agree(x.dim(1), call.input(1).dim(1), "the sizes of the input and its weights");
+  call.agree(x.dim(0), call.input(4).dim(0), "the batch sizes of the input and of the state");
+  call.set_dims({x.dim(0), floor_div(call.input(1).dim(0), call.size("rank"))});
+}
+
 void fully_connected(ShapeCall& call) {
   const Inferred& x = call.input();
   const Size units = call.input(1).dim(0);
@@ -125,10 +143,9 @@ constexpr ShapeRow kLayerRows[] = {
     {"RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR", resize},
     {"FULLY_CONNECTED", fully_connected},
     {"BATCH_MATMUL", batch_matmul},
-    {"UNIDIRECTIONAL_SEQUENCE_LSTM",
-     [](ShapeCall& call) { onnx_rules::set_last_dim(call, call.input(8).dim(1)); }},
-    {"UNIDIRECTIONAL_SEQUENCE_RNN",
-     [](ShapeCall& call) { onnx_rules::set_last_dim(call, call.input(1).dim(0)); }},
+    {"UNIDIRECTIONAL_SEQUENCE_LSTM", sequence_layer<4, 8, 18>},
+    {"UNIDIRECTIONAL_SEQUENCE_RNN", sequence_layer<1, 2, 4>},
+    {"SVDF", svdf},
     {"ARG_MAX ARG_MIN MEAN REDUCE_ALL REDUCE_ANY",
      [](ShapeCall& call) { reduce(call, "ReduceMean"); }},
     {"REDUCE_MAX", [](ShapeCall& call) { reduce(call, "ReduceMax"); }},

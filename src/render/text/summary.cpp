@@ -45,10 +45,11 @@ void add_figures(Table& table, const Model& model, const Statistics& statistics,
                                                           statistics.weight_gaps.empty()))});
   if (statistics.constants.tensors > 0) table.add({"Constants", sizes(statistics.constants)});
   const MacsFormula formula(model, selection, statistics.work_gaps);
-  const bool shows_formula =
-      formula.is_whole && !formula.text.empty() && formula.text.size() <= kLongestFormula;
-  table.add({"MACs", shows_formula ? printable(formula.text)
-                                   : or_zero(render::macs_figure(statistics.total))});
+  const bool shows_formula = formula.is_whole && !formula.text.empty();
+  table.add({"MACs", !shows_formula ? or_zero(render::macs_figure(statistics.total))
+                     : formula.text.size() <= kLongestFormula
+                         ? printable(formula.text)
+                         : "a long formula, which `irlens stats` prints"});
   if (!formula.text.empty())
     table.add({"", concat("For a number, give ", render::dim_options(formula.symbols))});
   if (!statistics.weight_gaps.empty() || (!statistics.work_gaps.empty() && !shows_formula))
