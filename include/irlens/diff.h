@@ -59,7 +59,8 @@ struct WeightChange {
   std::uint64_t elements = 0;
 };
 
-/// Nodes of the first model, and those that they are in the second.
+/// Nodes of the first model, and those that they are in the second. Where the models delegate
+/// different parts, they may be nodes inside a delegate's payload.
 struct Pair {
   enum class Change : std::uint8_t { same, changed, fused, split };
 
@@ -69,6 +70,11 @@ struct Pair {
   std::string_view found_by;  ///< One of the words that docs/diff.md lists.
   std::vector<Difference> differences;
   bool is_propagated = false;  ///< Only its types changed, and so did those of an operand.
+  bool is_guess = false;       ///< Little shows that these nodes correspond.
+  /// The nodes of `a` whose work went into the weights or the factor of a convolution or product.
+  std::vector<NodeId> folded;
+  /// The integers that `b` computes with, if `a` computes with real numbers.
+  ElementType quantized_to = ElementType::unknown;
 };
 
 /// One side is `none` for a graph that the other model lacks.
@@ -80,6 +86,8 @@ struct GraphDiff {
   std::vector<NodeId> added;
   std::vector<Difference> ports;
   std::vector<Difference> settings;  ///< Of the whole graph, such as a function's defaults.
+  bool is_lowered = false;  ///< The differences look like a compiler's work, and not like an edit.
+  std::vector<NodeId> folded;  ///< Those of `removed` whose results `b` stores as constants.
 
   bool is_same() const;
 };
@@ -108,7 +116,8 @@ struct Diff {
 /// Throws Error if the options contradict each other, or name a series that a model cannot give.
 Diff diff(const Model& a, const Model& b, const DiffOptions& options = {});
 
-/// Each kind of change once. With `nodes`, also a line for each node that it is about.
+/// The totals of both models, and then each kind of change once. With `nodes`, also a line for each
+/// node that it is about.
 std::string diff_text(const Diff& diff, bool nodes = false);
 std::string diff_json(const Diff& diff);
 

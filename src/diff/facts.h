@@ -51,6 +51,7 @@ enum class Property : std::uint8_t {
   module,
   subgraph_count,
   result_count,
+  delegate_calls,
   type,
   placement,
   order,

@@ -103,7 +103,7 @@ void Merger::add_removed(NodeId id, const GraphDiff& graph) {
                                          .attributes = builder_.copy(attributes)});
   mark(added, "removed", {});
   for_each_user(a_, id, [&](NodeId user) {
-    if (partners_[row(user)] == NodeId::none || a_[user].graph != node.graph ||
+    if (partners_[row(user)] == NodeId::none || a_[user].graph != node.graph || results.empty() ||
         results[0] == ValueId::none)
       return;
     Node& reader = builder_[partners_[row(user)]];
@@ -116,11 +116,15 @@ void Merger::add_removed(NodeId id, const GraphDiff& graph) {
 Model Merger::merge(bool is_redacted) && {
   for (const GraphDiff& graph : diff_.graphs) {
     for (const Pair& pair : graph.pairs) {
-      for (const NodeId id : pair.a) partners_[row(id)] = pair.b.back();
+      for (const NodeId id : pair.a)
+        partners_[row(id)] = outermost_in(*diff_.b, graph.b, pair.b.back());
       if (pair.change == Pair::Change::same) continue;
       for (const NodeId id : pair.b)
         mark(id, pair.is_propagated ? "retyped" : to_string(pair.change),
              change_lines(diff_, pair));
+      const GraphId inner = builder_[pair.b[0]].graph;
+      if (inner != graph.b && find<bool>(builder_[inner].metadata, keys::kChange) == nullptr)
+        builder_.extend(builder_[inner].metadata, keys::kChange, true);
     }
   }
   for (const GraphDiff& graph : diff_.graphs) {

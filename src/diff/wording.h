@@ -11,6 +11,9 @@ namespace irlens {
 
 std::string_view to_string(Pair::Change change);
 
+/// The node itself if it is in that graph, or else the delegate call there that holds it.
+NodeId outermost_in(const Model& model, GraphId graph, NodeId id);
+
 /// `strides [1, 1] → [2, 2]`
 std::string to_string(const Difference& difference);
 

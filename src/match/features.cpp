@@ -206,6 +206,12 @@ TensorId Side::tensor_behind(ValueId id) const {
              : model[constants[row(id)]].tensor;
 }
 
+Hash hash_of_tensor(const Model& model, TensorId id) { return hash_of(model, id); }
+
+Hash hash_of_attributes(const Model& model, const Node& node) {
+  return hash_of(model, node.attributes);
+}
+
 bool is_setting_type(const Type& type) {
   constexpr std::uint64_t kMaxFactors = 4;
   if (type.kind != Type::Kind::tensor || !type.element_count()) return false;

@@ -59,6 +59,10 @@ struct Side {
   std::vector<Features> features;  ///< By node.
 };
 
+/// Of a tensor's type, and of its elements if it holds settings.
+Hash hash_of_tensor(const Model& model, TensorId id);
+Hash hash_of_attributes(const Model& model, const Node& node);
+
 /// Whether a tensor of this type holds settings, such as axes and factors, and not trained values.
 bool is_setting_type(const Type& type);
 

@@ -33,7 +33,7 @@ class GraphMatcher {
         graphs_{a, b},
         propagation_(matching, a, b),
         first_group_(static_cast<std::uint32_t>(matching.groups.size())) {}
-  void match(bool have_same_ports, const Regions& regions = {});
+  void match(const Regions& regions = {});
 
  private:
   std::span<const NodeId> nodes(int side) const { return propagation_.nodes(side); }
@@ -208,7 +208,7 @@ void GraphMatcher::propose_leftovers() {
   propagation_.run(Tier::ambiguous);
 }
 
-void GraphMatcher::match(bool have_same_ports, const Regions& regions) {
+void GraphMatcher::match(const Regions& regions) {
   // Groups that need no search.
   follow_contents();
   follow_origins();
@@ -218,7 +218,7 @@ void GraphMatcher::match(bool have_same_ports, const Regions& regions) {
     propagation_.propose_around(group);
 
   // Anchors.
-  if (have_same_ports) start_at_ports();
+  start_at_ports();
   propose_by(Tier::sure, Evidence::weight, 0, SharedKeys::skip, [&](int side, NodeId id, auto add) {
     if (matching_.sides[side][id].weight_name == 0) return;
     for (const std::string& name : weight_names(matching_.sides[side], matching_.model(side)[id]))
@@ -259,17 +259,33 @@ void GraphMatcher::match(bool have_same_ports, const Regions& regions) {
   propagation_.run(Tier::ambiguous);
 }
 
+// Lookalikes are guesses, and so is a replacement unless both stand in exactly the same place.
+void mark_guesses(Matching& matching, std::uint32_t first_group) {
+  for (Group& group : std::span(matching.groups).subspan(first_group)) {
+    if (group.found_by == Evidence::order) group.is_guess = true;
+    if (group.found_by != Evidence::position) continue;
+    const Similarity similarity(matching, group.nodes[0][0], group.nodes[1][0]);
+    group.is_guess = similarity.conflicts > 0 || similarity.shared_operands == 0;
+  }
+}
+
 }  // namespace
 
-void match_graphs(Matching& matching, GraphId a, GraphId b, bool have_same_ports) {
+void match_graphs(Matching& matching, GraphId a, GraphId b) {
   const auto first_group = static_cast<std::uint32_t>(matching.groups.size());
-  GraphMatcher(matching, a, b).match(have_same_ports);
+  GraphMatcher(matching, a, b).match();
   // If the names of values contradict that match, it is made again within their regions.
-  if (!have_same_format(matching.model(0), matching.model(1))) return;
-  const std::optional<Regions> regions = find_regions(matching, {a, b}, first_group);
-  if (!regions) return;
+  std::optional<Regions> regions;
+  if (have_same_format(matching.model(0), matching.model(1)))
+    regions = find_regions(matching, {a, b}, first_group);
+  if (regions) {
+    matching.forget_groups_from(first_group);
+    GraphMatcher(matching, a, b).match(*regions);
+  }
+  if (matching.lowerings == Lowerings::never || !looks_lowered(matching, {a, b}, first_group))
+    return mark_guesses(matching, first_group);
   matching.forget_groups_from(first_group);
-  GraphMatcher(matching, a, b).match(have_same_ports, *regions);
+  match_lowered(matching, {a, b});
 }
 
 }  // namespace irlens::matching

@@ -7,7 +7,9 @@
 
 #include "dialects/format_traits.h"
 #include "dialects/fusions.h"
+#include "dialects/subgraph_calls.h"
 #include "match/graph_matcher.h"
+#include "match/ports.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 
@@ -74,6 +76,15 @@ std::vector<UnpairedCall> entry_pairs(const Model& a, const Model& b) {
 // corresponds to the group's own nodes, and the body of a call is not that of the loop which it
 // wraps.
 bool has_unrelated_bodies(const Matching& matching, const Group& group) {
+  // The matcher of lowerings has already looked inside calls.
+  const auto has_control_flow = [&](int side) {
+    const Model& model = matching.model(side);
+    return std::ranges::any_of(group.nodes[side], [&](NodeId id) {
+      return !model[id].subgraphs.empty() && control_of(model, model[id]) != Control::call;
+    });
+  };
+  if (group.is_lowered && !group.is_one_to_one())
+    return !has_control_flow(0) || !has_control_flow(1);
   std::array<bool, 2> has_fusion{};
   std::array<std::string_view, 2> caller;
   for (const int side : {0, 1}) {
@@ -189,8 +200,38 @@ void Matching::forget_groups_from(std::uint32_t first) {
   groups.resize(first);
 }
 
+FlatModel& Matching::flat_model(int side) {
+  if (flat_models[side] == nullptr) flat_models[side] = std::make_unique<FlatModel>(sides[side]);
+  return *flat_models[side];
+}
+
+// A damaged file may have a payload that reads its own result, so the steps are limited.
+ValueId Matching::resolved(int side, ValueId id) const {
+  for (std::size_t steps = aliases[side].size(); steps > 0; --steps) {
+    const auto found = aliases[side].find(id);
+    if (found == aliases[side].end() || found->second == ValueId::none) break;
+    id = found->second;
+  }
+  return id;
+}
+
+std::vector<NodeId> Matching::nodes_in(int side, GraphId graph) const {
+  std::vector<NodeId> all;
+  all.reserve(model(side)[graph].nodes.size());
+  for (const NodeId id : model(side)[graph].nodes) {
+    if (opened[side].contains(id)) {
+      std::ranges::copy(nodes_in(side, model(side)[id].subgraphs[0].graph),
+                        std::back_inserter(all));
+    } else {
+      all.push_back(id);
+    }
+  }
+  return all;
+}
+
 std::uint64_t Matching::source_of(int side, ValueId id) const {
   if (id == ValueId::none) return kUnmatched;
+  id = resolved(side, id);
   if (const NodeId producer = model(side)[id].producer; producer != NodeId::none)
     return group_of(side, producer);
   const ValueId partner = inputs[side][row(id)];
@@ -200,12 +241,19 @@ std::uint64_t Matching::source_of(int side, ValueId id) const {
 
 std::vector<std::uint32_t> pair_ports(const Matching& matching, const std::vector<Port>& a,
                                       const std::vector<Port>& b) {
-  return pair_up(a.size(), b.size(), [&](int side, std::size_t i) {
+  const auto value_of = [&](int side, std::size_t i) -> const Value& {
+    return matching.model(side)[(side == 0 ? a : b)[i].value];
+  };
+  const auto binds_by_name = [&](int side, std::size_t i) {
     const Model& model = matching.model(side);
-    const Value& value = model[(side == 0 ? a : b)[i].value];
-    const bool binds_by_name =
-        traits_of(model).binds_ports_by_name && model[value.graph].role == Graph::Role::entry;
-    return binds_by_name ? value.name : std::string_view();
+    return traits_of(model).binds_ports_by_name &&
+           model[value_of(side, i).graph].role == Graph::Role::entry;
+  };
+  if (a.size() != b.size() && !a.empty() && !b.empty() &&
+      !(binds_by_name(0, 0) && binds_by_name(1, 0)))
+    return align_ports({&matching.model(0), &matching.model(1)}, {a, b});
+  return pair_up(a.size(), b.size(), [&](int side, std::size_t i) {
+    return binds_by_name(side, i) ? value_of(side, i).name : std::string_view();
   });
 }
 
@@ -216,10 +264,13 @@ void rematch_graphs(Matching& matching, GraphPair pair) {
   match_from(matching, {{{NodeId::none, NodeId::none}, {}, pair}}, false);
 }
 
-Matching match_models(const Model& a, const Model& b, ContentHashes contents) {
+Matching match_models(const Model& a, const Model& b, Lowerings lowerings, ContentHashes contents) {
   Matching matching(a, b);
   matching.contents = std::move(contents);
+  matching.lowerings = lowerings;
   match_from(matching, entry_pairs(a, b), true);
+  matching.lowerings = Lowerings::never;
+  matching.flat_models = {};
   std::array<std::set<GraphId>, 2> paired;
   std::array<std::set<GraphId>, 2> called;
   for (const int side : {0, 1}) {

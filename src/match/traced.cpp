@@ -6,7 +6,7 @@
 #include "base/strings.h"
 #include "formats/stages/sources.h"
 #include "irlens/diff.h"
-#include "match/graph_matcher.h"
+#include "match/matching.h"
 #include "match/stored_origins.h"
 #include "model/builder.h"
 #include "model/dataflow.h"
@@ -20,6 +20,12 @@ namespace {
 using matching::Matching;
 using matching::StoredOrigins;
 
+struct Counterpart {
+  NodeId node = NodeId::none;
+  matching::Evidence found_by = matching::Evidence::structure;
+  bool is_guess = false;
+};
+
 // Builds a copy of the later model whose nodes list their counterparts in the earlier one, and take
 // their module and stack trace from them where they have none.
 class ProvenanceCopier {
@@ -32,7 +38,7 @@ class ProvenanceCopier {
     for (const ScopeId id : scope_ids(later)) scopes_.emplace(later[id].path, id);
   }
 
-  void copy_to(NodeId to, const StoredOrigins::Found& found);
+  void copy_to(NodeId to, const std::vector<Counterpart>& found);
   Model finish() && { return std::move(builder_).finish(); }
 
  private:
@@ -70,22 +76,24 @@ AttributeValue ProvenanceCopier::step(
   return Map{builder_.copy(entries)};
 }
 
-void ProvenanceCopier::copy_to(NodeId to, const StoredOrigins::Found& found) {
+void ProvenanceCopier::copy_to(NodeId to, const std::vector<Counterpart>& found) {
   const auto own = list_items(builder_[to].metadata, keys::kTraced);
   std::vector<AttributeValue> steps(own.begin(), own.end());
-  if (found.nodes.empty()) steps.push_back(step({{"file", name_}}));
-  for (const NodeId id : found.nodes) {
+  if (found.empty()) steps.push_back(step({{"file", name_}}));
+  for (const auto& [id, found_by, is_guess] : found) {
     const Node& source = earlier_[id];
-    const Frame* frame = source_frame(earlier_, source);
+    const Frame* frame = is_guess ? nullptr : source_frame(earlier_, source);
     steps.push_back(step(
         {{"file", name_},
          {"node", node_address(earlier_, id)},
          {"op", source.op},
          {"name", source.name},
-         {"found_by", to_string(found.found_by)},
+         {"found_by", to_string(found_by)},
+         {"certainty", is_guess ? "guess" : "sure"},
          {"source", frame == nullptr ? ""
                                      : concat(file_and_line(*frame),
                                               frame->code.empty() ? "" : ": ", frame->code)}}));
+    if (is_guess) continue;
     Node& node = builder_[to];
     if (node.scope == ScopeId::none && source.scope != ScopeId::none)
       node.scope = copy_scope(source.scope);
@@ -94,7 +102,8 @@ void ProvenanceCopier::copy_to(NodeId to, const StoredOrigins::Found& found) {
   }
   // If the earlier model was traced too, its steps follow, each only once.
   std::set<std::vector<std::string_view>> seen;
-  for (const NodeId id : found.nodes) {
+  for (const auto& [id, found_by, is_guess] : found) {
+    if (is_guess) continue;
     for (const AttributeValue& item : list_items(earlier_[id].metadata, keys::kTraced)) {
       std::vector<Attribute> entries;
       std::vector<std::string_view> texts;
@@ -112,17 +121,37 @@ void ProvenanceCopier::copy_to(NodeId to, const StoredOrigins::Found& found) {
   builder_[to].metadata = builder_.copy(metadata);
 }
 
-// A delegate's payload was once a part of the main graph, so its nodes are looked for there. That
-// needs a matching of its own, since in the other one those nodes are grouped with the delegate
-// call.
-Matching match_payloads(const Model& earlier, const Model& later) {
-  Matching matching(earlier, later);
-  for (const GraphId id : graph_ids(later)) {
-    if (later[id].role != Graph::Role::payload) continue;
-    const bool is_whole_graph = later[later[later[id].parent].graph].nodes.size() == 1;
-    match_graphs(matching, earlier.main_graph(), id, is_whole_graph);
+// By node of the later model, the most telling counterpart first. A fusion or a delegate call has
+// those of the nodes inside it.
+std::vector<std::vector<Counterpart>> counterparts_in(const Matching& matching) {
+  const Model& later = matching.model(1);
+  std::vector<std::vector<Counterpart>> all(later.nodes().size());
+  std::set<std::pair<NodeId, NodeId>> seen;
+  const auto add = [&](NodeId to, const Counterpart& counterpart) {
+    if (seen.emplace(to, counterpart.node).second) all[row(to)].push_back(counterpart);
+  };
+  std::vector<matching::Link> links = matching.lowering.links;
+  std::ranges::stable_sort(links, {}, [](const matching::Link& link) {
+    return std::tuple(link.is_guess, link.secondary_side == 0, !link.is_anchor, link.level,
+                      link.nodes[0]);
+  });
+  for (const matching::Link& link : links) {
+    // A shared function's nodes have no place of their own in the source, unless they say so.
+    const NodeId source =
+        matching.model(0)[link.nodes[0]].trace != TraceId::none ? link.nodes[0] : link.owners[0];
+    for (const NodeId to : {link.nodes[1], link.owners[1]})
+      add(to, {source, link.found_by, link.is_guess});
+    const NodeId call = later[later[link.owners[1]].graph].parent;
+    if (matching.opened[1].contains(call)) add(call, {source, link.found_by, link.is_guess});
   }
-  return matching;
+  for (const matching::Group& group : matching.groups) {
+    for (const NodeId to : group.nodes[1]) {
+      if (!all[row(to)].empty()) continue;
+      for (const NodeId source : group.nodes[0]) add(to, {source, group.found_by, group.is_guess});
+      std::ranges::sort(all[row(to)], {}, &Counterpart::node);
+    }
+  }
+  return all;
 }
 
 }  // namespace
@@ -130,22 +159,17 @@ Matching match_payloads(const Model& earlier, const Model& later) {
 Model traced(const Model& later, const Model& earlier, std::string_view name) {
   require_same_compilation(later, earlier, name);
   const StoredOrigins origins(earlier, later);
-  const Matching whole = matching::match_models(earlier, later);
-  std::optional<Matching> payloads;
+  std::vector<std::vector<Counterpart>> matched =
+      counterparts_in(matching::match_models(earlier, later, matching::Lowerings::if_different));
   ProvenanceCopier copier(later, earlier, name);
   for (const NodeId id : node_ids(later)) {
-    StoredOrigins::Found found = origins.of(id);
-    const Matching* matching = &whole;
-    if (found.nodes.empty() && whole.is_free(1, id) &&
-        later[later[id].graph].role == Graph::Role::payload)
-      matching = payloads ? &*payloads : &payloads.emplace(match_payloads(earlier, later));
-    if (found.nodes.empty() && !matching->is_free(1, id)) {
-      const matching::Group& group = matching->groups[matching->group_of(1, id)];
-      found = {group.nodes[0], group.found_by};
-      std::ranges::sort(found.nodes);
+    std::vector<Counterpart>& found = matched[row(id)];
+    if (const StoredOrigins::Found stored = origins.of(id); !stored.nodes.empty()) {
+      found.clear();
+      for (const NodeId source : stored.nodes) found.push_back({source, stored.found_by});
     }
-    std::erase_if(found.nodes, [&](NodeId source) {
-      return earlier[source].is_implied && !later[id].is_implied;
+    std::erase_if(found, [&](const Counterpart& source) {
+      return earlier[source.node].is_implied && !later[id].is_implied;
     });
     copier.copy_to(id, found);
   }

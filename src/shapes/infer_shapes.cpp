@@ -241,6 +241,12 @@ Model with_shapes(Model model, const LoadOptions& options, bool is_restored) {
   return result;
 }
 
+std::optional<Model> with_missing_shapes(const Model& model) {
+  if (!shapes::needs_inference(model) || std::ranges::any_of(model.values(), &Value::type_inferred))
+    return std::nullopt;
+  return with_shapes(model, {});
+}
+
 std::array<Model, 2> with_bound_sizes(Model a, Model b, const LoadOptions& options) {
   shapes::SizeNames names;
   const auto bind = [&](Model model, std::string_view which) {

@@ -35,7 +35,9 @@ Lines groups_as_text(const Matching& matching) {
   return lines;
 }
 
-Lines matched(const Model& a, const Model& b) { return groups_as_text(match_models(a, b)); }
+Lines matched(const Model& a, const Model& b) {
+  return groups_as_text(match_models(a, b, Lowerings::never));
+}
 
 // The results are named with the prefix and a count from 1.
 void add_chain(TestGraph& graph, const std::string& prefix, const Lines& operators) {
@@ -78,7 +80,7 @@ TEST(Match, RenumberedNamesDoNotMislead) {
 TEST(Match, AReplacedOperatorIsPairedByPosition) {
   const Model a = chain_model("a", {"Relu", "Neg", "Tanh"});
   const Model b = chain_model("b", {"Relu", "Transpose", "Tanh"});
-  const Matching matching = match_models(a, b);
+  const Matching matching = match_models(a, b, Lowerings::never);
   ASSERT_EQ(groups_as_text(matching), (Lines{"a1 = b1", "a2 = b2", "a3 = b3"}));
   EXPECT_EQ(matching.groups[matching.group_of(0, NodeId{0})].found_by, Evidence::structure);
   EXPECT_EQ(matching.groups[matching.group_of(0, NodeId{1})].found_by, Evidence::position);
@@ -106,7 +108,7 @@ TEST(Match, OnnxInputsArePairedByNameAndOthersByPosition) {
   for (const auto& [format, partner] : {std::pair("onnx", "ids"), std::pair("hlo", "mask")}) {
     const Model a = with_inputs(format, {"ids", "mask"});
     const Model b = with_inputs(format, {"mask", "ids"});
-    EXPECT_EQ(b[match_models(a, b).inputs[0][0]].name, partner);
+    EXPECT_EQ(b[match_models(a, b, Lowerings::never).inputs[0][0]].name, partner);
   }
 }
 
@@ -138,10 +140,10 @@ TEST(Match, SymmetricBranchesAreToldApartByWeightNames) {
 TEST(Match, SymmetricBranchesAreToldApartByContentHashes) {
   const Model a = symmetric_model({"a1", "w1", 1}, {"a2", "w2", 2});
   const Model b = symmetric_model({"b1", "w1", 2}, {"b2", "w2", 1});
-  const Matching first = match_models(a, b);
+  const Matching first = match_models(a, b, Lowerings::never);
   ASSERT_EQ(groups_as_text(first), (Lines{"a1 = b1", "a2 = b2", "y = y"}));
-  const Matching second =
-      match_models(a, b, hashes_for_rematch(first, true).value_or(ContentHashes()));
+  const Matching second = match_models(a, b, Lowerings::never,
+                                       hashes_for_rematch(first, true).value_or(ContentHashes()));
   EXPECT_EQ(groups_as_text(second), (Lines{"a1 = b2", "a2 = b1", "y = y"}));
   EXPECT_FALSE(hashes_for_rematch(second, true));
 }
@@ -168,7 +170,7 @@ TEST(Match, AFusionAndASplitAreOneGroup) {
   const Model fused = linear_model(true);
   EXPECT_EQ(matched(plain, fused), (Lines{"add+matmul = gemm", "y = y"}));
   EXPECT_EQ(matched(fused, plain), (Lines{"gemm = add+matmul", "y = y"}));
-  EXPECT_EQ(match_models(plain, fused).partner_of(0, NodeId{0}), NodeId::none);
+  EXPECT_EQ(match_models(plain, fused, Lowerings::never).partner_of(0, NodeId{0}), NodeId::none);
 }
 
 TEST(Match, AnActivationIsFusedOnlyIfTheOtherNodeShowsIt) {
@@ -222,7 +224,7 @@ TEST(Match, SubgraphsArePairedByRole) {
   };
   const Model a = branching("a", {"then", "else"});
   const Model b = branching("b", {"else", "then"});
-  const Matching matching = match_models(a, b);
+  const Matching matching = match_models(a, b, Lowerings::never);
   EXPECT_EQ(groups_as_text(matching), (Lines{"a_else1 = b_else1", "a_then1 = b_then1", "y = y"}));
   ASSERT_EQ(matching.graphs.size(), 3U);
   for (const auto& [first, second] : matching.graphs) EXPECT_EQ(a[first].name, b[second].name);
@@ -238,7 +240,7 @@ TEST(Match, AnEntryGraphThatOneModelLacksHasNoPartner) {
   const GraphId extra_id = extra.id();
   const Model a = chain_model("a", {"Relu"});
   const Model b = m.finish();
-  const Matching matching = match_models(a, b);
+  const Matching matching = match_models(a, b, Lowerings::never);
   EXPECT_EQ(groups_as_text(matching), (Lines{"+e1", "a1 = b1"}));
   EXPECT_EQ(matching.graphs.back(), (GraphPair{GraphId::none, extra_id}));
 }

@@ -319,6 +319,17 @@ Deviation deviation(const Reading& a, const Reading& b) {
   return sum.finish(size);
 }
 
+void for_each_piece(const Reading& reading,
+                    const std::function<void(std::span<const double>)>& visit) {
+  ElementReader reader(reading, false);
+  std::vector<double> numbers(std::min(reader.size(), kPieceElements));
+  for (std::uint64_t start = 0; start < reader.size(); start += kPieceElements) {
+    const auto piece = std::span(numbers).first(std::min(kPieceElements, reader.size() - start));
+    reader.read(start, piece);
+    visit(piece);
+  }
+}
+
 bool has_valid_scaling(const Reading& reading) { return Dequantizer(reading).is_valid(); }
 
 }  // namespace irlens

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <span>
 
 #include "irlens/model.h"
 
@@ -47,6 +49,10 @@ struct Deviation {
 
 /// For tensors with equally many elements. 0.0 and -0.0 differ, and two NaNs are equal.
 Deviation deviation(const Reading& a, const Reading& b);
+
+/// Passes all elements to `visit` in row-major order, as real numbers.
+void for_each_piece(const Reading& reading,
+                    const std::function<void(std::span<const double>)>& visit);
 
 /// Whether there are as many scales and zero points as the shape needs.
 bool has_valid_scaling(const Reading& reading);

@@ -4,7 +4,6 @@
 
 #include "dialects/equivalences.h"
 #include "diff/differences/equality.h"
-#include "diff/differences/weight_forms.h"
 #include "irlens/error.h"
 #include "model/attribute_lookup.h"
 #include "model/dataflow.h"
@@ -75,19 +74,6 @@ bool is_mutable(const Side& side, ValueId id) {
 }
 
 }  // namespace
-
-ValueId Context::named(int side, GraphId graph, std::string_view name) {
-  const Model& model = matching.model(side);
-  if (names_[side].empty()) {
-    names_[side].emplace(std::pair(GraphId::none, ""), ValueId::none);
-    for (const ValueId id : value_ids(model)) {
-      if (model[id].kind != Value::Kind::result)
-        names_[side].emplace(std::pair(model[id].graph, model[id].name), id);
-    }
-  }
-  const auto found = names_[side].find({graph, name});
-  return found == names_[side].end() ? ValueId::none : found->second;
-}
 
 ValueId Context::next_value_of(int side, ValueId weight) {
   const Model& model = matching.model(side);
@@ -196,8 +182,8 @@ void Comparison::compare_constants(const Part& part, ValueId a, ValueId b) {
   const Subject subject = Subject::of(part);
   const ValueId x = matching_.sides[0].constants[row(a)];
   const ValueId y = matching_.sides[1].constants[row(b)];
-  const Reading first = stored_reading(context_, 0, x);
-  const Reading second = stored_reading(context_, 1, y);
+  const Reading first = context_.forms[0].stored_reading(x);
+  const Reading second = context_.forms[1].stored_reading(y);
   const bool are_small = is_setting_type(first.type()) && is_setting_type(second.type());
   if (tensors_differ_in_type(context_, first.type(), second.type()))
     return add_constants(subject, first.tensor, second.tensor);
@@ -273,6 +259,7 @@ std::vector<ValueId> Comparison::matched_sources(int side, ValueId value) const 
   std::vector<ValueId> pending{value};
   std::vector<ValueId> sources;
   for (std::size_t next = 0; next < std::min(pending.size(), kMaxSteps); ++next) {
+    pending[next] = matching_.resolved(side, pending[next]);
     const NodeId producer = model[pending[next]].producer;
     if (!matching_.is_free(side, producer)) {
       sources.push_back(pending[next]);
@@ -299,6 +286,8 @@ bool Comparison::is_same_value(ValueId a, ValueId b) const {
 }
 
 bool Comparison::is_same_source(ValueId a, ValueId b) const {
+  a = matching_.resolved(0, a);
+  b = matching_.resolved(1, b);
   if (!matching_.is_free(0, a_[a].producer) && !matching_.is_free(1, b_[b].producer))
     return is_same_value(a, b);
   const std::vector<ValueId> older = matched_sources(0, a);
@@ -327,6 +316,8 @@ bool Comparison::have_equal_layouts(ValueId a, ValueId b) const {
 }
 
 void Comparison::compare_values(const Part& part, ValueId a, ValueId b) {
+  a = matching_.resolved(0, a);
+  b = matching_.resolved(1, b);
   const bool is_first_constant = matching_.sides[0].tensor_behind(a) != TensorId::none;
   const bool is_second_constant = matching_.sides[1].tensor_behind(b) != TensorId::none;
   if (is_first_constant && is_second_constant) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/weights/weight_forms.h"
 #include "dialects/format_traits.h"
 #include "diff/differences/symbols.h"
 #include "diff/differences/weight_comparer.h"
@@ -28,6 +29,8 @@ struct Context {
       : matching(matched),
         options(chosen),
         weights(chosen, gaps),
+        forms{WeightForms(matched.model(0), matched.sides[0].constants),
+              WeightForms(matched.model(1), matched.sides[1].constants)},
         formats_{&traits_of(matched.model(0)), &traits_of(matched.model(1))},
         is_one_format_(have_same_format(matched.model(0), matched.model(1))),
         revisions_{revision_of(matched.model(0)), revision_of(matched.model(1))} {}
@@ -38,7 +41,9 @@ struct Context {
   bool is_earlier_revision(int side) const { return revisions_[side] < revisions_[1 - side]; }
   bool mixes_revisions() const { return revisions_[0] != revisions_[1]; }
   /// The weight, input or undefined value of that name, or `none`.
-  ValueId named(int side, GraphId graph, std::string_view name);
+  ValueId named(int side, GraphId graph, std::string_view name) const {
+    return forms[side].named(graph, name);
+  }
   /// The value that is written back to this weight after its graph has run, or `none`.
   ValueId next_value_of(int side, ValueId weight);
   /// The symbols of the entry graph that holds this graph of the first model.
@@ -50,12 +55,12 @@ struct Context {
   const DiffOptions& options;
   Gaps gaps;
   WeightComparer weights;
+  std::array<WeightForms, 2> forms;
 
  private:
   std::array<const FormatTraits*, 2> formats_;
   bool is_one_format_;
   std::array<std::int64_t, 2> revisions_;
-  std::array<std::map<std::pair<GraphId, std::string_view>, ValueId>, 2> names_;
   std::array<std::map<ValueId, ValueId>, 2> next_values_;
   std::map<GraphId, Symbols> symbols_;
   std::array<std::vector<bool>, 2> are_strides_observed_;  // By node; filled on first use.

@@ -6,9 +6,10 @@
 
 #include "analysis/weights/tensor_bytes.h"
 #include "base/progress.h"
+#include "diff/differences/converted_weights.h"
+#include "diff/differences/lowering.h"
 #include "diff/differences/nodes.h"
 #include "diff/differences/run_order.h"
-#include "diff/differences/weight_forms.h"
 #include "match/content_hashes.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
@@ -52,9 +53,9 @@ void add_difference(GraphDiff& graph, const std::array<NodeId, 2>& nodes, Facts 
 
 class Differ {
  public:
-  Differ(const Model& a, const Model& b, const DiffOptions& options,
+  Differ(const Model& a, const Model& b, const DiffOptions& options, matching::Lowerings lowerings,
          matching::ContentHashes contents = {})
-      : matching_(matching::match_models(a, b, std::move(contents))),
+      : matching_(matching::match_models(a, b, lowerings, std::move(contents))),
         context_(matching_, options) {}
   Findings run() &&;
 
@@ -76,7 +77,7 @@ void Differ::list_unmatched(GraphDiff& graph, bool implied) const {
     const Model& model = matching_.model(side);
     const GraphId id = side == 0 ? graph.a : graph.b;
     if (id == GraphId::none) continue;
-    std::ranges::copy_if(model[id].nodes,
+    std::ranges::copy_if(matching_.nodes_in(side, id),
                          std::back_inserter(side == 0 ? graph.removed : graph.added),
                          [&](NodeId node) {
                            return matching_.is_free(side, node) &&
@@ -88,12 +89,15 @@ void Differ::list_unmatched(GraphDiff& graph, bool implied) const {
 
 // Implied nodes are left out of a pair, unless the group has no others and they changed.
 void Differ::add_group(GraphDiff& graph, const matching::Group& group) {
-  matching::Group listed{{}, group.found_by};
+  matching::Group listed{{}, group.found_by, group.is_guess, group.is_lowered};
   for (const int side : {0, 1}) {
     std::ranges::copy_if(group.nodes[side], std::back_inserter(listed.nodes[side]),
                          [&](NodeId id) { return is_listed(matching_.model(side)[id]); });
   }
-  if (listed.nodes[0].empty() != listed.nodes[1].empty()) {
+  // A view that became only implied is still there.
+  if (group.is_lowered && listed.nodes[0].empty() != listed.nodes[1].empty()) {
+    listed.nodes = group.nodes;
+  } else if (listed.nodes[0].empty() != listed.nodes[1].empty()) {
     graph.removed.insert(graph.removed.end(), listed.nodes[0].begin(), listed.nodes[0].end());
     graph.added.insert(graph.added.end(), listed.nodes[1].begin(), listed.nodes[1].end());
     return;
@@ -128,7 +132,7 @@ void Differ::compare_order(std::vector<GraphDiff>& graphs) {
   const bool is_otherwise_same = are_all_same(graphs);
   RunOrder known(matching_, false);
   for (GraphDiff& graph : graphs) {
-    if (graph.a == GraphId::none || graph.b == GraphId::none) continue;
+    if (graph.a == GraphId::none || graph.b == GraphId::none || graph.is_lowered) continue;
     const std::vector<RunOrder::Finding> findings = known.compare(graph.a, graph.b);
     const bool has_moves = std::ranges::any_of(findings, &RunOrder::Finding::has_moved);
     for (const RunOrder::Finding& finding : findings) {
@@ -141,6 +145,7 @@ void Differ::compare_order(std::vector<GraphDiff>& graphs) {
   if (!are_all_same(graphs)) return;
   RunOrder pessimistic(matching_, true);
   for (const GraphDiff& graph : graphs) {
+    if (graph.is_lowered) continue;
     for (const RunOrder::Finding& finding : pessimistic.compare(graph.a, graph.b)) {
       if (!finding.has_moved) continue;
       context_.gaps.reorderings.push_back({finding.node, finding.orders[0]});
@@ -157,7 +162,7 @@ std::vector<GraphDiff> Differ::compare_matched() {
     if (first == GraphId::none || second == GraphId::none) continue;
     compare_signatures(context_, graph);
     graph.pairs.reserve(matching_.model(0)[first].nodes.size());
-    for (const NodeId id : matching_.model(0)[first].nodes) {
+    for (const NodeId id : matching_.nodes_in(0, first)) {
       if (matching_.is_free(0, id)) continue;
       const matching::Group& group = matching_.groups[matching_.group_of(0, id)];
       if (group.nodes[0][0] == id) add_group(graph, group);
@@ -167,6 +172,11 @@ std::vector<GraphDiff> Differ::compare_matched() {
       std::ranges::sort(graph.pairs, {}, first_node);
     std::ranges::sort(graph.removed);
     std::ranges::sort(graph.added);
+    graph.is_lowered = matching_.lowered_graphs.contains(first);
+    if (!graph.is_lowered) continue;
+    compare_delegate_calls(context_, graph);
+    std::ranges::copy_if(graph.removed, std::back_inserter(graph.folded),
+                         [&](NodeId id) { return matching_.lowering.folded.contains(id); });
   }
   ignore_constant_nodes(graphs);
   // Formats imply different nodes, so unmatched implied nodes count only within one format.
@@ -209,6 +219,8 @@ void Differ::compare_unpaired_calls() {
   }
   std::map<GraphId, GraphDiff*> graphs;
   for (GraphDiff& graph : graphs_) graphs[graph.a] = &graph;
+  for (const NodeId call : matching_.opened[0])
+    graphs[matching_.model(0)[call].subgraphs[0].graph] = graphs[matching_.model(0)[call].graph];
   for (const matching::UnpairedCall& call : calls) {
     if (!different.contains(call.graphs)) continue;
     const std::string_view before = matching_.model(0)[call.graphs[0]].name;
@@ -224,11 +236,17 @@ Findings Differ::run() && {
   announce("comparing");
   const DiffOptions& options = context_.options;
   graphs_ = compare_matched();
+  const auto differ_again = [&](matching::ContentHashes contents) {
+    return Differ(matching_.model(0), matching_.model(1), options, matching::Lowerings::never,
+                  std::move(contents))
+        .run();
+  };
+  // A lowering is compared leniently, so only the strict comparison may say "the same".
+  if (!matching_.lowered_graphs.empty() && are_all_same(graphs_)) return differ_again({});
   // Nodes that look alike may have been paired wrongly, so try again, by their contents.
-  if (!are_all_same(graphs_) && matching_.contents[0].empty()) {
+  if (!are_all_same(graphs_) && matching_.contents[0].empty() && matching_.lowered_graphs.empty()) {
     if (auto hashes = matching::hashes_for_rematch(matching_, !options.ignore_weights)) {
-      Findings again =
-          Differ(matching_.model(0), matching_.model(1), options, std::move(*hashes)).run();
+      Findings again = differ_again(std::move(*hashes));
       if (are_all_same(again.graphs)) return again;
     }
   }
@@ -262,7 +280,7 @@ std::array<std::string_view, 2> unread_parts(const Model& a, const Model& b) {
 
 Findings compare_models(const Model& a, const Model& b, const DiffOptions& options) {
   announce("matching nodes");
-  Findings findings = Differ(a, b, options).run();
+  Findings findings = Differ(a, b, options, matching::Lowerings::if_compiled).run();
   if (are_all_same(findings.graphs)) findings.weights.clear();
   findings.gaps.unread_parts = unread_parts(a, b);
   return findings;

@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "dialects/fusions.h"
 #include "diff/differences/fusion_check.h"
+#include "diff/differences/lowering.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
@@ -262,6 +263,8 @@ Pair compare_group(Context& context, const Group& group) {
   } else {
     NodeComparison(context, pair.a[0], pair.b[0]).compare(pair);
   }
+  pair.is_guess = group.is_guess;
+  if (group.is_lowered) describe_lowering(context, pair);
   return pair;
 }
 

@@ -60,6 +60,8 @@ std::string property_text(const Subject& subject) {
       return "called graphs";
     case result_count:
       return "results";
+    case delegate_calls:
+      return "delegate calls";
     case type:
       return "type";
     case placement:
@@ -244,6 +246,15 @@ void add_gaps(Diff& diff, const Gaps& gaps) {
   if (!second.empty()) diff.unknown.push_back("the second is incomplete: " + printable(second));
 }
 
+// Without names and addresses, so that many nodes can share the line.
+std::string kind_of_source(const Model& model, const State& state) {
+  if (std::holds_alternative<Absent>(state)) return "nothing";
+  const auto* source = std::get_if<Source>(&state);
+  if (source == nullptr) return "a weight";
+  if (source->is_computed) return printable(model[model[source->value].producer].op);
+  return source->tensor != TensorId::none ? "a constant" : "an input";
+}
+
 std::string element_text(const Facts& facts, int side) {
   const auto* constant = facts.state<Constant>(side);
   return element_name(constant != nullptr ? constant->type : std::get<Type>(facts.states[side]));
@@ -275,7 +286,7 @@ Diff put_into_words(Findings findings, const Model& a, const Model& b, const Dif
   return diff;
 }
 
-std::string category_text(const Difference& difference) {
+std::string category_text(const Difference& difference, const Model& a, const Model& b) {
   const Facts& facts = facts_of(difference);
   switch (category_of(facts)) {
     case Category::exact:
@@ -283,7 +294,8 @@ std::string category_text(const Difference& difference) {
     case Category::tactic:
       return "another tactic";
     case Category::rewired:
-      return difference.name + " rewired";
+      return concat(difference.name, " rewired from ", kind_of_source(a, facts.states[0]), " to ",
+                    kind_of_source(b, facts.states[1]));
     case Category::numbers: {
       Subject any_item = facts.subject;
       std::erase_if(any_item.path, [](const Subject::Step& step) {

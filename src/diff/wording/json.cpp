@@ -1,8 +1,12 @@
+#include <algorithm>
 #include <cmath>
 
 #include "base/json_writer.h"
+#include "base/strings.h"
 #include "diff/series_changes.h"
 #include "diff/wording.h"
+#include "diff/wording/lowering.h"
+#include "diff/wording/totals.h"
 #include "model/names.h"
 
 namespace irlens {
@@ -70,21 +74,49 @@ void write_series(JsonWriter& json, const Diff& diff) {
 }
 
 void write_graph(JsonWriter& json, const Diff& diff, const GraphDiff& graph) {
-  const auto write_indices = [&](std::string_view key, const Model& model,
-                                 const std::vector<NodeId>& nodes) {
-    json.key(key).array(nodes, [&](NodeId id) { json.value(model[id].index); });
+  const auto model_of = [&](int side) -> const Model& { return side == 0 ? *diff.a : *diff.b; };
+  const auto is_inside = [&](int side, NodeId id) {
+    return model_of(side)[id].graph != (side == 0 ? graph.a : graph.b);
+  };
+  // An index cannot name a node inside a payload. In a pair, its delegate call stands for it.
+  const auto write_nodes = [&](std::string_view key, int side, const std::vector<NodeId>& nodes,
+                               bool is_pair) {
+    const Model& model = model_of(side);
+    std::vector<std::uint32_t> indices;
+    std::vector<NodeId> inside;
+    for (const NodeId id : nodes) {
+      if (is_inside(side, id)) inside.push_back(id);
+      if (is_pair || !is_inside(side, id))
+        indices.push_back(model[outermost_in(model, side == 0 ? graph.a : graph.b, id)].index);
+    }
+    if (!inside.empty()) {
+      std::ranges::sort(indices);
+      indices.erase(std::ranges::unique(indices).begin(), indices.end());
+    }
+    json.key(key).array(indices, [&](std::uint32_t index) { json.value(index); });
+    if (!inside.empty())
+      json.key(concat(key, "_inside")).array(inside, [&](NodeId id) {
+        json.value(node_address(model, id));
+      });
   };
   json.key("pairs").records(graph.pairs, [&](const Pair& pair) {
-    write_indices("a", *diff.a, pair.a);
-    write_indices("b", *diff.b, pair.b);
+    write_nodes("a", 0, pair.a, true);
+    write_nodes("b", 1, pair.b, true);
     json.field("change", to_string(pair.change));
     json.field("found_by", pair.found_by);
+    if (pair.is_guess) json.field("guess", true);
+    if (!pair.folded.empty()) write_nodes("folded", 0, pair.folded, false);
+    if (pair.quantized_to != ElementType::unknown)
+      json.field("quantized_to", to_string(pair.quantized_to));
+    if (const Node* call = graph.is_lowered ? delegate_among(*diff.b, pair.b) : nullptr)
+      json.field("delegated_to", call->op);
     if (!pair.differences.empty()) write_differences(json.key("differences"), pair.differences);
     if (pair.is_propagated) json.field("propagated", true);
     write_pair_times(json, diff, pair);
   });
-  write_indices("removed", *diff.a, graph.removed);
-  write_indices("added", *diff.b, graph.added);
+  write_nodes("removed", 0, graph.removed, false);
+  write_nodes("added", 1, graph.added, false);
+  if (!graph.folded.empty()) write_nodes("folded", 0, graph.folded, false);
   write_differences(json.key("ports"), graph.ports);
   write_differences(json.key("settings"), graph.settings);
 }
@@ -110,6 +142,7 @@ std::string diff_json(const Diff& diff) {
     const auto write_line = [&](const std::string& line) { json.value(line); };
     const bool is_decided = diff.has_changes() || diff.is_same();
     json.field("same", is_decided ? std::optional(diff.is_same()) : std::nullopt);
+    if (diff.has_changes()) diffing::write_totals(json.key("totals"), diff);
     json.key("summary").array(summary_lines(diff, false), write_line);
     json.key("unknown").array(diff.unknown, write_line);
     json.key("remarks").array(diff.remarks, write_line);

@@ -10,7 +10,9 @@
 #include "base/unicode.h"
 #include "dialects/operators.h"
 #include "diff/wording/differences.h"
+#include "diff/wording/lowering.h"
 #include "diff/wording/series.h"
+#include "diff/wording/totals.h"
 #include "model/dataflow.h"
 #include "model/names.h"
 #include "model/source_lines.h"
@@ -80,6 +82,24 @@ std::string weight_row(const WeightChange& weight) {
                        : "");
 }
 
+std::string or_nothing(const std::string& text) {
+  return text.empty() ? "nothing" : shortened(text, kValueLimit);
+}
+
+// `12× Conv, 3× Add, and 2 others`
+std::string operator_counts(const std::vector<Mention>& mentions) {
+  constexpr std::size_t kNamed = 4;
+  std::map<std::string_view, std::size_t> counts;
+  for (const Mention& mention : mentions) ++counts[(*mention.model)[mention.node].op];
+  std::vector<std::pair<std::string_view, std::size_t>> sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.second; });
+  std::vector<std::string> parts;
+  parts.reserve(sorted.size());
+  for (const auto& [op, count] : sorted)
+    parts.push_back(concat(count > 1 ? concat(with_commas(count), "× ") : "", printable(op)));
+  return join_some(parts, kNamed);
+}
+
 class Summary {
  public:
   explicit Summary(const Diff& diff)
@@ -90,7 +110,21 @@ class Summary {
   std::vector<std::string> lines(bool nodes);
 
  private:
-  void add(const Pair& pair, const std::string& where);
+  // What differs in a pair: as it is said of many nodes, and of this one alone.
+  struct Gist {
+    std::vector<std::string> shared;
+    std::vector<std::string> precise;
+    bool is_replaced = false;
+  };
+  // Nodes of the first model that had one thing done to them, whatever their operators.
+  struct Count {
+    std::string predicate;
+    std::vector<Mention> mentions;
+  };
+
+  Gist gist_of(const Pair& pair);
+  void add(const Pair& pair, const std::string& where, bool is_lowered);
+  void count(const std::string& predicate, Mention mention);
   void add(std::string sentence, Mention mention);
   bool is_lost_in_replacement(const Pair& pair, const Difference& difference) const;
   void add_weight(const Difference& difference);
@@ -103,6 +137,7 @@ class Summary {
   std::vector<std::string> ports_;
   std::vector<std::pair<std::string, std::vector<Mention>>> sentences_;
   std::vector<std::pair<std::string, std::vector<Mention>>> modules_;
+  std::vector<Count> counts_;
   std::map<std::string, std::size_t> places_;
   std::vector<Mention> propagated_;
   std::vector<Mention> weights_;
@@ -127,45 +162,75 @@ bool Summary::is_lost_in_replacement(const Pair& pair, const Difference& differe
          (canonical == "conv" || (!facts.is_absent(0) && !facts.is_absent(1)));
 }
 
-void Summary::add(const Pair& pair, const std::string& where) {
-  const Model& b = *diff_.b;
-  Mention mention{&b, pair.b[0], join(change_lines(diff_, pair), "; ")};
-  const std::string before = operators_text(*diff_.a, pair.a);
-  const std::string after = operators_text(b, pair.b);
-  std::vector<std::string> own;
-  std::vector<std::string> precise;
-  bool is_replaced = false;
+void Summary::count(const std::string& predicate, Mention mention) {
+  auto found = std::ranges::find(counts_, predicate, &Count::predicate);
+  if (found == counts_.end()) found = counts_.insert(found, {predicate});
+  found->mentions.push_back(std::move(mention));
+}
+
+Summary::Gist Summary::gist_of(const Pair& pair) {
+  Gist gist;
   for (const Difference& difference : pair.differences) {
     if (difference.kind == Kind::weight) {
       add_weight(difference);
-      weights_.push_back({&b, pair.b[0], to_string(difference)});
+      weights_.push_back({diff_.b, pair.b[0], to_string(difference)});
     } else if (difference.kind == Kind::op) {
-      is_replaced = true;
-    } else if (is_replaced && !is_lost_in_replacement(pair, difference)) {
+      gist.is_replaced = true;
+    } else if (gist.is_replaced && !is_lost_in_replacement(pair, difference)) {
       continue;
-    } else if (std::string gist = diffing::category_text(difference);
-               std::ranges::count(own, gist) == 0) {
-      const bool has_own_numbers = diffing::category_of(facts_of(difference)) == Category::numbers;
-      precise.push_back(has_own_numbers ? to_string(difference) : gist);
-      own.push_back(std::move(gist));
+    } else if (std::string text = diffing::category_text(difference, *diff_.a, *diff_.b);
+               std::ranges::count(gist.shared, text) == 0) {
+      const Category category = diffing::category_of(facts_of(difference));
+      gist.precise.push_back(category == Category::numbers ? to_string(difference)
+                             : category == Category::rewired
+                                 ? concat(difference.name, " rewired from ",
+                                          or_nothing(difference.a), " to ",
+                                          or_nothing(difference.b))
+                                 : text);
+      gist.shared.push_back(std::move(text));
     }
   }
-  const auto tell = [&](const std::string& start) {
-    mention.sentence = start + join(precise, "; ");
-    add(start + join(own, "; "), mention);
+  return gist;
+}
+
+void Summary::add(const Pair& pair, const std::string& where, bool is_lowered) {
+  const Model& b = *diff_.b;
+  Mention mention{&b, pair.b[0], join(change_lines(diff_, pair), "; ")};
+  const std::string after = operators_text(b, pair.b);
+  const std::string_view doubt = pair.is_guess ? " (a guess)" : "";
+  const Gist gist = gist_of(pair);
+  const auto tell = [&](const std::string& start, std::string_view joint) {
+    if (gist.shared.empty()) joint = {};
+    mention.sentence = concat(start, joint, join(gist.precise, "; "), doubt);
+    add(concat(start, joint, join(gist.shared, "; "), doubt), mention);
   };
-  if (pair.change != Pair::Change::changed) {
-    tell(concat(before, ' ', to_string(pair.change), " into ", after, where,
-                own.empty() ? "" : ", but with "));
-  } else if (pair.is_propagated) {
-    propagated_.push_back(mention);
-  } else if (is_replaced) {
+  bool is_told = false;
+  if (is_lowered) {
+    for (const diffing::Action& action : diffing::actions_of(diff_, pair)) {
+      for (const NodeId id : action.counted)
+        count(concat(action.text, where, doubt),
+              {diff_.a, id, concat("now ", describe(b, pair.b[0]))});
+      if (!action.counted.empty()) continue;
+      is_told = is_told || action.is_main;
+      action.is_main ? tell(action.text + where, ", but with ")
+                     : add(concat(action.text, where, doubt), {&b, pair.b[0]});
+    }
+  } else if (pair.change != Pair::Change::changed) {
+    return tell(concat(operators_text(*diff_.a, pair.a),
+                       pair.change == Pair::Change::fused ? " fused into " : " decomposed into ",
+                       after, where),
+                ", but with ");
+  } else if (gist.is_replaced) {
     const Difference& op = pair.differences[0];
     const bool needs_domain = (*diff_.a)[pair.a[0]].op == b[pair.b[0]].op;
-    tell(concat(needs_domain ? op.a : before, " replaced by ", needs_domain ? op.b : after, where,
-                own.empty() ? "" : ", but with "));
-  } else if (!own.empty()) {
-    tell(concat(after, where, ": "));
+    return tell(concat(needs_domain ? op.a : operators_text(*diff_.a, pair.a), " replaced by ",
+                       needs_domain ? op.b : after, where),
+                ", but with ");
+  }
+  if (pair.is_propagated) {
+    propagated_.push_back(mention);
+  } else if (!is_told && !gist.shared.empty()) {
+    tell(after + where, ": ");
   }
 }
 
@@ -179,7 +244,15 @@ void Summary::add_weight(const Difference& difference) {
 // A numbered module such as `layers.3` gets one line if all of it was added or removed.
 void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where) {
   const Model& model = is_added ? *diff_.b : *diff_.a;
-  const std::vector<NodeId>& nodes = is_added ? graph.added : graph.removed;
+  std::vector<NodeId> nodes = is_added ? graph.added : graph.removed;
+  const bool hides_constants = !sentences_.empty() || !counts_.empty();
+  // A compiler moves constants between nodes and weights freely.
+  std::erase_if(nodes, [&](NodeId id) {
+    const bool is_folded = !is_added && std::ranges::binary_search(graph.folded, id);
+    if (is_folded) count("folded into constants" + where, {&model, id});
+    return is_folded ||
+           (graph.is_lowered && hides_constants && model[id].kind == Node::Kind::constant);
+  });
   if (nodes.empty()) return;
 
   std::vector<ScopeId> blocks(model.scopes().size(), ScopeId::none);
@@ -244,7 +317,7 @@ void Summary::add(const GraphDiff& graph) {
   }
   for (const Difference& setting : graph.settings) ports_.push_back(to_string(setting) + where);
   for (const Pair& pair : graph.pairs) {
-    if (pair.change != Pair::Change::same) add(pair, where);
+    if (pair.change != Pair::Change::same) add(pair, where, graph.is_lowered);
   }
   add_unmatched(graph, false, where);
   add_unmatched(graph, true, where);
@@ -288,6 +361,12 @@ std::vector<std::string> Summary::lines(bool nodes) {
          nodes ? std::span(mentions) : std::span<const Mention>())
       lines.push_back(concat("    ", describe(*model, node), details.empty() ? "" : ": ", details));
   };
+  std::ranges::stable_sort(counts_, std::greater(),
+                           [](const Count& each) { return each.mentions.size(); });
+  for (const auto& [predicate, mentions] : counts_)
+    say(concat(counted(mentions.size(), "operator"), ' ', predicate, ": ",
+               operator_counts(mentions)),
+        mentions);
   for (const auto& [sentence, mentions] : modules_) say(sentence, mentions);
   std::ranges::stable_sort(sentences_, std::greater(),
                            [](const auto& entry) { return entry.second.size(); });
@@ -317,6 +396,12 @@ std::string_view to_string(Pair::Change change) {
   return kNames[row(change)];
 }
 
+NodeId outermost_in(const Model& model, GraphId graph, NodeId id) {
+  while (model[id].graph != graph && model[model[id].graph].parent != NodeId::none)
+    id = model[model[id].graph].parent;
+  return id;
+}
+
 std::string operators_text(const Model& model, const std::vector<NodeId>& nodes) {
   constexpr std::size_t kMaxNamed = 10;
   std::vector<std::string> names;
@@ -333,6 +418,9 @@ std::vector<std::string> change_lines(const Diff& diff, const Pair& pair) {
   if (pair.change != Pair::Change::changed)
     lines.push_back(concat("from ", operators_text(*diff.a, pair.a)));
   for (const Difference& difference : pair.differences) lines.push_back(to_string(difference));
+  if (pair.quantized_to != ElementType::unknown)
+    lines.push_back(concat("quantized to ", to_string(pair.quantized_to)));
+  if (pair.is_guess) lines.emplace_back("the pairing is a guess");
   return lines;
 }
 
@@ -364,7 +452,8 @@ std::vector<std::string> changes_lines(const Diff& diff, bool nodes) {
 }
 
 std::string changes_text(const Diff& diff, bool nodes) {
-  return join(changes_lines(diff, nodes), "\n") + '\n';
+  return concat(diff.has_changes() ? diffing::totals_text(diff) : "",
+                join(changes_lines(diff, nodes), "\n"), '\n');
 }
 
 std::string unknown_verdict(const Diff& diff) {

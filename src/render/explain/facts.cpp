@@ -165,9 +165,10 @@ Fact traced_fact(std::span<const AttributeValue> steps) {
       fact.lines.push_back({{concat(field("file"), ": no counterpart was found")}});
       continue;
     }
-    fact.lines.push_back({{concat(field("file"), ": ", field("node"), ' ', field("op"),
-                                  field("name").empty() ? "" : concat(" \"", field("name"), '"'),
-                                  ", by ", field("found_by"))}});
+    fact.lines.push_back(
+        {{concat(field("file"), ": ", field("node"), ' ', field("op"),
+                 field("name").empty() ? "" : concat(" \"", field("name"), '"'),
+                 field("certainty") == "guess" ? ", a guess by " : ", by ", field("found_by"))}});
     if (!field("source").empty()) fact.lines.push_back({{concat("    ", field("source"))}});
   }
   return fact;

@@ -34,8 +34,8 @@ Table tally_table(std::string subject, Ink ink) {
 
 std::vector<std::string> cells(std::string name, const Tally& tally) {
   const auto or_dash = [](const std::string& figure) { return figure.empty() ? "-" : figure; };
-  return {std::move(name), with_commas(tally.nodes), or_dash(render::weights_figure(tally)),
-          or_dash(render::macs_figure(tally))};
+  return {std::move(name), with_commas(tally.nodes), or_dash(weights_figure(tally)),
+          or_dash(macs_figure(tally))};
 }
 
 std::vector<TallyRow> followed_by(std::vector<TallyRow> rows, const std::vector<TallyRow>& more) {

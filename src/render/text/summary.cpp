@@ -41,12 +41,12 @@ std::string sizes(const TensorTally& tally) {
 void add_figures(Table& table, const Model& model, const Statistics& statistics,
                  const Selection& selection) {
   const auto or_zero = [](const std::string& figure) { return figure.empty() ? "0" : figure; };
-  table.add({"Parameters", or_zero(render::partial_figure(sizes(statistics.parameters),
-                                                          statistics.weight_gaps.empty()))});
+  table.add({"Parameters", or_zero(partial_figure(sizes(statistics.parameters),
+                                                  statistics.weight_gaps.empty()))});
   if (statistics.constants.tensors > 0) table.add({"Constants", sizes(statistics.constants)});
   const MacsFormula formula(model, selection, statistics.work_gaps);
   const bool shows_formula = formula.is_whole && !formula.text.empty();
-  table.add({"MACs", !shows_formula ? or_zero(render::macs_figure(statistics.total))
+  table.add({"MACs", !shows_formula ? or_zero(macs_figure(statistics.total))
                      : formula.text.size() <= kLongestFormula
                          ? printable(formula.text)
                          : "a long formula, which `irlens stats` prints"});
