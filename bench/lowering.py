@@ -139,7 +139,7 @@ class Case:
         record = later.with_suffix(".etrecord")
         has_record = later.suffix == ".pte" and record.exists()
         self.a = Snapshot(program, stem.with_suffix(route.earlier))
-        self.b = Snapshot(program, later, *(["--etrecord", record] * has_record))
+        self.b = Snapshot(program, later, *(["--etrecord", str(record)] * has_record))
         first, second = route.label_earlier(self.a), route.label_later(self.b)
         shared = set().union(*first) & set().union(*second)
         self.labels = [[each & shared for each in side] for side in (first, second)]
@@ -160,7 +160,7 @@ class Case:
             yield [i for i in map(model.by_address.__getitem__, addresses) if model.is_operator(i)]
 
     def score_pairs(self) -> None:
-        command = [self.program, "diff", "--json", *self.paths]
+        command: list[str | Path] = [self.program, "diff", "--json", *self.paths]
         report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
         paired = [{self.a.by_address[f"#{index}"] for index in report.get("folded", [])}, set()]
         for pair in report["pairs"]:

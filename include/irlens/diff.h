@@ -131,15 +131,18 @@ struct PassOptions {
   std::string op;  ///< If given, a glob: only the passes that change the number of these.
   bool json = false;
   bool ignore_external_data = false;
+  bool nodes = false;  ///< List the nodes behind each change.
+  std::string graph;   ///< If given, only this module or compilation.
 };
 
 struct PassReport {
   std::string text;
   bool has_changes = false;
-  bool has_unknowns = false;  ///< Some pass shows no change, but could not be compared in full.
+  bool has_unknowns = false;  ///< A stage is damaged, or could not be compared in full.
 };
 
-/// What each pass did, for a folder of numbered snapshots.
+/// What each pass did, for a folder of numbered snapshots, an XLA dump, or a log with several
+/// graphs.
 PassReport diff_passes(const std::filesystem::path& folder, const PassOptions& options = {});
 
 /// The later model, with each node's counterparts in the earlier one noted for `explain`, and with

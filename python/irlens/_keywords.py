@@ -111,6 +111,8 @@ class DiffOptions(CompareOptions, total=False):
 class PassOptions(CompareOptions, total=False):
     op: str
     ignore_external_data: bool
+    nodes: bool
+    graph: str
 
 
 def with_keywords(function: Function) -> Function:

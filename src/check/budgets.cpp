@@ -113,6 +113,7 @@ void check_budgets(Findings& findings, const Model& model, const Expectations& e
   if (expected.planned_memory) findings.push_back(check_memory(model, *expected.planned_memory));
   if (expected.peak_memory) findings.push_back(check_peak_memory(model, *expected.peak_memory));
   if (expected.macs) findings.push_back(check_macs(model, *expected.macs));
+  check_compile_budgets(findings, model, expected);
 }
 
 }  // namespace irlens::checks

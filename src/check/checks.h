@@ -62,6 +62,7 @@ Finding compare_size(std::string_view subject, std::string_view what, std::uint6
                      std::uint64_t bytes);
 Finding check_macs(const Model& model, std::uint64_t budget);
 Finding check_peak_memory(const Model& model, std::uint64_t budget);
+void check_compile_budgets(Findings& findings, const Model& model, const Expectations& expected);
 void check_budgets(Findings& findings, const Model& model, const Expectations& expected);
 
 /// Finds what makes a model unfit to run: damage, dangling inputs, cycles, uses before definitions,

@@ -22,8 +22,9 @@ constexpr std::string_view kKeys[] = {
     "element_types", "inputs",    "outputs",         "static_shapes", "structure"};
 constexpr std::string_view kTables[] = {"backends", "fallback", "delegated", "payload",
                                         "inputs",   "outputs",  "budget"};
-constexpr std::string_view kBudgets[] = {"file_size", "weights", "planned_memory", "peak_memory",
-                                         "macs"};
+constexpr std::string_view kBudgets[] = {"file_size",   "weights", "planned_memory",
+                                         "peak_memory", "macs",    "recompilations",
+                                         "graph_breaks"};
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::count(names, name) != 0;
@@ -199,6 +200,10 @@ void read_table_entry(Expectations& to, std::string_view table, const Entry& ent
     to.peak_memory = bytes_of(entry);
   } else if (key == "macs") {
     to.macs = macs_of(entry);
+  } else if (key == "recompilations" || key == "graph_breaks") {
+    const std::optional<std::uint64_t> count = amount_in(entry.value, {{"", 1.0}});
+    if (!count) fail("{} needs a whole number", key);
+    (key == "recompilations" ? to.recompilations : to.graph_breaks) = count;
   } else {
     fail_unknown("budget", key, kBudgets);
   }
@@ -233,7 +238,7 @@ Expectations::Expectations(const Document& document) {
 bool Expectations::is_only_structure() const {
   return !delegates && !fallback && forbidden.empty() && required.empty() && !element_types &&
          inputs.empty() && outputs.empty() && !static_shapes && !file_size && !weights &&
-         !planned_memory && !peak_memory && !macs;
+         !planned_memory && !peak_memory && !macs && !recompilations && !graph_breaks;
 }
 
 void with_document(const CheckOptions& options, const std::function<void(Document&)>& use) {

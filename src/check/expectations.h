@@ -65,6 +65,8 @@ struct Expectations {
   std::optional<std::uint64_t> planned_memory;
   std::optional<std::uint64_t> peak_memory;
   std::optional<std::uint64_t> macs;
+  std::optional<std::uint64_t> recompilations;
+  std::optional<std::uint64_t> graph_breaks;
 };
 
 /// Reads the file or the text, and names the file in any Error that comes out of `use`.

@@ -13,7 +13,8 @@ namespace {
 
 // Names are in lower case, without separators, `XNN` or `_copy`; one that ends in `*` is a prefix.
 // In a formula, `a` is the first operand, and a capital is an operand that may be left out. A
-// formula may call another row by its first name.
+// formula may call another row by its first name. After a `;` comes an operand that only the later
+// results are made from.
 struct Formula {
   std::string_view names;
   std::string_view text;
@@ -60,7 +61,7 @@ constexpr Formula kFormulas[] = {
      "mul(mul(a,root(add(mul(reduce(pow(a)))))),B)"},
     {"skiplayernormalization", "layernorm(add(a,add(b,E)),C,D)"},
     {"skipsimplifiedlayernormalization", "rmsnorm(add(a,add(b,D)),C)"},
-    {"embedlayernormalization", "layernorm(add(add(gather(c,a),gather(e,B)),d),F,G)"},
+    {"embedlayernormalization", "layernorm(add(add(gather(c,a),gather(e,B)),d),F,G);h"},
     {"batchnorm", "add(mul(a))"},
 
     // Arithmetic.
@@ -201,6 +202,7 @@ Decomposition parse_formula(std::string_view formula) {
   if (formula == "split()") return {{{std::string(primitives::kSlice)}}, true, true};
   Decomposition result;
   FormulaParser(result.steps).read(formula, {});
+  if (formula.starts_with(';')) result.forwarded = static_cast<std::size_t>(formula[1] - 'a');
   mark_sizes(result.steps);
   return result;
 }

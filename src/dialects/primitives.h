@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +55,8 @@ struct Decomposition {
   bool is_known = true;
   /// Each result is a step of its own, as those of a split are.
   bool is_per_result = false;
+  /// The operand that the results after the first are made from, if no step reads it.
+  std::optional<std::size_t> forwarded;
 };
 
 /// Decomposes the nodes of one model. It caches, so keep one for a whole walk.

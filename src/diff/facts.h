@@ -206,6 +206,9 @@ enum class Category : std::uint8_t {
 
 Category category_of(const Facts& facts);
 
+/// No rounding gives a weight such a relative error.
+constexpr double kFarOff = 0.5;
+
 /// Two weights that differ. A tensor in an attribute has a subject and no names.
 struct WeightFacts {
   std::array<Reading, 2> readings;

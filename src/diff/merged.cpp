@@ -3,8 +3,10 @@
 
 #include "analysis/structure/value_text.h"
 #include "base/strings.h"
+#include "dialects/operators.h"
 #include "diff/shareable_diff.h"
 #include "diff/wording.h"
+#include "diff/wording/lowering.h"
 #include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/left_out.h"
@@ -67,6 +69,13 @@ ValueId Merger::value_for(ValueId id, const GraphDiff& graph) {
     if (value.kind == Value::Kind::input && builder_[port.value].name == value.name)
       return known->second = port.value;
   }
+  // Another format may have other names for its inputs.
+  if (graph.is_lowered && value.kind == Value::Kind::input) {
+    const std::array ports{ports_of(a_, graph.a, true), ports_of(*diff_.b, graph.b, true)};
+    if (const auto port = std::ranges::find(ports[0], id, &Port::value);
+        port != ports[0].end() && ports[0].size() == ports[1].size())
+      return known->second = ports[1][static_cast<std::size_t>(port - ports[0].begin())].value;
+  }
   const bool is_removed =
       value.producer != NodeId::none && std::ranges::binary_search(graph.removed, value.producer);
   Value copied{.name = builder_.copy(value.name),
@@ -114,14 +123,25 @@ void Merger::add_removed(NodeId id, const GraphDiff& graph) {
 }
 
 Model Merger::merge(bool is_redacted) && {
+  const Operators operators(*diff_.b);
   for (const GraphDiff& graph : diff_.graphs) {
     for (const Pair& pair : graph.pairs) {
       for (const NodeId id : pair.a)
         partners_[row(id)] = outermost_in(*diff_.b, graph.b, pair.b.back());
       if (pair.change == Pair::Change::same) continue;
-      for (const NodeId id : pair.b)
-        mark(id, pair.is_propagated ? "retyped" : to_string(pair.change),
-             change_lines(diff_, pair));
+      const auto converts = [&](NodeId id) {
+        return diffing::only_converts(operators.kind((*diff_.b)[id]));
+      };
+      const bool has_helpers =
+          graph.is_lowered && std::ranges::count_if(pair.b, converts) + 1 == std::ssize(pair.b);
+      for (const NodeId id : pair.b) {
+        if (has_helpers && converts(id)) {
+          mark(id, "added", {});
+        } else {
+          mark(id, pair.is_propagated ? "retyped" : to_string(pair.change),
+               change_lines(diff_, pair));
+        }
+      }
       const GraphId inner = builder_[pair.b[0]].graph;
       if (inner != graph.b && find<bool>(builder_[inner].metadata, keys::kChange) == nullptr)
         builder_.extend(builder_[inner].metadata, keys::kChange, true);

@@ -1,101 +1,146 @@
 #include <algorithm>
+#include <optional>
 
 #include "analysis/select/operator_pattern.h"
 #include "base/fail.h"
 #include "base/json_writer.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "diff/steps.h"
 #include "diff/wording.h"
 #include "formats/stages/sources.h"
 
 namespace irlens {
 namespace {
 
-struct Step {
+struct Pass {
   std::string name;
+  std::string group;
+  std::string cause;
+  std::string against;  // Set unless it is compared with the stage just before it.
+  std::optional<std::size_t> earlier;
   std::vector<std::string> changes;
   std::vector<std::string> unknown;  // Only where no change shows.
   std::vector<std::string> remarks;
+  bool is_damaged = false;
   std::size_t count = 0;  // Of the operator that was asked for.
 };
 
-std::vector<Step> steps_in(Stages stages, const PassOptions& options) {
-  std::vector<Step> steps;
-  for (std::size_t index = 0; index < stages.size(); ++index) {
-    const auto before = index == 0 ? nullptr : stages[index - 1];
-    const auto after = stages[index];
-    Step& step = steps.emplace_back(Step{printable(stages.label(index))});
-    if (!options.op.empty()) {
-      step.count = count_operators(*after, options.op);
-    } else if (before) {
-      const Diff found = diff(*before, *after, options.diff);
-      if (found.has_changes()) {
-        step.changes =
-            options.diff.weights ? changes_lines(found, false) : summary_lines(found, false);
-      } else if (!found.is_same()) {
-        step.unknown = {unknown_verdict(found)};
-      }
-      step.remarks = found.remarks;
-    }
+void compare_stages(Pass& pass, const Model& before, const Model& after,
+                    const PassOptions& options) {
+  const Diff found = diff(before, after, options.diff);
+  if (found.has_changes()) {
+    pass.changes = options.diff.weights ? changes_lines(found, options.nodes)
+                                        : summary_lines(found, options.nodes);
+  } else if (!found.is_same()) {
+    pass.unknown = {unknown_verdict(found)};
   }
-  return steps;
+  if (found.has_changes() && !found.unknown.empty())
+    pass.changes.push_back("more may differ, as " + join(found.unknown, "; and "));
+  pass.remarks = found.remarks;
 }
 
-void describe_counts(std::vector<Step>& steps, std::string_view op) {
-  if (std::ranges::count(steps, 0, &Step::count) == std::ssize(steps))
-    fail("no snapshot has an operator {}", in_quotes(op));
-  for (std::size_t i = 1; i < steps.size(); ++i) {
-    const std::size_t before = steps[i - 1].count;
-    const std::size_t after = steps[i].count;
-    if (before != after)
-      steps[i].changes = {concat(after > before ? "introduced " : "removed ",
-                                 std::max(before, after) - std::min(before, after), "× ",
-                                 printable(op), ", which leaves ", after)};
+std::vector<Pass> passes_in(Stages& stages, const PassOptions& options) {
+  std::vector<Pass> passes;
+  for (std::size_t index = 0; index < stages.size(); ++index) {
+    Pass& pass =
+        passes.emplace_back(Pass{printable(stages.label(index)), printable(stages.group(index)),
+                                 printable(stages.cause(index))});
+    pass.earlier = stages.previous(index);
+    if (pass.earlier && passes[*pass.earlier].is_damaged)
+      pass.cause = pass.name + ", or the damaged stage before it";
+    while (pass.earlier && passes[*pass.earlier].is_damaged)
+      pass.earlier = passes[*pass.earlier].earlier;
+    if (pass.earlier && *pass.earlier + 1 != index) pass.against = passes[*pass.earlier].name;
+    const auto before = pass.earlier && options.op.empty() ? stages[*pass.earlier] : nullptr;
+    try {
+      const auto after = stages[index];
+      require_whole(*after);
+      if (!options.op.empty()) pass.count = count_operators(*after, options.op);
+      if (before) compare_stages(pass, *before, *after, options);
+    } catch (const Error& error) {
+      pass.is_damaged = true;
+      pass.unknown = {concat("damaged, and left out: ", printable(error.what()))};
+    }
   }
+  return passes;
+}
+
+void describe_counts(std::vector<Pass>& passes, std::string_view op) {
+  if (std::ranges::count(passes, 0, &Pass::count) == std::ssize(passes))
+    fail("no snapshot has an operator {}", in_quotes(op));
+  for (Pass& pass : passes) {
+    const std::size_t before = pass.earlier ? passes[*pass.earlier].count : pass.count;
+    if (before != pass.count && !pass.is_damaged)
+      pass.changes = {concat(pass.count > before ? "introduced " : "removed ",
+                             std::max(before, pass.count) - std::min(before, pass.count), "× ",
+                             printable(op), ", which leaves ", pass.count)};
+  }
+}
+
+std::string passes_json(const std::vector<Pass>& passes, const PassOptions& options) {
+  JsonWriter json;
+  json.object([&] {
+    json.key("passes").records(passes, [&](const Pass& pass) {
+      json.field("name", pass.name);
+      if (!pass.group.empty()) json.field("group", pass.group);
+      if (pass.cause != pass.name) json.field("follows_a_gap", true);
+      if (!pass.against.empty()) json.field("against", pass.against);
+      const auto write_line = [&](const std::string& line) { json.value(line); };
+      json.key("summary").array(pass.changes, write_line);
+      if (!pass.unknown.empty()) json.key("unknown").array(pass.unknown, write_line);
+      if (!pass.remarks.empty()) json.key("remarks").array(pass.remarks, write_line);
+      if (pass.is_damaged) json.field("damaged", true);
+      if (!options.op.empty()) json.field("count", pass.count);
+    });
+  });
+  return json.finish();
+}
+
+std::string passes_text(const std::vector<Pass>& passes, const PassOptions& options) {
+  std::string text;
+  std::string_view group;
+  std::size_t changing = 0;
+  std::size_t compared = 0;
+  std::size_t damaged = 0;
+  for (const Pass& pass : passes) {
+    std::vector<std::string> lines = pass.changes.empty() ? pass.unknown : pass.changes;
+    if (!pass.earlier && pass.count > 0)
+      lines = {concat("starts with ", pass.count, "× ", printable(options.op))};
+    if (!pass.changes.empty()) ++changing;
+    if (pass.is_damaged) ++damaged;
+    if (pass.earlier && !pass.is_damaged) ++compared;
+    if (lines.empty()) continue;
+    if (std::exchange(group, pass.group) != pass.group && !pass.name.starts_with(pass.group))
+      append(text, text.empty() ? "" : "\n", pass.group, ":\n");
+    append(text, pass.is_damaged ? pass.name : pass.cause,
+           pass.against.empty() || pass.is_damaged ? "" : ", against " + pass.against, "\n    ",
+           join(lines, "\n    "), '\n');
+  }
+  append(text, changing, " of ", compared, " passes changed ",
+         options.op.empty() ? "the graph" : concat("the number of ", printable(options.op)),
+         damaged == 0 ? "" : concat("; ", counted(damaged, "stage"), " could not be read"), '\n');
+  const auto remarked =
+      std::ranges::find_if(passes, [](const Pass& pass) { return !pass.remarks.empty(); });
+  if (changing == 0 && remarked != passes.end())
+    append(text, "but ", join(remarked->remarks, "; "), '\n');
+  return text;
 }
 
 }  // namespace
 
 PassReport diff_passes(const std::filesystem::path& folder, const PassOptions& options) {
-  std::vector<Step> steps = steps_in(
-      open_stages(folder,
-                  {.ignore_external_data = options.ignore_external_data, .infer_shapes = false}),
-      options);
-  if (!options.op.empty()) describe_counts(steps, options.op);
-  const auto quiet = static_cast<std::size_t>(
-      std::ranges::count_if(steps, [](const Step& step) { return step.changes.empty(); }));
-  PassReport report{{},
-                    quiet < steps.size(),
-                    std::ranges::any_of(steps, [](const Step& s) { return !s.unknown.empty(); })};
-  if (options.json) {
-    JsonWriter json;
-    json.object([&] {
-      json.key("passes").records(steps, [&](const Step& step) {
-        json.field("name", step.name);
-        const auto write_line = [&](const std::string& line) { json.value(line); };
-        json.key("summary").array(step.changes, write_line);
-        if (!step.unknown.empty()) json.key("unknown").array(step.unknown, write_line);
-        if (!step.remarks.empty()) json.key("remarks").array(step.remarks, write_line);
-        if (!options.op.empty()) json.field("count", step.count);
-      });
-    });
-    report.text = json.finish();
-    return report;
-  }
-  if (steps[0].count > 0)
-    append(report.text, steps[0].name, "\n    starts with ", steps[0].count, "× ",
-           printable(options.op), '\n');
-  for (const Step& step : steps) {
-    const std::vector<std::string>& lines = step.changes.empty() ? step.unknown : step.changes;
-    if (!lines.empty()) append(report.text, step.name, "\n    ", join(lines, "\n    "), '\n');
-  }
-  append(report.text, steps.size() - quiet, " of ", steps.size() - 1, " passes changed ",
-         options.op.empty() ? "the graph\n" : "their number\n");
-  const auto remarked =
-      std::ranges::find_if(steps, [](const Step& s) { return !s.remarks.empty(); });
-  if (!report.has_changes && remarked != steps.end())
-    append(report.text, "but ", join(remarked->remarks, "; "), '\n');
-  return report;
+  Stages stages = open_stages(
+      folder, {.ignore_external_data = options.ignore_external_data, .infer_shapes = false});
+  if (!options.graph.empty() && !stages.keep_group(options.graph))
+    fail("{} has no module or compilation {}; to compare two graphs, give --graph twice",
+         folder.string(), in_quotes(options.graph));
+  if (stages.are_steps && options.op.empty()) return diffing::report_steps(stages, options);
+  std::vector<Pass> passes = passes_in(stages, options);
+  if (!options.op.empty()) describe_counts(passes, options.op);
+  return {options.json ? passes_json(passes, options) : passes_text(passes, options),
+          std::ranges::any_of(passes, [](const Pass& pass) { return !pass.changes.empty(); }),
+          std::ranges::any_of(passes, [](const Pass& pass) { return !pass.unknown.empty(); })};
 }
 
 }  // namespace irlens

@@ -13,6 +13,7 @@
 #include "formats/lazy/reader.h"
 #include "formats/onnx/reader.h"
 #include "formats/snapshot/reader.h"
+#include "formats/support/gzip.h"
 #include "formats/support/input.h"
 #include "formats/support/json.h"
 #include "formats/support/text.h"
@@ -20,6 +21,7 @@
 #include "formats/tensorrt/plan.h"
 #include "formats/tensorrt/reader.h"
 #include "formats/tflite/reader.h"
+#include "formats/torch_compile/reader.h"
 #include "formats/torch_export/reader.h"
 #include "formats/torchscript/reader.h"
 #include "formats/tosa/reader.h"
@@ -114,13 +116,19 @@ Builder read_json(const Input& input) {
       "the JSON that `irlens show --json` writes");
 }
 
-std::optional<Builder> read_text(const Text& text) {
+std::optional<Builder> read_text(const Input& input) {
+  const Text text{input.bytes(), &input.mapping};
   std::set<const PrintedFormat*> found;
+  bool is_compile_log = false;
   for_each_chunk(text, [&](std::string_view lines) {
+    is_compile_log = is_compile_log || torch_compile::recognises(lines);
     for (const PrintedFormat& format : kPrintedFormats) {
       if (!found.contains(&format) && format.recognises(lines)) found.insert(&format);
     }
   });
+  // Lazy tensors and XLA are backends of torch.compile, and print graphs of their own.
+  if (is_compile_log && (found.empty() || (*found.begin())->read == fx::read))
+    return torch_compile::read(torch_compile::index_of(input.source));
   if (found.empty()) {
     if (!tosa::recognises_bare_keys(TextChunks(text).next())) return std::nullopt;
     std::string whole;
@@ -147,7 +155,7 @@ Builder read_any_format(const Input& input) {
   }
   if (starts_like_json(bytes)) return read_json(input);
   if (is_text(bytes)) {
-    if (auto builder = read_text({bytes, &input.mapping})) return std::move(*builder);
+    if (auto builder = read_text(input)) return std::move(*builder);
   }
   for (const auto& format : kFormatsWithoutMagic) {
     if (format.recognises(bytes)) return format.read(input);
@@ -164,8 +172,15 @@ void refuse_program_companions(const LoadOptions& options) {
 
 }  // namespace
 
-Builder read_source(const std::shared_ptr<Source>& source, const std::filesystem::path& path,
+bool is_executorch_program(const std::filesystem::path& path) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(path, missing) &&
+         executorch::is_program(Mapping(*Source::open(path)).bytes());
+}
+
+Builder read_source(const std::shared_ptr<Source>& stored, const std::filesystem::path& path,
                     const LoadOptions& options) {
+  const std::shared_ptr<Source> source = without_gzip(stored);
   Mapping mapping(*source);
   const Input input{source, mapping, path, options};
   if (!executorch::is_program(input.bytes())) refuse_program_companions(options);

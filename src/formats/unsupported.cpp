@@ -45,7 +45,7 @@ constexpr Signature kUnsupported[] = {
     {0, "<!DOCTYPE html", kWebPage},
     {0, "<!doctype html", kWebPage},
     {0, "<html", kWebPage},
-    {0, "\x1f\x8b", "this is a gzip file; unpack it with gunzip"},
+    {0, "\x1f\x8b", "this is a gzip file inside another, or a damaged one; unpack it with gunzip"},
     {0, "\xfd\x37zXZ", "this is an xz file; unpack it with unxz"},
     {0, "\x28\xb5\x2f\xfd", "this is a zstd file; unpack it with unzstd"},
     {257, "ustar", "this is a tar archive; unpack it and name the model inside"},

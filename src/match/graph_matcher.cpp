@@ -11,6 +11,7 @@
 #include "dialects/format_traits.h"
 #include "match/fused_bodies.h"
 #include "match/fusion.h"
+#include "match/lowering/signs.h"
 #include "match/propagation.h"
 #include "match/regions.h"
 #include "match/scores.h"
@@ -282,10 +283,27 @@ void match_graphs(Matching& matching, GraphId a, GraphId b) {
     matching.forget_groups_from(first_group);
     GraphMatcher(matching, a, b).match(*regions);
   }
-  if (matching.lowerings == Lowerings::never || !looks_lowered(matching, {a, b}, first_group))
-    return mark_guesses(matching, first_group);
+  mark_guesses(matching, first_group);
+  if (matching.lowerings == Lowerings::never) return;
+  const Signs signs = signs_of_lowering(matching, {a, b}, first_group);
+  const std::size_t unexplained = signs == Signs::weak ? count_unexplained(matching, a) : 0;
+  if (signs == Signs::none || (signs == Signs::weak && unexplained == 0)) return;
+  const std::vector<Group> plain(matching.groups.begin() + first_group, matching.groups.end());
+  const std::size_t first_link = matching.lowering.links.size();
   matching.forget_groups_from(first_group);
   match_lowered(matching, {a, b});
+  if (signs == Signs::strong || count_unexplained(matching, a) < unexplained) return;
+
+  matching.forget_groups_from(first_group);
+  matching.lowering.links.resize(first_link);
+  matching.lowered_graphs.erase(a);
+  for (const Group& group : plain) {
+    const std::uint32_t number = matching.add_group(group.found_by);
+    matching.groups[number].is_guess = group.is_guess;
+    for (const int side : {0, 1}) {
+      for (const NodeId id : group.nodes[side]) matching.join(number, side, id);
+    }
+  }
 }
 
 }  // namespace irlens::matching

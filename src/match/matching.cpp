@@ -12,6 +12,7 @@
 #include "match/ports.h"
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
+#include "model/metadata_keys.h"
 
 namespace irlens::matching {
 namespace {
@@ -58,13 +59,24 @@ void add_pairs(std::vector<UnpairedCall>& pairs, const std::array<std::vector<Ca
   }
 }
 
+// A pass may leave a computation in its module that nothing calls any more. Only a module's entry
+// has a description.
+bool is_unused_computation(const Model& model, GraphId id) {
+  const auto is_described = [&](GraphId graph) {
+    return find<std::string_view>(model[graph].metadata, keys::kDescription) != nullptr;
+  };
+  return traits_of(model).operators == OperatorSet::hlo && model[id].role == Graph::Role::entry &&
+         !is_described(id) && is_described(model.main_graph());
+}
+
 std::vector<UnpairedCall> entry_pairs(const Model& a, const Model& b) {
   std::array<std::vector<Callee>, 2> entries;
   for (const int side : {0, 1}) {
     const Model& model = side == 0 ? a : b;
     entries[side].push_back({NodeId::none, {model[model.main_graph()].name, model.main_graph()}});
     for (const GraphId id : model.entry_graphs()) {
-      if (id != model.main_graph()) entries[side].push_back({NodeId::none, {model[id].name, id}});
+      if (id != model.main_graph() && !is_unused_computation(model, id))
+        entries[side].push_back({NodeId::none, {model[id].name, id}});
     }
   }
   std::vector<UnpairedCall> pairs;
@@ -288,7 +300,8 @@ Matching match_models(const Model& a, const Model& b, Lowerings lowerings, Conte
         return !matching.model(1 - side)[partner].subgraphs.empty();
       };
       const bool is_accounted_for =
-          model[id].role == Graph::Role::function || called[side].contains(id) ||
+          model[id].role == Graph::Role::function || is_unused_computation(model, id) ||
+          called[side].contains(id) ||
           (parent != NodeId::none &&
            (!paired[side].contains(model[parent].graph) || matching.is_free(side, parent) ||
             has_unrelated_bodies(matching, matching.groups[matching.group_of(side, parent)]) ||

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/buckets.h"
+#include "base/disjoint_sets.h"
 #include "base/name_table.h"
 #include "model/dataflow.h"
 
@@ -139,29 +140,22 @@ bool RegionFinder::drop_renumbered_names() {
 // Starts a region at each kept value, and returns their number. The kept results of one node share
 // a region.
 std::uint32_t RegionFinder::mark_ends() {
-  std::vector<std::uint32_t> merged_into;
-  const auto root = [&](std::uint32_t region) {
-    while (merged_into[region] != region)
-      region = merged_into[region] = merged_into[merged_into[region]];
-    return region;
-  };
-
-  for (const Values& value : kept_) {
-    const auto own = merged_into.emplace_back(static_cast<std::uint32_t>(merged_into.size()));
+  DisjointSets merged(kept_.size());
+  for (std::uint32_t own = 0; own < kept_.size(); ++own) {
     for (const int side : {0, 1}) {
-      std::uint32_t& region = region_of(side, producer(side, value));
-      if (region != kUnmatched) merged_into[root(region)] = root(own);
+      std::uint32_t& region = region_of(side, producer(side, kept_[own]));
+      if (region != kUnmatched) merged.unite(region, own);
       region = own;
-      ++ends_[side][producer(side, value)].kept_results;
+      ++ends_[side][producer(side, kept_[own])].kept_results;
     }
   }
   for (const Values& value : kept_) {
     for (const int side : {0, 1}) {
       std::uint32_t& region = region_of(side, producer(side, value));
-      region = root(region);
+      region = merged.find(region);
     }
   }
-  return static_cast<std::uint32_t>(merged_into.size());
+  return static_cast<std::uint32_t>(kept_.size());
 }
 
 // A node that several regions read belongs to none of them.
@@ -234,7 +228,7 @@ std::optional<Regions> RegionFinder::find() {
   if (!drop_renumbered_names()) return {};
   for (const int side : {0, 1}) {
     matching_.regions_of[side].resize(matching_.model(side).nodes().size(), kUnmatched);
-    // Tracing matches one graph with several.
+    // A graph may be matched more than once.
     for (const NodeId id : nodes(side)) region_of(side, id) = kUnmatched;
   }
   const std::uint32_t count = mark_ends();

@@ -39,11 +39,13 @@ class ProvenanceCopier {
   }
 
   void copy_to(NodeId to, const std::vector<Counterpart>& found);
+  void note(std::string message) { builder_.note(std::move(message)); }
   Model finish() && { return std::move(builder_).finish(); }
 
  private:
   ScopeId copy_scope(ScopeId id);
   TraceId copy_trace(TraceId id);
+  void copy_shared_place(NodeId to, const std::vector<Counterpart>& found);
   AttributeValue step(std::initializer_list<std::pair<std::string_view, std::string_view>> fields);
 
   const Model& earlier_;
@@ -76,10 +78,30 @@ AttributeValue ProvenanceCopier::step(
   return Map{builder_.copy(entries)};
 }
 
+// A delegate call stands for all that it took, so it gets only the module and line that those
+// share.
+void ProvenanceCopier::copy_shared_place(NodeId to, const std::vector<Counterpart>& found) {
+  ScopeId scope = ScopeId::none;
+  std::set<TraceId> traces;
+  for (const Counterpart& each : found) {
+    const Node& source = earlier_[each.node];
+    if (each.is_guess) continue;
+    if (source.scope != ScopeId::none)
+      scope = scope == ScopeId::none ? source.scope : common_scope(earlier_, scope, source.scope);
+    if (source.trace != TraceId::none) traces.insert(source.trace);
+  }
+  if (builder_[to].scope == ScopeId::none && scope != ScopeId::none)
+    builder_[to].scope = copy_scope(scope);
+  if (builder_[to].trace == TraceId::none && traces.size() == 1)
+    builder_[to].trace = copy_trace(*traces.begin());
+}
+
 void ProvenanceCopier::copy_to(NodeId to, const std::vector<Counterpart>& found) {
   const auto own = list_items(builder_[to].metadata, keys::kTraced);
   std::vector<AttributeValue> steps(own.begin(), own.end());
   if (found.empty()) steps.push_back(step({{"file", name_}}));
+  const bool is_call = builder_[to].kind == Node::Kind::delegate_call;
+  if (is_call) copy_shared_place(to, found);
   for (const auto& [id, found_by, is_guess] : found) {
     const Node& source = earlier_[id];
     const Frame* frame = is_guess ? nullptr : source_frame(earlier_, source);
@@ -93,7 +115,7 @@ void ProvenanceCopier::copy_to(NodeId to, const std::vector<Counterpart>& found)
          {"source", frame == nullptr ? ""
                                      : concat(file_and_line(*frame),
                                               frame->code.empty() ? "" : ": ", frame->code)}}));
-    if (is_guess) continue;
+    if (is_guess || is_call) continue;
     Node& node = builder_[to];
     if (node.scope == ScopeId::none && source.scope != ScopeId::none)
       node.scope = copy_scope(source.scope);
@@ -162,6 +184,8 @@ Model traced(const Model& later, const Model& earlier, std::string_view name) {
   std::vector<std::vector<Counterpart>> matched =
       counterparts_in(matching::match_models(earlier, later, matching::Lowerings::if_different));
   ProvenanceCopier copier(later, earlier, name);
+  std::size_t sure = 0;
+  std::size_t guessed = 0;
   for (const NodeId id : node_ids(later)) {
     std::vector<Counterpart>& found = matched[row(id)];
     if (const StoredOrigins::Found stored = origins.of(id); !stored.nodes.empty()) {
@@ -172,7 +196,11 @@ Model traced(const Model& later, const Model& earlier, std::string_view name) {
       return earlier[source.node].is_implied && !later[id].is_implied;
     });
     copier.copy_to(id, found);
+    if (!found.empty()) ++(found[0].is_guess ? guessed : sure);
   }
+  if (guessed > sure)
+    copier.note(
+        concat("most of its nodes can only be guessed in ", name, ", which may be another model"));
   return std::move(copier).finish();
 }
 

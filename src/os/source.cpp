@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <cstdlib>
 #include <utility>
 
 #include "base/fail.h"
@@ -37,6 +38,20 @@ std::shared_ptr<Source> Source::refer_to(const std::filesystem::path& path) {
   return source;
 }
 
+std::shared_ptr<Source> Source::spool(const std::function<std::string_view()>& next) {
+  std::string name = (std::filesystem::temp_directory_path() / "irlens-XXXXXX").string();
+  Descriptor file(::mkostemp(name.data(), O_CLOEXEC));
+  if (!file) fail("cannot make a temporary file: {}", system_error_text());
+  ::unlink(name.c_str());
+  auto source = std::make_shared<Source>("");
+  for (std::string_view piece; !(piece = next()).empty(); source->size_ += piece.size()) {
+    if (!write_all(file.get(), piece))
+      fail("cannot write a temporary file: {}", system_error_text());
+  }
+  source->spooled_ = std::make_shared<Descriptor>(std::move(file));
+  return source;
+}
+
 bool Source::is_at(const std::filesystem::path& path) const { return file_ && file_->is_at(path); }
 
 std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
@@ -49,12 +64,25 @@ std::string Source::read(std::uint64_t offset, std::uint64_t count) const {
 
 void Source::read_into(std::uint64_t offset, std::span<char> bytes) const {
   if (file_) return file_->read_into(offset, bytes);
-  memory_.copy(bytes.data(), bytes.size(), offset);
+  if (!spooled_) {
+    memory_.copy(bytes.data(), bytes.size(), offset);
+    return;
+  }
+  while (!bytes.empty()) {
+    const ssize_t count =
+        ::pread(spooled_->get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count <= 0) fail("cannot read a temporary file: {}", system_error_text());
+    bytes = bytes.subspan(static_cast<std::size_t>(count));
+    offset += static_cast<std::uint64_t>(count);
+  }
 }
 
 Mapping::Mapping(const Source& source) : bytes_(source.memory_) {
-  if (!source.file_ || source.size_ == 0) return;
-  mapped_ = source.file_->map();
+  if ((!source.file_ && !source.spooled_) || source.size_ == 0) return;
+  mapped_ = source.file_
+                ? source.file_->map()
+                : ::mmap(nullptr, source.size_, PROT_READ, MAP_PRIVATE, source.spooled_->get(), 0);
+  if (mapped_ == MAP_FAILED) fail("cannot read a temporary file: {}", system_error_text());
   bytes_ = {static_cast<const char*>(mapped_), source.size_};
 }
 

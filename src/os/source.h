@@ -11,6 +11,7 @@
 
 namespace irlens {
 
+class Descriptor;
 class InputFile;
 
 /// Bytes that a model refers to after it is loaded. Files are read, not mapped, so that one which
@@ -28,6 +29,9 @@ class Source {
   /// Opens the file only when it is read, as a model may have thousands of weight files.
   static std::shared_ptr<Source> refer_to(const std::filesystem::path& path);
 
+  /// Keeps a stream in an unnamed temporary file. `next` gives an empty piece at its end.
+  static std::shared_ptr<Source> spool(const std::function<std::string_view()>& next);
+
   std::uint64_t size() const { return size_; }
   bool is_at(const std::filesystem::path& path) const;
   std::string read(std::uint64_t offset, std::uint64_t count) const;
@@ -43,6 +47,7 @@ class Source {
   std::uint64_t size_;
   Reader reader_;
   std::shared_ptr<const InputFile> file_;
+  std::shared_ptr<const Descriptor> spooled_;
 };
 
 /// All of an open Source at once, for as long as a reader parses it.

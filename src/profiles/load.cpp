@@ -8,6 +8,8 @@
 #include "formats/bundle/reader.h"
 #include "formats/load.h"
 #include "formats/stages/file_graphs.h"
+#include "formats/stages/sources.h"
+#include "formats/torch_compile/reader.h"
 #include "profiles/profilers.h"
 #include "shapes/infer_shapes.h"
 
@@ -34,7 +36,13 @@ Model finish_with_profile(Builder builder, const LoadOptions& options) {
 
 Model load(const std::filesystem::path& path, const LoadOptions& options) {
   const std::string name = path == "-" ? "standard input" : path.string();
+  std::error_code missing;
+  const bool is_folder =
+      std::filesystem::is_directory(path, missing) && !bundle_format::is_bundle(path);
+  if (is_folder && is_folder_of_stages(path)) return stage_of_folder(path, options);
   try {
+    if (const auto log = is_folder ? torch_compile::index_of_folder(path) : std::nullopt)
+      return finish_with_profile(torch_compile::read(*log), options);
     if (path.empty() || !bundle_format::is_bundle(path))
       return finish_with_profile(read_model(Source::open(path), path, options), options);
     return finish_with_profile(read_bundle(path, options), options);

@@ -4,6 +4,8 @@
 
 #include "base/fail.h"
 #include "base/strings.h"
+#include "formats/load.h"
+#include "formats/stages/sources.h"
 #include "irlens/draw.h"
 
 namespace irlens::requests {
@@ -15,8 +17,7 @@ Input Compared::merged(bool redact) const {
 
 Options DiffRequest::options() {
   const Options own = {
-      Option("A", &loading_.file, "The earlier model, or a folder of numbered snapshots")
-          .required(),
+      Option("A", &loading_.file, "The earlier model, or a folder or log of passes").required(),
       {"B", &second_, "The later model"},
       Option("--weights", &settings_.weights, "List each weight that differs, with its error")
           .excludes("ignore_weights"),
@@ -27,30 +28,42 @@ Options DiffRequest::options() {
       {"-o,--output OUT", &output_, "Also draw both as one graph: .html, .svg, .png or .dot"},
       Option("--redact", &redact_, "Leave source code and trained values out of that picture")
           .needs("output", "is for a picture"),
-      {"--op PATTERN", &op_, "For a folder: the passes that introduced or removed it"},
+      {"--op PATTERN", &op_, "For passes: those that introduced or removed it"},
       {"--profile FILE", &profiles_, "trtexec's times; once for each model"},
-      {"--etrecord FILE", &etrecords_, "An ETRecord; once for each model"},
+      {"--etrecord FILE", &etrecords_, "An ETRecord; once for each ExecuTorch program"},
+      {"--graph GRAPH", &graphs_,
+       "A graph of both models, or twice for one of each; for passes, a module or compilation"},
   };
   return own + loading_.common_options();
 }
 
 void DiffRequest::validate_further() {
-  if (!second_) return;
+  if (graphs_.size() > 2) fail("give {} at most twice", spelled("graph"));
+  if (!has_two_models()) return;
   if (!op_.empty()) fail("{} goes with a folder of passes", spelled("op"));
-  if (loading_.file == "-" && second_ == "-") fail("only one model can come from standard input");
-  for (const auto* files : {&profiles_, &etrecords_}) {
-    if (!files->empty() && files->size() != 2)
-      fail("give {} twice, once for each model",
-           spelled(files == &profiles_ ? "profile" : "etrecord"));
-  }
+  if (loading_.file == "-" && second_.value_or("-") == "-")
+    fail("only one model can come from standard input");
+  if (graphs_.empty() && is_folder_of_stages(loading_.file) &&
+      is_folder_of_stages(second_.value_or("")))
+    fail("two folders of passes are compared one stage at a time; name a module or a stage with {}",
+         spelled("graph"));
+  if (!profiles_.empty() && profiles_.size() != 2)
+    fail("give {} twice, once for each model", spelled("profile"));
+  if (etrecords_.size() == 1 &&
+      is_executorch_program(loading_.file) != is_executorch_program(second_.value_or("")))
+    etrecords_.emplace(is_executorch_program(loading_.file) ? etrecords_.end()
+                                                            : etrecords_.begin());
+  if (!etrecords_.empty() && etrecords_.size() != 2)
+    fail("give {} twice, once for each model", spelled("etrecord"));
 }
 
 std::array<LoadRequest, 2> DiffRequest::loads() const {
   std::array sides{loading_.without_sizes(), loading_.without_sizes()};
-  sides[1].file = second_.value_or("");
+  sides[1].file = second_.value_or(loading_.file);
   for (std::size_t side = 0; side < sides.size(); ++side) {
     sides[side].keeps_weights = !settings_.ignore_weights;
     sides[side].settings.infer_shapes = !settings_.series.empty() || output_;
+    if (!graphs_.empty()) sides[side].settings.graph = side == 0 ? graphs_.front() : graphs_.back();
     if (!profiles_.empty()) sides[side].settings.profile = profiles_[side];
     if (!etrecords_.empty()) sides[side].settings.etrecord = etrecords_[side];
   }
@@ -72,17 +85,18 @@ void DiffRequest::draw(const Compared& compared) const {
 }
 
 PassReport DiffRequest::compare_passes() {
-  const std::set<std::string> for_folders = {"a",    "weights", "ignore_weights",
-                                             "json", "op",      "ignore_external_data"};
+  const std::set<std::string> for_folders = {
+      "a", "weights", "ignore_weights", "json", "op", "nodes", "graph", "ignore_external_data"};
   for (const Option& option : options()) {
     if (option.is_set() && !for_folders.contains(option.keyword()))
       fail("{} goes with two models, and not with a folder", spelled(option));
   }
-  return diff_passes(loading_.file,
-                     {.diff = settings_,
-                      .op = op_,
-                      .json = json,
-                      .ignore_external_data = loading_.settings.ignore_external_data});
+  return diff_passes(loading_.file, {.diff = settings_,
+                                     .op = op_,
+                                     .json = json,
+                                     .ignore_external_data = loading_.settings.ignore_external_data,
+                                     .nodes = nodes,
+                                     .graph = graphs_.empty() ? "" : graphs_[0]});
 }
 
 }  // namespace irlens::requests

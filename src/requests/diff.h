@@ -31,7 +31,7 @@ class DiffRequest : public Request {
 
   Options options() override;
 
-  bool has_two_models() const { return second_.has_value(); }
+  bool has_two_models() const { return second_.has_value() || graphs_.size() == 2; }
   /// How to load each of them.
   std::array<LoadRequest, 2> loads() const;
   Compared compare(Input a, Input b) const;
@@ -51,6 +51,7 @@ class DiffRequest : public Request {
   std::optional<std::filesystem::path> second_;
   std::vector<std::filesystem::path> profiles_;
   std::vector<std::filesystem::path> etrecords_;
+  std::vector<std::string> graphs_;
   DiffOptions settings_;
   std::optional<std::filesystem::path> output_;
   bool redact_ = false;

@@ -26,6 +26,9 @@ struct Input {
   InputFiles files;
   std::filesystem::path weights_folder;  ///< Where its external weights would be, if anywhere.
   bool has_etrecord = false;
+  /// Set if it was read from a folder or a log of passes.
+  std::filesystem::path passes;
+  std::string chosen_graph;
 
   /// Throws Error if the path is one of `files`, or a weight file that the model names.
   void refuse_to_overwrite(const std::filesystem::path& output) const;

@@ -13,6 +13,7 @@
 #include "formats/stages/sources.h"
 #include "match/traced.h"
 #include "model/builder.h"
+#include "model/compilations.h"
 #include "profiles/load.h"
 #include "shapes/infer_shapes.h"
 
@@ -42,14 +43,15 @@ Options LoadRequest::options() {
       {"--from FILE", &earlier_stages_,
        "An earlier stage, to take modules and source lines from; repeat for still earlier ones"},
   };
-  return model + common_options() + under_heading("Files that go with the model", companions);
+  const Options selection = {
+      {"--graph GRAPH", &settings.graph,
+       "One of the file's methods, profiles, steps or stages, by name or number"},
+  };
+  return model + under_heading("Selection", selection) + common_options() +
+         under_heading("Files that go with the model", companions);
 }
 
 Options LoadRequest::common_options() {
-  const Options selection = {
-      {"--graph GRAPH", &settings.graph,
-       "One of the file's methods, profiles or steps, by name or number"},
-  };
   const Options sizes = {
       {"--dim NAME=N", &dims_, "Give a symbolic size a number, as in batch=2"},
       {"--input-shape NAME:[N,...]", &input_shapes_,
@@ -70,8 +72,7 @@ Options LoadRequest::common_options() {
              "Use the network that TensorRT's parser builds")
           .one_of({"trt"}),
   };
-  return under_heading("Selection", selection) + under_heading("Sizes", sizes) +
-         under_heading("External weights", external_weights) +
+  return under_heading("Sizes", sizes) + under_heading("External weights", external_weights) +
          under_heading("For ONNX, through the Python package", conversions);
 }
 
@@ -125,6 +126,14 @@ Input LoadRequest::run() {
   announce("reading");
   Input input{read(), title_of(file), files()};
   input.has_etrecord = !settings.etrecord.empty();
+  if (std::error_code missing;
+      !content && file != "-" &&
+      ((fs::is_directory(file, missing) && is_folder_of_stages(file)) ||
+       (compile_log_of(*input.model) &&
+        (fs::is_regular_file(file, missing) || fs::is_directory(file, missing))))) {
+    input.passes = file;
+    input.chosen_graph = settings.graph;
+  }
   if (!settings.external_data_dir.empty()) {
     input.weights_folder = fs::absolute(settings.external_data_dir);
   } else if (!file.empty()) {

@@ -242,7 +242,10 @@ Model with_shapes(Model model, const LoadOptions& options, bool is_restored) {
 }
 
 std::optional<Model> with_missing_shapes(const Model& model) {
-  if (!shapes::needs_inference(model) || std::ranges::any_of(model.values(), &Value::type_inferred))
+  const auto is_inferred = [](const Value& value) {
+    return value.type_inferred && value.tensor == TensorId::none;
+  };
+  if (!shapes::needs_inference(model) || std::ranges::any_of(model.values(), is_inferred))
     return std::nullopt;
   return with_shapes(model, {});
 }

@@ -11,6 +11,7 @@
 #include "dialects/structural_attributes.h"
 #include "dialects/trip_count.h"
 #include "model/builder.h"
+#include "model/compilations.h"
 #include "model/dataflow.h"
 #include "model/left_out.h"
 #include "model/metadata_keys.h"
@@ -244,6 +245,16 @@ AttributeValue ModelFilter::redacted_metadata(const Attribute& entry) {
   const ValueSummary summary(entry.value);
   if (entry.name == keys::kNotDelegated && summary.items() == summary.texts)
     return map_texts(entry.value, plain);
+  if (auto log = entry.name == kCompileLog ? compile_log_of(model_) : std::nullopt) {
+    // Guards and errors quote source code.
+    for (Compilation& each : log->compilations) {
+      for (std::string* text : {&each.reason, &each.failure})
+        *text = text->empty() ? "" : kLeftOutMark;
+    }
+    for (GraphBreak& each : log->graph_breaks) each.reason = kLeftOutMark;
+    return map_texts(compile_log_value(builder_, *log),
+                     [&](std::string_view text) { return shorten(text, Text::name); });
+  }
   if (entry.name == keys::kTraced && summary.items() == summary.texts) {
     const auto without_code = [&](const Attribute& field) {
       return map_texts(field.value, [&](std::string_view text) {

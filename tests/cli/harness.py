@@ -51,6 +51,11 @@ def lines(*arguments):
     return [" ".join(line.split()) for line in output(*arguments).splitlines()]
 
 
+def changes(*arguments):
+    """The lines of a diff that finds changes, without the totals that it opens with."""
+    return output("diff", *arguments, code=1).split("\n\n", 1)[-1].splitlines()
+
+
 def stats(*arguments):
     return json.loads(output("stats", "--json", *arguments))
 

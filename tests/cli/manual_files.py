@@ -94,6 +94,7 @@ FILES = {
     "model.pt2": FIXTURES / "pt2/classifier.pt2",
     "model.pte": FIXTURES / "executorch/xnnpack.pte",
     "etrecord.bin": FIXTURES / "executorch/xnnpack.etrecord",
+    "classifier.pte": FIXTURES / "executorch/xnnpack_int8.pte",
     "good.pte": FIXTURES / "executorch/records/xnnpack.pte",
     "methods.pte": FIXTURES / "executorch/methods.pte",
     "ethos_u.pte": FIXTURES / "executorch/ethos_u.pte",
@@ -102,6 +103,9 @@ FILES = {
     "before.hlo": FIXTURES / "hlo/network_before.hlo",
     "after.hlo": FIXTURES / "hlo/network_after.hlo",
     "compile.log": FIXTURES / "fx/choice_program.txt",
+    "trace.log.gz": FIXTURES / "compilations/trace.log.gz",
+    "xla_dump": FIXTURES / "compilations/xla",
+    "steps.txt": FIXTURES / "compilations/lazy_steps.txt",
     "layers.json": FIXTURES / "tensorrt/layers.json",
     "times.json": FIXTURES / "tensorrt/times.json",
 }

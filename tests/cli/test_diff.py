@@ -18,6 +18,7 @@ from harness import (
     MODELS,
     ROOT,
     TORCHSCRIPT,
+    changes,
     error,
     files_under,
     output,
@@ -28,10 +29,6 @@ from test_tensorrt import engine, layer, tensor, timings
 
 PROGRAMS = FIXTURES / "executorch"
 BARE = "--ignore-external-data"
-
-
-def changes(*arguments):
-    return output("diff", *arguments, code=1).splitlines()
 
 
 def report(*arguments, code=1):
@@ -93,7 +90,11 @@ def test_known_edits_are_found(path, save):
         (["Relu", "Neg", "Exp"], ["Relu", "Exp"], "Neg removed (#1)"),
         (["Relu", "Neg", "Exp"], ["Relu", "Abs", "Exp"], "Neg replaced by Abs (#1)"),
         (["Neg", "Erf", "Exp", "Abs"], ["Neg", "Gelu", "Abs"], "Erf + Exp fused into Gelu (#1)"),
-        (["Neg", "Gelu", "Abs"], ["Neg", "Erf", "Exp", "Abs"], "Gelu split into Erf + Exp (#1)"),
+        (
+            ["Neg", "Gelu", "Abs"],
+            ["Neg", "Erf", "Exp", "Abs"],
+            "Gelu decomposed into Erf + Exp (#1)",
+        ),
         (["Conv", "Relu", "Abs"], ["Conv", "Abs"], "Relu removed (#1)"),
         (
             [("Elu", [], {"alpha": 0.5})],
@@ -103,7 +104,7 @@ def test_known_edits_are_found(path, save):
         (
             ["Neg", "Exp", ("Sub", ["x"], {})],
             ["Neg", "Exp", ("Sub", ["v0"], {})],
-            "Sub: B rewired (#2)",
+            "Sub: B rewired from x to #0 Neg (#2)",
         ),
     ],
 )
@@ -132,7 +133,9 @@ def test_which_result_is_read_matters(save):
         models.model([make_node("Split", ["x"], ["p", "q"]), make_node("Neg", [n], ["y"])])
         for n in "pq"
     )
-    assert changes(save(a), save(b)) == ["Neg: operand 0 rewired (#1)"]
+    assert changes(save(a), save(b)) == [
+        "Neg: operand 0 rewired from result 0 of #0 Split to result 1 of #0 Split (#1)"
+    ]
 
 
 def test_a_shape_that_only_propagates_is_said_once(save):
@@ -205,12 +208,14 @@ def test_a_change_inside_a_function(save):
     assert "replaced by Tanh" in changes(save(models.with_function()), save(other))[0]
 
 
-def test_lowering_reads_as_fusion_into_delegates():
+def test_pairs_reach_into_delegates():
     found = report(PROGRAMS / "traced.pte", XNNPACK := PROGRAMS / "xnnpack.pte")
-    assert [(pair["a"], pair["b"], pair["change"]) for pair in found["pairs"]] == [
-        ([0, 1, 2], [0], "fused"),
-        ([3], [1], "same"),
-        ([4, 5, 6, 7], [2], "fused"),
+    assert [(pair["a"], pair["b"], pair.get("b_inside")) for pair in found["pairs"]] == [
+        ([0, 1, 2], [0], ["#0/payload/0"]),
+        ([3], [1], None),
+        ([4], [2], ["#2/payload/0"]),
+        ([5, 6], [2], ["#2/payload/1"]),
+        ([7], [2], ["#2/payload/2"]),
     ]
     assert 'graph "again" removed' in output("diff", PROGRAMS / "methods.pte", XNNPACK, code=1)
 
@@ -282,7 +287,5 @@ def test_the_manuals_git_difftool(save, tmp_path):
     change = f"cp {save(chain('Relu', 'Neg'))} model.onnx"
     script = " && ".join(["git init -q", commit, change, commit, *commands])
     paths = {"PATH": f"{Path(IRLENS).parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
-    assert (
-        subprocess.check_output(script, shell=True, cwd=tmp_path, env=paths, text=True)
-        == "Neg added (#1)\n"
-    )
+    said = subprocess.check_output(script, shell=True, cwd=tmp_path, env=paths, text=True)
+    assert said.endswith("\n\nNeg added (#1)\n")

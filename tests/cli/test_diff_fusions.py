@@ -8,9 +8,8 @@ import onnx
 import onnxruntime
 import pytest
 from ai_edge_litert import schema_py_generated as schema
-from harness import FIXTURES, IRLENS
+from harness import FIXTURES, IRLENS, changes
 from onnx.helper import make_attribute, make_node
-from test_diff import changes
 from test_diff_optimizers import optimized, spelled_out
 from test_tflite import made, packed, unpacked
 

@@ -6,9 +6,9 @@ import json
 import models
 import onnx
 import pytest
-from harness import FIXTURES, error, output
+from harness import FIXTURES, changes, error, output
 from onnx.helper import make_attribute, make_node
-from test_diff import chain, changes
+from test_diff import chain
 from test_tflite import OPERATORS, packed, unpacked
 
 SAME = "the same\n"
@@ -57,7 +57,7 @@ def test_an_input_with_a_default(save, version, code):
     )
     a.ir_version = version
     said = output("diff", save(a), save(b), code=code)
-    assert said == (SAME if code == 0 else "input w, which has a default, float32[2] → none\n")
+    assert said.endswith(SAME if code == 0 else "input w, which has a default, float32[2] → none\n")
 
 
 def test_the_order_of_outputs(save):
@@ -119,7 +119,8 @@ def test_swapped_parameters_of_a_sum(save):
 
     assert output("diff", reducing(b"add(a, b)"), reducing(b"add(b, a)")) == SAME
     assert changes(reducing(b"subtract(a, b)"), reducing(b"subtract(b, a)")) == [
-        "subtract: operand 0 rewired; operand 1 rewired (#2 r)"
+        "subtract: operand 0 rewired from #0 parameter to #1 parameter; "
+        "operand 1 rewired from #1 parameter to #0 parameter (#2 r)"
     ]
 
 
@@ -210,7 +211,9 @@ def test_buffers_with_equal_values_are_not_one(save):
         return save(json.dumps(stored).encode())
 
     assert output("diff", reading("k"), reading("k")) == SAME
-    assert "aten.add.Tensor: other rewired (#0 y)" in changes(reading("k"), reading("v"))
+    assert "aten.add.Tensor: other rewired from k to v (#0 y)" in changes(
+        reading("k"), reading("v")
+    )
 
 
 def test_an_operand_that_does_not_commute_with_the_others(save):

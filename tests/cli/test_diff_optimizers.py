@@ -8,10 +8,10 @@ import onnx
 import onnxruntime
 import pytest
 from edits import edited
-from harness import files_under, output
+from harness import changes, files_under, output
 from onnx.helper import get_attribute_value, make_node
 from onnxruntime.quantization import quantize_dynamic
-from test_diff import chain, changes, report
+from test_diff import chain, report
 
 
 def optimized(path, folder, level):
@@ -43,7 +43,7 @@ def test_onnx_runtimes_fusions(save, tmp_path, level):
     assert [(pair["a"], pair["change"]) for pair in found["pairs"]] == [
         ([i, i + 1], "fused") for i in range(0, 10, 2)
     ]
-    assert found["summary"][0].startswith("5× Conv + Relu fused into ")
+    assert any(line.startswith("5× Conv + Relu fused into ") for line in found["summary"])
 
 
 @pytest.mark.parametrize("path", files_under("IRLENS_MODELS", "resnet18_ort_extended.onnx"))
@@ -126,7 +126,8 @@ def test_a_gemm_that_reshapes_fit_in(save, tmp_path):
         LAYER_NORM,
         "6× MatMul + Add fused into Gemm",
     ]
-    assert {"12× Reshape added", LAYER_NORM} <= set(changes(path, save(nameless(other))))
+    views = "12 operators added to change layouts or types: 12× Reshape"
+    assert {views, LAYER_NORM} <= set(changes(path, save(nameless(other))))
 
 
 def test_the_names_of_values_part_fusions_that_touch(save, tmp_path):
@@ -138,7 +139,7 @@ def test_the_names_of_values_part_fusions_that_touch(save, tmp_path):
         "6× DynamicQuantizeLinear + Mul + MatMulInteger + Cast + Mul + Add"
         " fused into DynamicQuantizeMatMul",
     ]
-    assert {pair["found_by"] for pair in found["pairs"] if pair["change"] == "fused"} == {"value"}
+    assert not any(pair.get("guess") for pair in found["pairs"])
 
 
 @pytest.mark.parametrize("gone", [2, 20, 36, 37])

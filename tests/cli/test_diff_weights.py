@@ -11,12 +11,12 @@ import onnx.reference
 import onnxruntime
 import pytest
 from ai_edge_litert import schema_py_generated as schema
-from harness import FIXTURES, IRLENS, error, output, run
+from harness import FIXTURES, IRLENS, changes, error, output, run
 from onnx import helper, numpy_helper
 from onnx.helper import make_node
 from onnxruntime.capi._pybind_state import quantize_matmul_4bits
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from test_diff import chain, changes, report
+from test_diff import chain, report
 from test_logs import PEAK
 from test_tflite import packed, unpacked
 
@@ -155,7 +155,7 @@ def test_missing_weights_are_unknown_unless_waived(save, tmp_path):
     other = onnx.load(gone, load_external_data=False)
     other.graph.node[0].op_type = "Other"
     done = run("diff", gone, save(other), code=1)
-    assert done.stdout == "Op replaced by Other (#0)\n"
+    assert done.stdout.endswith("\n\nOp replaced by Other (#0)\n")
     assert "more may differ" in done.stderr
     assert "contradict" in error("diff", gone, gone, "--weights", "--ignore-weights")
 

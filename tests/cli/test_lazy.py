@@ -105,7 +105,7 @@ def test_xlas_shapes_locations_and_odd_attributes(save):
 def test_a_dump_file_lists_its_steps_with_their_frames():
     path = FOLDER / "steps.txt"
     (last,) = (line for line in lines(path) if line.startswith("1 graph1"))
-    assert re.fullmatch(r"1 graph1 5 ScheduleSyncTensorsGraph at make_torch.py:\d+", last)
+    assert re.fullmatch(r"1 graph1 5 ScheduleSyncTensorsGraph at make_torch.py:\d+ compiled", last)
     assert any(line.startswith("mark_step (torch/_lazy/") for line in lines(path, "--graph", "1"))
     assert as_lazy(path, "--graph", "1") == blocks(path.read_text())[1]
     assert "ambiguous" in error(path, "--node", "%3")

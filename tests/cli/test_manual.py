@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from harness import EXAMPLE, IRLENS, run
 from manual import PAGES, assert_shown, blocks_of, matches
-from manual_files import provide_files
+from manual_files import FILES, provide_files
 
 TESTED_LANGUAGES = {"console", "sh", "yaml", "toml", "python"}
 LANGUAGES_OF_SOURCE_CODE = {"cpp", "cmake"}
@@ -81,7 +81,9 @@ def test_its_expectation_files_are_valid(tmp_path):
     for text in expectations:
         (tmp_path / "expected.toml").write_text(text)
         # The model has no delegates, so the check fails. An invalid file would give exit code 2.
-        run("check", EXAMPLE, "--expect", tmp_path / "expected.toml", code=1)
+        is_for_log = "recompilations" in text
+        subject = FILES["trace.log.gz"] if is_for_log else EXAMPLE
+        run("check", subject, "--expect", tmp_path / "expected.toml", code=0 if is_for_log else 1)
 
 
 def test_an_altered_number_is_caught(tmp_path):

@@ -77,7 +77,9 @@ def test_stages_chain_and_a_dead_end_is_said():
     )
     assert any(line.startswith("classifier.pt2: #2 aten.relu.default") for line in text)
     stranger = lines("explain", program, 2, "--from", FIXTURES / "pt2/choice.pt2")
-    assert "Traced to choice.pt2: no counterpart was found" in stranger
+    (traced,) = (line for line in stranger if line.startswith("Traced to"))
+    assert ", a guess by " in traced
+    assert not any(".py:" in line for line in stranger)
 
 
 def test_a_node_that_several_ways_lead_to_is_named_once(save):

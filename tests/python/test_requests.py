@@ -159,7 +159,7 @@ def test_a_loaded_model_refuses_what_it_would_ignore():
 def test_a_folder_of_passes_refuses_what_it_would_ignore(tmp_path):
     for name in ("0.pte", "1.pte"):
         shutil.copy(METHODS, tmp_path / name)
-    assert "--graph goes with two models" in error("diff", tmp_path, "--graph", "again")
+    assert "has no module or compilation" in error("diff", tmp_path, "--graph", "again")
 
 
 def test_extract_infers_the_types_at_the_cut(tmp_path):

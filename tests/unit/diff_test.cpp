@@ -169,7 +169,7 @@ TEST(TypedDifferences, ACallersOwnDifferenceIsTold) {
   Diff found = diff(a, a);
   found.graphs[0].pairs[0].change = Pair::Change::changed;
   found.graphs[0].pairs[0].differences.push_back({Kind::attribute, "note", "old", "new"});
-  EXPECT_EQ(diff_text(found), "Relu: note old → new (#0)\n");
+  EXPECT_TRUE(diff_text(found).ends_with("\n\nRelu: note old → new (#0)\n"));
 }
 
 TEST(Equivalences, AnAxisMayBeCountedFromEitherEnd) {
@@ -240,11 +240,13 @@ TEST(SeriesChanges, RemovedNodesAreRankedToo) {
     m.output("y");
     return m.finish();
   };
-  EXPECT_EQ(diff_text(diff(timed(true, 1), timed(false, 2))),
-            "Relu removed (#1)\n"
-            "time 5.0000 ms → 3.0000 ms:\n"
-            "    3.0000 ms → none  #1 Relu, removed\n"
-            "    1.0000 ms → 2.0000 ms  #0 Sin\n");
+  EXPECT_EQ(
+      diff_text(diff(timed(true, 1), timed(false, 2))),
+      "Operators  3 → 2\nWeights    0 B → 0 B\nTypes      float32 → float32\nMACs       0 → 0\n\n"
+      "Relu removed (#1)\n"
+      "time 5.0000 ms → 3.0000 ms:\n"
+      "    3.0000 ms → none  #1 Relu, removed\n"
+      "    1.0000 ms → 2.0000 ms  #0 Sin\n");
 }
 
 }  // namespace

@@ -151,11 +151,10 @@ TEST_F(PassFolderTest, RefusesWhatHoldsNoPasses) {
   EXPECT_TRUE(message_thrown_by([&] {
                 open_stages(folder);
               }).ends_with("fewer than two files whose names start with a number"));
-  for (const char* name : {"0_only.hlo", "missing"}) {
-    EXPECT_TRUE(message_thrown_by([&] {
-                  open_stages(folder / name);
-                }).ends_with("; name two models, or a folder of passes"));
-  }
+  EXPECT_TRUE(message_thrown_by([&] {
+                open_stages(folder / "0_only.hlo");
+              }).ends_with("; name a second model, or a folder of passes"));
+  EXPECT_THROW(open_stages(folder / "missing"), Error);
 }
 
 // The entry graphs are `main`, `step` and `step`, and the first has a branch `inner`.

@@ -10,6 +10,7 @@
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/source_lines.h"
+#include "model/stages.h"
 #include "model/storage.h"
 
 namespace irlens {
@@ -66,7 +67,7 @@ Attributes take_metadata(Explanation& explanation, Attributes metadata) {
       call = map->entries;
       explanation.is_python_call = true;
     } else if (entry.name != keys::kFailureSite && entry.name != keys::kTraced &&
-               entry.name != keys::kChange &&
+               entry.name != keys::kChange && entry.name != kHistoryKey &&
                (entry.name != "stack_trace" || explanation.trace.empty())) {
       explanation.metadata.push_back(entry);
     }

@@ -41,11 +41,11 @@ std::vector<std::int64_t> sizes_of(const Form& form) {
 // A Gemm's matrix is transposed when it becomes a MatMul's. For a square one, only the values show
 // that: the transposed reading is taken if the plain one is far off and it halves the error.
 void list_forms(Context& context, const Form& a, Form b) {
-  constexpr double kFarOff = 0.5;
   const auto is_new = [&](int side, const Form& form) {
     return !context.weights.was_compared(side, form.reading.tensor);
   };
   if (!is_new(0, a) && !is_new(1, b)) return;
+  if (!context.options.weights && a.reading.type().element == b.reading.type().element) return;
   const std::vector<std::int64_t> sizes = sizes_of(b);
   std::optional<Deviation> best;
   if (sizes_of(a) == sizes) best = context.weights.compare(a.reading, b.reading, true);
@@ -59,7 +59,9 @@ void list_forms(Context& context, const Form& a, Form b) {
       b.reading = transposed;
     }
   }
-  if (best && (best->differing > 0 || a.reading.type().element != b.reading.type().element))
+  const bool is_converted = a.reading.type().element != b.reading.type().element;
+  if (best && !context.options.weights && (!is_converted || best->relative <= kFarOff)) return;
+  if (best && (best->differing > 0 || is_converted))
     context.weights.list({{a.reading, b.reading}, {a.name, b.name}, *best});
 }
 
@@ -81,6 +83,13 @@ void list_by_name(Context& context) {
 }
 
 void list_by_place(Context& context, const Group& group) {
+  const auto normalizes = [&](int side) {
+    return std::ranges::any_of(group.nodes[side], [&](NodeId id) {
+      return context.matching.sides[side].operators.canonical(context.matching.model(side)[id]) ==
+             "batch_norm";
+    });
+  };
+  if (normalizes(0) != normalizes(1)) return;
   const std::vector<Form> older = forms_read_by(context, 0, group.nodes[0]);
   const std::vector<Form> newer = forms_read_by(context, 1, group.nodes[1]);
   const auto size_of = [](const Form& form) { return form.reading.type().element_count(); };
@@ -103,6 +112,7 @@ void list_by_place(Context& context, const Group& group) {
 
 void list_converted_weights(Context& context) {
   list_by_name(context);
+  if (!context.options.weights) return;
   for (const Group& group : context.matching.groups) list_by_place(context, group);
 }
 

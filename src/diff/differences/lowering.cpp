@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/differences/fused_body_check.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
 #include "model/metadata_keys.h"
@@ -97,16 +98,45 @@ std::vector<NodeId> folded_nodes(const Matching& matching, const Pair& pair) {
       std::ranges::none_of(pair.b, [&](NodeId id) { return scales(1, id); }))
     std::ranges::copy_if(pair.a, std::back_inserter(folded),
                          [&](NodeId id) { return scales(0, id); });
-  // The Mul of a fused Gelu or SiLU is a part of that activation.
+  // A Mul is a part of a fused Gelu or SiLU, or with a Cast it dequantizes.
   const auto is_gate = [&](NodeId id) {
     const std::string_view name = matching.sides[0].operators.canonical(matching.model(0)[id]);
-    return name == "erf" || name == "tanh" || name == "sigmoid";
+    return name == "erf" || name == "tanh" || name == "sigmoid" || name == "cast";
   };
   if (std::ranges::any_of(pair.a, is_gate))
     std::erase_if(folded, [&](NodeId id) {
       return matching.sides[0][id].kind != OperatorKind::normalization;
     });
   return folded;
+}
+
+bool is_quantized_next(const Side& side, const std::vector<NodeId>& nodes) {
+  bool is_found = false;
+  for (const NodeId id : nodes) {
+    for_each_user(side.model, id, [&](NodeId user) {
+      is_found = is_found || side.operators.canonical(side.model[user]) == "quantize";
+    });
+  }
+  return is_found;
+}
+
+bool is_dequantized(const Side& side, const Source* source) {
+  const NodeId producer = source == nullptr || source->value == ValueId::none
+                              ? NodeId::none
+                              : side.model[source->value].producer;
+  return producer != NodeId::none && side.operators.canonical(side.model[producer]) == "dequantize";
+}
+
+// Whether it is one operator in both models, with other views around it.
+bool has_only_moved_views(const Matching& matching, const Pair& pair) {
+  std::array<std::vector<matching::Hash>, 2> ops;
+  for (const int side : {0, 1}) {
+    for (const NodeId id : side == 0 ? pair.a : pair.b) {
+      if (matching.sides[side][id].kind != OperatorKind::layout)
+        ops[side].push_back(matching.sides[side][id].op);
+    }
+  }
+  return pair.a.size() + pair.b.size() > 2 && ops[0].size() == 1 && ops[0] == ops[1];
 }
 
 }  // namespace
@@ -132,12 +162,26 @@ void describe_lowering(Context& context, Pair& pair) {
   std::erase_if(pair.differences, [&](const Difference& difference) {
     using enum Difference::Kind;
     const Facts& facts = facts_of(difference);
-    if (difference.kind == op || facts.subject.property == Property::activation) return false;
+    if (difference.kind == op) return false;
+    if (facts.subject.property == Property::activation) {
+      // The range of a quantized result does the clamping.
+      const auto* after = facts.state<AppliedActivation>(1);
+      const auto* before = facts.state<AppliedActivation>(0);
+      return (is_quantized || is_quantized_next(matching.sides[1], pair.b)) && before != nullptr &&
+             after != nullptr && before->activation.name == "clamp" &&
+             after->activation.name.empty();
+    }
+    if (difference.kind == operand && has_only_moved_views(matching, pair)) return true;
+    if (category_of(facts) == Category::became_computed &&
+        is_dequantized(matching.sides[1], facts.state<Source>(1)))
+      return true;
     if (difference.kind == weight) return is_quantized;
     if (difference.kind != attribute) return is_quantized || is_other_dialect;
     return (is_quantized || is_other_dialect) && (facts.is_absent(0) || facts.is_absent(1) ||
                                                   facts.subject.property != Property::attribute);
   });
+  std::ranges::move(as_differences(compare_fused_body(context, pair)),
+                    std::back_inserter(pair.differences));
   if (pair.change != Pair::Change::same && pair.change != Pair::Change::changed) return;
   const bool is_same = pair.differences.empty() && !is_quantized && !has_moved;
   pair.change = is_same ? Pair::Change::same : Pair::Change::changed;

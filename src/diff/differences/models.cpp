@@ -250,7 +250,11 @@ Findings Differ::run() && {
       if (are_all_same(again.graphs)) return again;
     }
   }
-  if (options.weights && !are_all_same(graphs_)) list_converted_weights(context_);
+  const bool is_quantized = context_.is_one_format() && !options.ignore_weights &&
+                            std::ranges::any_of(graphs_[0].pairs, [](const Pair& pair) {
+                              return pair.quantized_to != ElementType::unknown;
+                            });
+  if (is_quantized || (options.weights && !are_all_same(graphs_))) list_converted_weights(context_);
   compare_unpaired_calls();
   return {std::move(graphs_), std::move(context_.weights).take_listed(), std::move(context_.gaps)};
 }

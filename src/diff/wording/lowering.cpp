@@ -9,6 +9,7 @@
 #include "dialects/subgraph_calls.h"
 #include "diff/differences/lowering.h"
 #include "diff/wording.h"
+#include "model/names.h"
 
 namespace irlens {
 
@@ -52,21 +53,19 @@ Action rewrite_of(const Diff& diff, const Pair& pair, const std::vector<NodeId>&
     return [&model](NodeId id) { return fused_body(model[id]) != GraphId::none; };
   };
   if (std::ranges::any_of(after, is_fusion(b)) && std::ranges::none_of(before, is_fusion(a)))
-    return {"fused into fusions", before, true};
+    return {"fused", before, true};
   if (after.size() == 1 && b[after[0]].kind == Node::Kind::delegate_call) return {};
   if (before.size() == 1 && after.size() == 1) {
-    const bool is_renamed = pair.a.size() + pair.b.size() == 2 ? has_other_operator(pair)
-                                                               : a[before[0]].op != b[after[0]].op;
+    const bool is_renamed = pair.a.size() + pair.b.size() == 2
+                                ? has_other_operator(pair)
+                                : qualified_op(a[before[0]]) != qualified_op(b[after[0]]);
     if (!is_renamed) return {};
-    const std::string_view job = Operators(a).canonical(a[before[0]]);
-    const std::string_view new_job = Operators(b).canonical(b[after[0]]);
     const bool is_one_dialect = have_same_format(a, b) && !is_told_otherwise;
-    if (is_one_dialect || (pair.found_by != "structure" && pair.is_guess && job != new_job))
-      return sentence("replaced by");
+    if (is_one_dialect || pair.found_by == "position") return sentence("replaced by");
     return is_told_otherwise ? Action() : Action{"lowered one to one", before, true};
   }
   if (after.size() == 1) {
-    if (are_copies(a, before, b[after[0]].op) && a[before[0]].subgraphs.empty())
+    if (are_copies(a, before, b[after[0]].op) && std::ranges::none_of(before, is_fusion(a)))
       return {concat(printable(b[after[0]].op), " merged with an identical one"), {}, true};
     return sentence("fused into");
   }
@@ -80,10 +79,29 @@ Action rewrite_of(const Diff& diff, const Pair& pair, const std::vector<NodeId>&
 
 }  // namespace
 
-std::vector<Action> actions_of(const Diff& diff, const Pair& pair) {
+std::vector<Action> actions_of(const Diff& diff, const Pair& pair,
+                               const std::array<Operators, 2>& operators) {
+  const Operators& later = operators[1];
   std::vector<Action> actions;
   std::vector<NodeId> before = main_nodes(*diff.a, pair.a);
-  const std::vector<NodeId> after = main_nodes(*diff.b, pair.b);
+  std::vector<NodeId> after = main_nodes(*diff.b, pair.b);
+  // Views around a single operator are no decomposition.
+  const auto is_view = [&](NodeId id) { return only_converts(later.kind((*diff.b)[id])); };
+  if (std::ranges::count_if(after, is_view) + 1 == std::ssize(after) && after.size() > 1) {
+    Action& views = actions.emplace_back(Action{.text = std::string(kConversionsAdded), .side = 1});
+    std::ranges::copy_if(after, std::back_inserter(views.counted), is_view);
+    std::erase_if(after, is_view);
+  }
+  const auto was_view = [&](NodeId id) { return only_converts(operators[0].kind((*diff.a)[id])); };
+  const auto principal = std::ranges::find_if_not(before, was_view);
+  if (before.size() > 1 && after.size() == 1 &&
+      std::ranges::count_if(before, was_view) + 1 == std::ssize(before) &&
+      (*diff.a)[*principal].op == (*diff.b)[after[0]].op) {
+    Action& views = actions.emplace_back(Action{std::string(kConversionsRemoved)});
+    std::ranges::copy_if(before, std::back_inserter(views.counted), was_view);
+    std::erase_if(before, was_view);
+  }
+  const std::size_t told = actions.size();
   const Node* from = delegate_among(*diff.a, pair.a);
   const Node* to = delegate_among(*diff.b, pair.b);
   if (to != nullptr && (from == nullptr || from->op != to->op)) {
@@ -97,11 +115,10 @@ std::vector<Action> actions_of(const Diff& diff, const Pair& pair) {
   std::erase_if(before, [&](NodeId id) { return std::ranges::binary_search(pair.folded, id); });
   if (pair.quantized_to != ElementType::unknown)
     actions.push_back({concat("quantized to ", to_string(pair.quantized_to)), before});
-  Action rewrite = rewrite_of(diff, pair, before, after, !actions.empty());
+  Action rewrite = rewrite_of(diff, pair, before, after, actions.size() > told);
   if (!pair.folded.empty()) {
-    const Operators operators(*diff.b);
-    const NodeId product = *std::ranges::find_if(after, [&](NodeId id) {
-      const OperatorKind kind = operators.likely_kind((*diff.b)[id]);
+    const NodeId product = *std::ranges::find_if(pair.b, [&](NodeId id) {
+      const OperatorKind kind = later.likely_kind((*diff.b)[id]);
       return kind == OperatorKind::convolution || kind == OperatorKind::matmul;
     });
     actions.push_back({concat(operators_text(*diff.a, pair.folded), " folded into ",

@@ -5,9 +5,11 @@
 #include <set>
 
 #include "analysis/structure/effective_scopes.h"
+#include "analysis/structure/shape_arithmetic.h"
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "dialects/format_traits.h"
 #include "dialects/operators.h"
 #include "diff/wording/differences.h"
 #include "diff/wording/lowering.h"
@@ -116,7 +118,7 @@ class Summary {
     std::vector<std::string> precise;
     bool is_replaced = false;
   };
-  // Nodes of the first model that had one thing done to them, whatever their operators.
+  // Nodes that had one thing done to them, whatever their operators.
   struct Count {
     std::string predicate;
     std::vector<Mention> mentions;
@@ -182,7 +184,7 @@ Summary::Gist Summary::gist_of(const Pair& pair) {
                std::ranges::count(gist.shared, text) == 0) {
       const Category category = diffing::category_of(facts_of(difference));
       gist.precise.push_back(category == Category::numbers ? to_string(difference)
-                             : category == Category::rewired
+                             : category == Category::rewired && difference.a != difference.b
                                  ? concat(difference.name, " rewired from ",
                                           or_nothing(difference.a), " to ",
                                           or_nothing(difference.b))
@@ -195,7 +197,10 @@ Summary::Gist Summary::gist_of(const Pair& pair) {
 
 void Summary::add(const Pair& pair, const std::string& where, bool is_lowered) {
   const Model& b = *diff_.b;
-  Mention mention{&b, pair.b[0], join(change_lines(diff_, pair), "; ")};
+  const auto works = std::ranges::find_if(
+      pair.b, [&](NodeId id) { return does_the_work(operators_[1].likely_kind(b[id])); });
+  const NodeId principal = is_lowered && works != pair.b.end() ? *works : pair.b[0];
+  Mention mention{&b, principal, join(change_lines(diff_, pair), "; ")};
   const std::string after = operators_text(b, pair.b);
   const std::string_view doubt = pair.is_guess ? " (a guess)" : "";
   const Gist gist = gist_of(pair);
@@ -206,14 +211,15 @@ void Summary::add(const Pair& pair, const std::string& where, bool is_lowered) {
   };
   bool is_told = false;
   if (is_lowered) {
-    for (const diffing::Action& action : diffing::actions_of(diff_, pair)) {
+    for (const diffing::Action& action : diffing::actions_of(diff_, pair, operators_)) {
       for (const NodeId id : action.counted)
         count(concat(action.text, where, doubt),
-              {diff_.a, id, concat("now ", describe(b, pair.b[0]))});
+              action.side == 1 ? Mention{&b, id}
+                               : Mention{diff_.a, id, concat("now ", describe(b, principal))});
       if (!action.counted.empty()) continue;
       is_told = is_told || action.is_main;
       action.is_main ? tell(action.text + where, ", but with ")
-                     : add(concat(action.text, where, doubt), {&b, pair.b[0]});
+                     : add(concat(action.text, where, doubt), {&b, principal});
     }
   } else if (pair.change != Pair::Change::changed) {
     return tell(concat(operators_text(*diff_.a, pair.a),
@@ -246,12 +252,27 @@ void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::st
   const Model& model = is_added ? *diff_.b : *diff_.a;
   std::vector<NodeId> nodes = is_added ? graph.added : graph.removed;
   const bool hides_constants = !sentences_.empty() || !counts_.empty();
+  const std::vector<bool> computes_shapes =
+      is_added || graph.folded.empty() ? std::vector<bool>() : shape_arithmetic(model);
   // A compiler moves constants between nodes and weights freely.
   std::erase_if(nodes, [&](NodeId id) {
     const bool is_folded = !is_added && std::ranges::binary_search(graph.folded, id);
-    if (is_folded) count("folded into constants" + where, {&model, id});
-    return is_folded ||
-           (graph.is_lowered && hides_constants && model[id].kind == Node::Kind::constant);
+    if (is_folded)
+      count((!computes_shapes.empty() && computes_shapes[row(id)]
+                 ? "removed that only computed shapes"
+                 : "folded into constants") +
+                where,
+            {&model, id});
+    const bool converts = graph.is_lowered && !is_folded &&
+                          model[id].kind != Node::Kind::constant &&
+                          diffing::only_converts(operators_[is_added ? 1 : 0].kind(model[id]));
+    if (converts)
+      count(concat(is_added ? diffing::kConversionsAdded : diffing::kConversionsRemoved, where),
+            {&model, id});
+    return is_folded || converts ||
+           (graph.is_lowered && hides_constants &&
+            (model[id].kind == Node::Kind::constant || model[id].op.ends_with("tuple") ||
+             model[id].op == "get-tuple-element"));
   });
   if (nodes.empty()) return;
 
@@ -294,6 +315,9 @@ void Summary::add(const GraphDiff& graph) {
   if (graph.a == GraphId::none || graph.b == GraphId::none) {
     const bool is_new = graph.a == GraphId::none;
     const Graph& only = is_new ? (*diff_.b)[graph.b] : (*diff_.a)[graph.a];
+    // What became of the node that holds it has a line of its own.
+    if (only.parent != NodeId::none && std::ranges::any_of(diff_.graphs, &GraphDiff::is_lowered))
+      return;
     ports_.push_back(concat("graph ", in_quotes(only.name), is_new ? " added" : " removed",
                             ", with ", counted(only.nodes.size(), "node")));
     return;
@@ -380,6 +404,15 @@ std::vector<std::string> Summary::lines(bool nodes) {
   say(formatted("the values of {} differ, {}: {}", counted(weight_names_.size(), "weight"),
                 diffing::amount_text(largest_), join_some(weight_names_, 3)),
       weights_);
+  std::vector<std::string> ruined;
+  for (const WeightChange& weight : diff_.weights) {
+    if (have_same_format(*diff_.a, *diff_.b) && weight.type_a != weight.type_b &&
+        weight.relative > diffing::kFarOff)
+      ruined.push_back(formatted("{} ({:.2g})", shortened(weight.a, kValueLimit), weight.relative));
+  }
+  if (!ruined.empty())
+    lines.push_back(concat("the relative error of ", counted(ruined.size(), "weight"),
+                           " is too large for rounding: ", join_some(ruined, 3)));
   return lines;
 }
 

@@ -44,11 +44,7 @@ struct Totals {
     return concat(with_commas(all.nodes),
                   delegated > 0 ? concat(" (and ", with_commas(delegated), " in delegates)") : "");
   }
-  std::string macs() const {
-    constexpr std::size_t kLongestFormula = 50;
-    if (formula.size() > kLongestFormula) return "a formula";
-    return formula.empty() ? macs_figure(all) : printable(formula);
-  }
+  std::string macs() const { return formula.empty() ? macs_figure(all) : printable(formula); }
 
   Tally all;
   std::uint64_t delegated = 0;
@@ -66,10 +62,16 @@ std::string totals_text(const Diff& diff) {
     return concat(label, before.empty() ? if_empty : before, " → ",
                   after.empty() ? if_empty : after, '\n');
   };
+  constexpr std::size_t kLongestFormula = 40;
+  const std::string macs = std::max(a.formula.size(), b.formula.size()) <= kLongestFormula
+                               ? line("MACs       ", a.macs(), b.macs(), "0")
+                           : a.formula == b.formula
+                               ? "MACs       the same formula; --dim gives numbers\n"
+                               : "MACs       depend on symbolic sizes; --dim gives numbers\n";
   return concat(line("Operators  ", a.operators(), b.operators(), "0"),
                 line("Weights    ", weights_figure(a.all), weights_figure(b.all), "0 B"),
-                line("Types      ", join(a.elements, ", "), join(b.elements, ", "), "?"),
-                line("MACs       ", a.macs(), b.macs(), "0"), '\n');
+                line("Types      ", join(a.elements, ", "), join(b.elements, ", "), "?"), macs,
+                '\n');
 }
 
 void write_totals(JsonWriter& json, const Diff& diff) {

@@ -68,9 +68,7 @@ bool recognises(std::string_view text) {
            std::ranges::any_of(lines, frees_values)));
 }
 
-Builder read(const Text& text) {
-  Builder builder;
-  builder.limit_memory_for(text.bytes.size());
+void read_into(Builder& builder, const Text& text, std::string_view first_name) {
   Log log(text, builder, starts_graph_part);
   const Printout printout(log, builder);
   const std::vector<std::size_t> callers = count_callers(printout);
@@ -78,9 +76,9 @@ Builder read(const Text& text) {
   std::size_t entries = 0;
   for (const Function& function : printout.functions) {
     const std::string_view name =
-        function.is_nested
-            ? function.name
-            : builder.copy(entries++ == 0 ? "forward" : concat("forward_", entries - 1));
+        function.is_nested ? function.name
+                           : builder.copy(entries++ == 0 ? std::string(first_name)
+                                                         : concat(first_name, '_', entries - 1));
     report_missing_signature(builder, function, name);
     listed.push_back({name, !function.is_nested, callers[listed.size()]});
   }
@@ -91,8 +89,15 @@ Builder read(const Text& text) {
     if (!function.is_nested) log.record_writer(draft.id(), *function.writer);
   });
   log.describe_writers();
-  builder.info().format =
-      std::ranges::any_of(printout.functions, &Function::is_code) ? "fx-code" : "fx-graph";
+  if (builder.info().format != "fx-code")
+    builder.info().format =
+        std::ranges::any_of(printout.functions, &Function::is_code) ? "fx-code" : "fx-graph";
+}
+
+Builder read(const Text& text) {
+  Builder builder;
+  builder.limit_memory_for(text.bytes.size());
+  read_into(builder, text, "forward");
   return builder;
 }
 

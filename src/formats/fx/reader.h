@@ -11,5 +11,7 @@ namespace irlens::fx {
 
 bool recognises(std::string_view text);
 Builder read(const Text& text);
+/// Adds the graphs to a model. Those after the first get a number after its name.
+void read_into(Builder& builder, const Text& text, std::string_view first_name);
 
 }  // namespace irlens::fx

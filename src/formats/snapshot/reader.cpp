@@ -126,6 +126,8 @@ void Reader::read_value(const Json& json) {
       .metadata = fields_.attributes_field(json, "metadata"),
   });
   if (is_inferred) builder_.set_inferred_type(id, fields_.type_field(json));
+  if (const Json* number = member(json, "control_number"))
+    builder_.set_control_number(id, as_integer(*number, "a control number"));
 }
 
 void Reader::read_tensor(const Json& json) {

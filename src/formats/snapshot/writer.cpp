@@ -254,6 +254,9 @@ void Writer::write_value(ValueId id) {
     json_.key("stated_type");
     write_type(stated);
   }
+  const auto& numbers = Storage::of(model_).control_numbers;
+  if (const auto known = numbers.find(id); known != numbers.end())
+    json_.field("control_number", known->second);
   id_field("tensor", kept_.tensors, value.tensor);
   attributes_field("metadata", value.metadata);
 }

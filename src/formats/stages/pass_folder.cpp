@@ -9,21 +9,38 @@
 
 namespace irlens::pass_folder {
 
+namespace {
+
+using NumberedFiles = std::set<std::pair<std::uint64_t, std::filesystem::path>>;
+
+NumberedFiles numbered_files(const std::filesystem::path& folder, std::error_code& error) {
+  NumberedFiles numbered;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    const std::string name = entry.path().filename().string();
+    const auto number =
+        parse_number<std::uint64_t>(name.substr(0, name.find_first_not_of("0123456789")));
+    const bool holds_external_weights = entry.path().extension() == ".data";
+    if (number && !holds_external_weights && !entry.is_directory())
+      numbered.emplace(*number, entry.path());
+  }
+  return numbered;
+}
+
+}  // namespace
+
+bool has_passes(const std::filesystem::path& path) {
+  std::error_code error;
+  return numbered_files(path, error).size() > 1;
+}
+
 bool recognises(const std::filesystem::path& path) {
   std::error_code unreadable;
   return std::filesystem::is_directory(path, unreadable);
 }
 
 Stages open(const std::filesystem::path& folder, const LoadOptions& options) {
-  std::set<std::pair<std::uint64_t, std::filesystem::path>> numbered;
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    const std::string name = entry.path().filename().string();
-    const auto number =
-        parse_number<std::uint64_t>(name.substr(0, name.find_first_not_of("0123456789")));
-    const bool holds_external_weights = entry.path().extension() == ".data";
-    if (number && !holds_external_weights) numbered.emplace(*number, entry.path());
-  }
+  const NumberedFiles numbered = numbered_files(folder, error);
   if (error) fail("{}: {}", folder.string(), error.message());
   if (numbered.size() < 2)
     fail("{} has fewer than two files whose names start with a number", folder.string());

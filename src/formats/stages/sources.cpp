@@ -1,8 +1,15 @@
 #include "formats/stages/sources.h"
 
+#include <algorithm>
+
 #include "base/fail.h"
+#include "base/strings.h"
+#include "base/unicode.h"
 #include "formats/executorch/reader.h"
+#include "formats/stages/log_file.h"
 #include "formats/stages/pass_folder.h"
+#include "formats/stages/xla_dump.h"
+#include "formats/torch_compile/reader.h"
 
 namespace irlens {
 namespace {
@@ -12,21 +19,54 @@ struct StageSource {
   Stages (*open)(const std::filesystem::path&, const LoadOptions&);
 };
 
+Stages open_compile_folder(const std::filesystem::path& folder, const LoadOptions& /*options*/) {
+  return torch_compile::stages_of(torch_compile::index_of_folder(folder).value());
+}
+
 // The first row that recognises a path opens it. `pass_folder` takes any folder, so it stays last.
 constexpr StageSource kStageSources[] = {
+    {log_file::recognises, log_file::open},
+    {xla_dump::recognises, xla_dump::open},
+    {torch_compile::is_log_folder, open_compile_folder},
     {pass_folder::recognises, pass_folder::open},
 };
 
 }  // namespace
 
 Stages open_stages(const std::filesystem::path& path, const LoadOptions& options) {
-  for (const StageSource& source : kStageSources) {
-    if (source.recognises(path)) return source.open(path, options);
+  const StageSource& source = *std::ranges::find_if(
+      kStageSources, [&](const StageSource& each) { return each.recognises(path); });
+  return source.open(path, options);
+}
+
+Model stage_of_folder(const std::filesystem::path& folder, LoadOptions options) {
+  const std::string choice = std::exchange(options.graph, {});
+  Stages stages = open_stages(folder, options);
+  std::vector<std::size_t> found{stages.size() - 1};
+  if (!choice.empty()) found = stages.choose(choice);
+  if (found.size() != 1) {
+    fail("{} has {} stage {}; {}", folder.string(), found.empty() ? "no" : "more than one",
+         in_quotes(choice),
+         found.empty() ? "`irlens diff --json` lists them"
+                       : concat("put its module first, as in ",
+                                in_quotes(concat(stages.group(found[0]), ':', choice))));
   }
-  std::error_code error;
-  if (std::filesystem::exists(std::filesystem::status(path, error)))
-    error = std::make_error_code(std::errc::not_a_directory);
-  fail("{}: {}; name two models, or a folder of passes", path.string(), error.message());
+  const std::string name = concat(
+      stages.group(found[0]), stages.group(found[0]).empty() ? "" : ": ", stages.label(found[0]));
+  const std::size_t count = stages.size();
+  Builder builder(std::move(stages).take(found[0]));
+  if (choice.empty()) {
+    builder.note(concat("the folder opens at ", in_quotes(name), ", the last of ",
+                        counted(count, "stage"),
+                        "; --graph picks another, and `irlens diff` tells what each pass did"));
+  } else if (parse_number<unsigned>(choice) && !choice.starts_with("00")) {
+    builder.note(concat("graph ", choice, " is ", in_quotes(name)));
+  }
+  return std::move(builder).finish_types();
+}
+
+bool is_folder_of_stages(const std::filesystem::path& path) {
+  return xla_dump::recognises(path) || pass_folder::has_passes(path);
 }
 
 Stage file_stage(std::string label, std::filesystem::path path, LoadOptions options) {

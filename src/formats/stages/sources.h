@@ -13,6 +13,11 @@ namespace irlens {
 /// Throws Error if the path is nothing of that kind.
 Stages open_stages(const std::filesystem::path& path, const LoadOptions& options = {});
 
+/// Whether it is a folder with one file for each stage.
+bool is_folder_of_stages(const std::filesystem::path& path);
+/// The stage of such a folder that LoadOptions::graph names, or else the last one.
+Model stage_of_folder(const std::filesystem::path& folder, LoadOptions options);
+
 /// A stage that is a whole file, in any format.
 Stage file_stage(std::string label, std::filesystem::path path, LoadOptions options = {});
 

@@ -98,7 +98,10 @@ class Log {
 
   /// `starts_graph` recognises the first line of a graph.
   Log(const Text& text, Builder& builder, StartsGraph starts_graph)
-      : chunks_(text), builder_(builder), starts_graph_(starts_graph) {}
+      : chunks_(text),
+        builder_(builder),
+        starts_graph_(starts_graph),
+        number_(text.first_line - 1) {}
 
   /// The writer of the first line that has not been taken, or null at the end.
   LineScanner* next_writer();

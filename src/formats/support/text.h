@@ -25,6 +25,7 @@ struct Text {
   std::string_view bytes;
   /// Set if the bytes are mapped, so that pages can be released once read.
   Mapping* mapping = nullptr;
+  std::size_t first_line = 1;  ///< For messages, if the text is a part of a file.
 };
 
 /// Reads a text of any size chunk by chunk, in little memory.

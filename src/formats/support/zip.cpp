@@ -20,10 +20,6 @@ constexpr std::uint64_t kLargestEntry = 512 * kMebibyte;
 constexpr std::uint64_t kMaxCompressionRatio = 300;
 constexpr std::uint64_t kBudgetOfAnyArchive = 64 * kMebibyte;
 
-std::uint64_t unpacking_budget(std::uint64_t stored) {
-  return kBudgetOfAnyArchive + kMaxCompressionRatio * stored;
-}
-
 // Stops after `limit` bytes, or where the data is damaged.
 std::string inflated(std::string_view stored, std::uint64_t limit) {
   z_stream stream{};
@@ -43,6 +39,10 @@ std::string inflated(std::string_view stored, std::uint64_t limit) {
 }
 
 }  // namespace
+
+std::uint64_t unpacking_budget(std::uint64_t stored) {
+  return kBudgetOfAnyArchive + kMaxCompressionRatio * stored;
+}
 
 ZipArchive::ZipArchive(const FileRange& file)
     : entries_(read_zip_directory(file)), memory_budget_(unpacking_budget(file.bytes.size())) {}

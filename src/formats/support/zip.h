@@ -9,6 +9,9 @@
 
 namespace irlens {
 
+/// The most that a compressed file of this size may unpack to.
+std::uint64_t unpacking_budget(std::uint64_t stored);
+
 /// A zip archive in memory. The total that it unpacks is limited in proportion to the file's size,
 /// against zip bombs.
 class ZipArchive {

@@ -156,11 +156,13 @@ class AnchorFinder {
   bool pair_by_values(Row a, Row b);
   bool for_each_bucket(Level level, const Pass& pass, const std::function<bool(Row, Row)>& visit);
   bool match_once(Level level, const std::vector<Pass>& passes);
+  bool has_other_products();
   void verify();
 
   const FlatGraphs& graphs_;
   Fingerprints fingerprints_;
   Anchors anchors_;
+  bool are_related_ = true;
   std::array<Buckets<Index>, 2> twins_;
   std::array<std::vector<Index>, 2> free_;  // In topological order, and only the first of twins.
   std::array<std::vector<Surroundings>, 2> around_;
@@ -360,6 +362,32 @@ bool AnchorFinder::match_once(Level level, const std::vector<Pass>& passes) {
                          [&](Row a, Row b) { return pair_by_values(a, b); });
 }
 
+// Two transformers have much the same structure. They are told apart if some products have no
+// partner, and no paired ones have the same weights.
+bool AnchorFinder::has_other_products() {
+  constexpr std::size_t kSampled = 16;
+  std::array<bool, 2> has_free{};
+  std::vector<Index> paired;
+  for (const int side : {0, 1}) {
+    for (Index index = 0; index < graphs_[side].steps.size(); ++index) {
+      const Step& own = step(side, index);
+      if (own.level != Level::product || own.twin != index || own.weight == ValueId::none) continue;
+      has_free[side] = has_free[side] || !is_paired(side, index);
+      if (side == 0 && is_paired(0, index)) paired.push_back(index);
+    }
+  }
+  if (!has_free[0] || !has_free[1] || paired.empty()) return false;
+  // A convolution's weights change when a normalization is folded into it.
+  std::erase_if(paired, [&](Index a) {
+    return graphs_[0].model.side[graphs_[0].instances[step(0, a).instance].node].kind ==
+           OperatorKind::convolution;
+  });
+  return paired.size() > 1 &&
+         std::ranges::all_of(paired | std::views::take(kSampled), [&](Index a) {
+           return fingerprints_.are_equal(a, anchors_[0][a].partner) == false;
+         });
+}
+
 // A pair is a guess unless it has a paired neighbour in common both upstream and downstream. If
 // most products have no partner, the models are unrelated, and what agrees does so by chance.
 void AnchorFinder::verify() {
@@ -377,13 +405,13 @@ void AnchorFinder::verify() {
       if (side == 0) ++paired;
     }
   }
-  const bool are_related = 2 * paired >= std::ranges::min(totals);
+  are_related_ = 2 * paired >= std::ranges::min(totals) && !has_other_products();
   for (Index a = 0; a < graphs_[0].steps.size(); ++a) {
     const Anchor anchor = anchors_[0][a];
     if (anchor.partner == kNoIndex) continue;
     const bool is_proven =
         anchor.found_by != Evidence::structure || step(0, a).level == Level::port;
-    if (!are_related || (!is_proven && !may_pair(a, anchor.partner, Cell::both)))
+    if (!is_proven && !may_pair(a, anchor.partner, Cell::both))
       pair(a, anchor.partner, anchor.found_by, true);
   }
 }
@@ -427,6 +455,9 @@ Anchors AnchorFinder::run(const std::vector<std::array<Index, 2>>& outputs) && {
     if (a.size() == 1) pair(a[0].step, b.back().step, Evidence::order, true);
     return false;
   });
+  for (std::vector<Anchor>& side : anchors_) {
+    for (Anchor& anchor : side) anchor.is_guess = anchor.is_guess || !are_related_;
+  }
   spread_over_twins(graphs_, twins_, anchors_);
   return std::move(anchors_);
 }

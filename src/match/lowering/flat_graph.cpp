@@ -78,6 +78,10 @@ class Flattener {
   void add_output(const Flow& flow, const Type& type);
   void link_users();
   Hash hash_of_constant(ValueId id) const;
+  bool is_chosen_scale(ValueId id) const {
+    const NodeId producer = model_[id].producer;
+    return producer != NodeId::none && side_[producer].kind == OperatorKind::conversion;
+  }
 
   FlatGraph& graph_;
   FlatModel& whole_;
@@ -200,10 +204,15 @@ void Flattener::add_operands(Step& step, Hash& identity, const Flow& flow, bool 
     const Step& operand = graph_.steps[index];
     step.operands.push_back(index);
     identity = mix(identity, only_moves_data(step.name) ? operand.twin : contents_[index]);
-    if (!operand.is_variable()) weight = operand.weight;
+    if (!operand.is_variable()) {
+      weight = operand.weight;
+      step.reads_scale = step.reads_scale || operand.reads_scale;
+    }
   } else if (weight != ValueId::none) {
     identity = mix(identity, hash_of_constant(weight));
   }
+  step.reads_scale =
+      step.reads_scale || (flow.constant != ValueId::none && is_chosen_scale(flow.constant));
   if (may_be_weight && weight != ValueId::none && step.weight == ValueId::none)
     step.weight = weight;
 }
@@ -276,6 +285,14 @@ void Flattener::add_operator(NodeId id, NodeId owner) {
   graph_.instances.push_back({id, owner, 0, 0, parts.is_known});
   // Only the shape of such an operand matters.
   if (parts.steps[0].name == "full") operands.clear();
+  // The steps of an instance must lie in a row, with no port among them.
+  for (const Flow& flow : operands) {
+    if (flow.input != kNoIndex) input_step(flow.input);
+    for (const Flow& item :
+         flow.tuple == kNoIndex ? std::span<const Flow>() : tuples_[flow.tuple]) {
+      if (item.input != kNoIndex) input_step(item.input);
+    }
+  }
   const Hash settings =
       mix(mix(side_[id].op, hash_of_attributes(model_, node)),
           only_moves_data(parts.steps.back().name) || side_[id].element_count == 0 ||
@@ -331,16 +348,20 @@ void Flattener::add_operator(NodeId id, NodeId owner) {
         continue;
       }
       for (std::size_t i = 0; own.empty() && i < operands.size(); ++i) {
-        if (!is_named[i]) flows.push_back(operands[i]);
+        if (!is_named[i] && parts.forwarded != i) flows.push_back(operands[i]);
       }
       results.push_back(
           {.step = own.emplace_back(add_step(primitive, flows, mix(settings, results.size())))});
       if (primitive.has_result_size) describe(own.back(), *first_result, false);
     }
+    const std::size_t forwarded = parts.forwarded.value_or(SIZE_MAX);
     // Further results of a quantization are its scale and zero point.
     const bool quantizes = graph_.steps[own.back()].name == names::kQuantize;
     for (const ValueId result : node.outputs) {
-      if (result != ValueId::none && !quantizes) flows_[result] = {.step = own.back()};
+      if (result != ValueId::none)
+        flows_[result] = quantizes                     ? Flow{.constant = result}
+                         : forwarded < operands.size() ? operands[forwarded]
+                                                       : Flow{.step = own.back()};
     }
     describe(own.back(), *first_result, true);
   }

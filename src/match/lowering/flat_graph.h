@@ -55,6 +55,8 @@ struct Step {
   /// The product of its static sizes, or 0. It is exact if all sizes are static.
   std::uint64_t size = 0;
   bool is_size_exact = false;
+  /// It reads a scale that each run chooses. That counts as a constant, but cannot be folded.
+  bool reads_scale = false;
   Hash shape = 0;  ///< 0 where it is not known.
   Hash operand_shape = 0;
   std::vector<Index> operands;  ///< Stored constants are left out.

@@ -97,6 +97,7 @@ class Linker {
   Choice reading(int side, const Instance& instance);
   bool has_spare(int side, Index neighbour, std::string_view name) const;
   bool is_quantized(Index index) const;
+  bool shares_weight(const Instance& earlier, const Instance& later) const;
   bool has_free_view(Index neighbour, bool is_down) const;
   bool has_shape_near(Index start, Hash shape, bool is_down) const;
 
@@ -309,7 +310,10 @@ Linker::Choice Linker::folding(const Instance& instance, Index above, Index belo
     const Instance& later = instance_of(1, partner);
     if (!scales) return {later.end_step - later.first_step > 1 ? neighbour : kNoIndex, true};
     const std::optional<bool> are_equal = fingerprints_.are_equal(product.first_step, partner);
-    if (are_equal != true) return {neighbour, !are_equal};
+    const bool leaves_bias =
+        neighbour == above && later.end_step - later.first_step > 1 &&
+        graphs_[0].model.side[instance.node].kind == OperatorKind::normalization;
+    if (are_equal != true) return {neighbour, !are_equal && !leaves_bias};
   }
   return {};
 }
@@ -327,6 +331,13 @@ Linker::Choice Linker::absorbing(int side, const Instance& instance) {
     for (const Index neighbour : {above, below}) {
       if (has_spare(side, neighbour, own.name)) return {neighbour};
     }
+    // The fused activation is not this one, which the diff will report.
+    if (above != kNoIndex &&
+        graphs_[0].model.side[instance.node].kind == OperatorKind::activation &&
+        later(above).end_step - later(above).first_step > 1 &&
+        last_of(1, later(above)).level == Level::hard &&
+        anchors_[1][later(above).end_step - 1].partner == kNoIndex)
+      return {above};
     // A quantized result is clamped to its range anyway.
     if (own.name == names::kClamp)
       return {above != kNoIndex && is_quantized(other(0, above)) ? above : kNoIndex};
@@ -336,6 +347,9 @@ Linker::Choice Linker::absorbing(int side, const Instance& instance) {
                                                                   : Choice();
   }
   if (own.level != Level::layout || own.name == names::kCopy) return {};
+  const Index first_below =
+      down.count > 0 && down.entries[0].owner != NodeId::none ? down.entries[0].step : kNoIndex;
+  if (has_spare(side, first_below, own.name)) return {first_below};
   if (own.name == names::kQuantize)
     return {above != kNoIndex && is_quantized(other(0, above)) ? above : kNoIndex};
   if (own.name == names::kDequantize) {
@@ -359,6 +373,18 @@ Linker::Choice Linker::absorbing(int side, const Instance& instance) {
   return {};
 }
 
+bool Linker::shares_weight(const Instance& earlier, const Instance& later) const {
+  const Model& a = graphs_[0].model.side.model;
+  const Model& b = graphs_[1].model.side.model;
+  return std::ranges::any_of(a[earlier.node].inputs, [&](const Operand& own) {
+    return own.value != ValueId::none && a[own.value].kind == Value::Kind::weight &&
+           !is_generated_name(a[own.value].name) &&
+           std::ranges::any_of(b[later.node].inputs, [&](const Operand& operand) {
+             return operand.value != ValueId::none && b[operand.value].name == a[own.value].name;
+           });
+  });
+}
+
 // Constants that are computed for one operator alone.
 Linker::Choice Linker::reading(int side, const Instance& instance) {
   const Step& own = last_of(side, instance);
@@ -366,8 +392,10 @@ Linker::Choice Linker::reading(int side, const Instance& instance) {
   if (side == 0 && !own.is_variable() && own.name == names::kQuantize)
     return {reach_of(instance, false).only()};
   if (own.is_variable() || below == kNoIndex || (side == 1 && is_conversion(own))) return {};
-  if (own.weight != ValueId::none && own.level == Level::constant_layout) return {below};
-  if (side == 0) return {};
+  if (own.reads_scale || (own.weight != ValueId::none && own.level == Level::constant_layout))
+    return {below};
+  if (side == 0)
+    return {shares_weight(instance, instance_of(1, other(0, below))) ? below : kNoIndex};
   const bool is_simple = own.name == "full" || own.level == Level::constant_layout;
   return {below, !is_simple && !instance_of(0, other(1, below)).is_compound};
 }
@@ -445,6 +473,10 @@ void Linker::link_island_pair(const Island& a, const Island& b) {
   const Index last = graphs_[many.side].instances[many.principals.back()].end_step - 1;
   for (const Index index : single.principals)
     attach(single.side, graphs_[single.side].instances[index], last, is_guess);
+  if (is_replaced && centre.is_known && graphs_[many.side].instances[many.principals[0]].is_known) {
+    for (Link& link : std::span(lowering_.links).last(1 + single.principals.size()))
+      link.found_by = Evidence::position;
+  }
 }
 
 void Linker::link_islands() {
@@ -485,7 +517,12 @@ void Linker::list_folded() {
   look_around(0);
   for (const Instance& instance : graphs_[0].instances) {
     const Step& own = last_of(0, instance);
-    if (own.is_variable() || own.level == Level::dead || !is_free(0, instance.first_step)) continue;
+    if (own.is_variable() || own.reads_scale || own.level == Level::dead ||
+        !is_free(0, instance.first_step))
+      continue;
+    const auto is_linked = [&](Index operand) { return !is_free(0, operand); };
+    if (own.level == Level::constant_layout && std::ranges::any_of(own.operands, is_linked))
+      continue;
     const auto computes_it = [&](const Reach::Entry& entry) {
       if (entry.owner == NodeId::none) return false;
       return std::ranges::any_of(step(1, other(0, entry.step)).operands, [&](Index operand) {

@@ -4,13 +4,10 @@
 #include <map>
 #include <set>
 
-#include "base/arithmetic.h"
 #include "base/disjoint_sets.h"
-#include "dialects/format_traits.h"
-#include "dialects/fusions.h"
-#include "dialects/subgraph_calls.h"
 #include "match/lowering/anchors.h"
 #include "match/lowering/leftovers.h"
+#include "match/lowering/named_regions.h"
 #include "match/matching.h"
 #include "model/dataflow.h"
 
@@ -153,75 +150,7 @@ void pair_sources(Matching& matching, std::uint32_t first_group,
   }
 }
 
-// What a compiler changes in a graph, and a person seldom does.
-struct Census {
-  Census(const Side& side, GraphId graph) {
-    for (const NodeId id : side.model[graph].nodes) {
-      const Node& node = side.model[id];
-      if (side[id].kind == OperatorKind::conversion &&
-          (side.operators.canonical(node).ends_with("quantize") ||
-           node.op.ends_with("QuantizeLinear")))
-        ++conversions;
-      if (node.subgraphs.empty() || control_of(side.model, node) != Control::call) continue;
-      ++calls;
-      if (node.kind == Node::Kind::delegate_call || fused_body(node) != GraphId::none)
-        sizes.insert(side.model[node.subgraphs[0].graph].nodes.size());
-    }
-  }
-
-  std::size_t conversions = 0;
-  std::size_t calls = 0;
-  std::multiset<std::size_t> sizes;  // Of payloads and fusions.
-};
-
-// Whether a free node computes the same as another node, as before an elimination of common
-// subexpressions.
-bool has_free_twin(const Matching& matching, GraphId graph) {
-  const Side& side = matching.sides[0];
-  std::map<Hash, bool> is_free;
-  for (const NodeId id : side.model[graph].nodes) {
-    const Node& node = side.model[id];
-    if (node.inputs.empty() || side[id].kind == OperatorKind::layout) continue;
-    Hash hash = mix(side[id].op, side[id].settings);
-    for (const Operand& operand : node.inputs) hash = mix(hash, row(operand.value));
-    const auto [known, is_new] = is_free.try_emplace(hash, matching.is_free(0, id));
-    if (!is_new && known->second != matching.is_free(0, id)) return true;
-  }
-  return false;
-}
-
 }  // namespace
-
-bool looks_lowered(const Matching& matching, const GraphPair& graphs, std::uint32_t first_group) {
-  std::array<std::size_t, 2> free{};
-  for (const int side : {0, 1}) {
-    free[side] = static_cast<std::size_t>(
-        std::ranges::count_if(matching.model(side)[graphs[side]].nodes, [&](NodeId id) {
-          return matching.is_free(side, id) && !matching.sides[side].is_constant(id);
-        }));
-  }
-  bool has_fusion = false;
-  bool has_replacement = false;
-  bool has_new_size = false;
-  std::size_t recorded = 0;
-  for (const Group& group : std::span(matching.groups).subspan(first_group)) {
-    has_fusion = has_fusion || !group.is_one_to_one();
-    has_replacement = has_replacement || matching.sides[0][group.nodes[0][0]].op !=
-                                             matching.sides[1][group.nodes[1][0]].op;
-    has_new_size = has_new_size || matching.sides[0][group.nodes[0][0]].element_count !=
-                                       matching.sides[1][group.nodes[1][0]].element_count;
-    if (group.found_by == Evidence::debug_handle || group.found_by == Evidence::origin) ++recorded;
-  }
-  const bool is_one_format = have_same_format(matching.model(0), matching.model(1));
-  const bool has_changes = free[0] + free[1] > 0 || has_fusion || has_replacement;
-  if (!is_one_format) return has_changes && 2 * recorded <= matching.groups.size() - first_group;
-  if (matching.lowerings == Lowerings::if_different && has_changes && has_new_size) return true;
-  if (!has_changes) return false;
-  const Census before(matching.sides[0], graphs[0]);
-  const Census after(matching.sides[1], graphs[1]);
-  return has_fusion || before.conversions != after.conversions || before.calls != after.calls ||
-         before.sizes != after.sizes || (free[0] > 0 && has_free_twin(matching, graphs[0]));
-}
 
 void match_lowered(Matching& matching, const GraphPair& graphs) {
   const auto first_group = static_cast<std::uint32_t>(matching.groups.size());
@@ -230,6 +159,7 @@ void match_lowered(Matching& matching, const GraphPair& graphs) {
   const FlatGraphs flat{FlatGraph(matching.flat_model(0), graphs[0], inputs[0]),
                         FlatGraph(matching.flat_model(1), graphs[1], inputs[1])};
   link_nodes(flat, find_anchors(flat, pair_outputs(matching, graphs, flat)), matching.lowering);
+  apply_regions(matching, graphs, first_link);
   add_groups(matching, std::span(matching.lowering.links).subspan(first_link));
   pair_sources(matching, first_group, inputs);
   matching.lowered_graphs.insert(graphs[0]);

@@ -33,11 +33,6 @@ struct Lowering {
   std::set<NodeId> folded;
 };
 
-/// Whether a match by operators' names, from `first_group` on, shows that a compiler lies between
-/// the two graphs, and not only an edit.
-bool looks_lowered(const Matching& matching, const std::array<GraphId, 2>& graphs,
-                   std::uint32_t first_group);
-
 /// Groups the nodes of both graphs, which must all be free. Their inputs must be paired already.
 void match_lowered(Matching& matching, const std::array<GraphId, 2>& graphs);
 

@@ -11,6 +11,7 @@
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/source_lines.h"
+#include "model/stages.h"
 #include "model/storage.h"
 
 namespace irlens::render {
@@ -152,15 +153,26 @@ Fact stack_fact(const Explanation& explanation) {
   return fact;
 }
 
+std::string text_field(const AttributeValue& record, std::string_view key) {
+  const Map* fields = record.as<Map>();
+  const auto* text = fields == nullptr ? nullptr : find<std::string_view>(fields->entries, key);
+  return text == nullptr ? "" : printable(*text);
+}
+
+Fact history_fact(std::span<const AttributeValue> events) {
+  Fact fact{"History"};
+  for (const AttributeValue& event : events) {
+    const std::string node = text_field(event, "node");
+    fact.lines.push_back({{concat(text_field(event, "stage"), node.empty() ? "" : ", as ", node)}});
+    fact.lines.push_back({{concat("    ", text_field(event, "change"))}});
+  }
+  return fact;
+}
+
 Fact traced_fact(std::span<const AttributeValue> steps) {
   Fact fact{"Traced to"};
   for (const AttributeValue& step : steps) {
-    const auto field = [&](std::string_view key) {
-      const auto* text = step.as<Map>() == nullptr
-                             ? nullptr
-                             : find<std::string_view>(step.as<Map>()->entries, key);
-      return text == nullptr ? "" : printable(*text);
-    };
+    const auto field = [&](std::string_view key) { return text_field(step, key); };
     if (field("node").empty()) {
       fact.lines.push_back({{concat(field("file"), ": no counterpart was found")}});
       continue;
@@ -185,6 +197,8 @@ void add_node_facts(std::vector<Fact>& facts, const Model& model, const Node& no
   }
   if (const auto steps = list_items(node.metadata, keys::kTraced); !steps.empty())
     facts.push_back(traced_fact(steps));
+  if (const auto events = list_items(node.metadata, kHistoryKey); !events.empty())
+    facts.push_back(history_fact(events));
   if (!node.origins.empty()) facts.push_back({"Made from", {}, {{Ink::dim}, {}, {Ink::op}}});
   for (const Origin& origin : node.origins)
     facts.back().lines.push_back(

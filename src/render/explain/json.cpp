@@ -8,6 +8,7 @@
 #include "model/failure_site.h"
 #include "model/names.h"
 #include "model/source_lines.h"
+#include "model/stages.h"
 #include "render/explain/forms.h"
 #include "render/text/listing.h"
 #include "render/text/series_report.h"
@@ -133,6 +134,8 @@ void Writer::write_provenance(const Explanation& explanation) {
   });
   json.key("traced").array(list_items(node.metadata, keys::kTraced),
                            [&](const AttributeValue& step) { write_literal(step); });
+  if (const auto events = list_items(node.metadata, kHistoryKey); !events.empty())
+    json.key("history").array(events, [&](const AttributeValue& event) { write_literal(event); });
   json.key("subgraphs").records(node.subgraphs, [&](const Subgraph& subgraph) {
     json.field("role", subgraph.name);
     json.field("name", model_[subgraph.graph].name);

@@ -7,6 +7,7 @@
 #include "irlens/print.h"
 #include "model/names.h"
 #include "render/memory/peak_report.h"
+#include "render/text/compilations.h"
 #include "render/text/delegation_report.h"
 #include "render/text/deployment_report.h"
 #include "render/text/module_rows.h"
@@ -213,6 +214,7 @@ std::string stats_json(const Model& model, const PrintOptions& options) {
       render::write_delegation(json, model, Delegation(model, options.selection));
     render::write_deployment(json, model, Deployment(model));
     render::write_peak(json, model);
+    if (const auto log = compile_log_of(model)) render::write_compilations(json, model, *log);
     render::SeriesReport::write_json(json, reports);
     if (options.weights) render::write_weights(json, model, options.selection);
   });

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "analysis/cost/macs_formula.h"
 #include "analysis/cost/statistics.h"
@@ -7,11 +8,14 @@
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "dialects/default_inputs.h"
+#include "diff/steps.h"
 #include "irlens/print.h"
 #include "model/dataflow.h"
+#include "model/entry_graphs.h"
 #include "model/failure_site.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
+#include "render/text/compilations.h"
 #include "render/text/partial_figures.h"
 #include "render/text/series_report.h"
 #include "render/text/table.h"
@@ -204,25 +208,76 @@ void add_failure(Table& table, const Model& model) {
                         "see `irlens explain`")});
 }
 
+bool is_whole_file(const Model& model) {
+  return model.entry_graphs().size() == find_entry_graphs(model).size() &&
+         (model.entry_graphs().size() > 1 || model[model.main_graph()].nodes.empty());
+}
+
+std::string compile_log_summary(const Model& model, const CompileLog& log, bool colour) {
+  const auto at_least = [](std::size_t count, bool is_all) {
+    return is_all       ? with_commas(count)
+           : count == 0 ? "not known from this log"
+                        : "at least " + with_commas(count);
+  };
+  Table table({{Ink::heading}, {}});
+  table.add({"Format", concat(one_line(model.info().format), " (a log of torch.compile)")});
+  if (model.info().file_size > 0) table.add({"File size", human_bytes(model.info().file_size)});
+  table.add({"Compilations", with_commas(log.compilations.size())});
+  table.add({"Recompilations", at_least(log.count_recompilations(), log.lists_all_compilations)});
+  table.add({"Graph breaks", at_least(log.graph_breaks.size(), log.lists_all_graph_breaks)});
+  std::vector<std::string> printed;
+  for (const GraphId id : model.entry_graphs()) {
+    if (model[id].name.starts_with("printed_")) printed.emplace_back(model[id].name);
+  }
+  add_rows(table, "Other graphs", printed);
+  std::string out;
+  table.write(out, "", colour);
+  render::write_compilations(out, model, log, colour);
+  render::paint(out += '\n',
+                "Pick a stage with --graph. `irlens diff` tells what each one changed.", Ink::dim,
+                colour);
+  return out + '\n';
+}
+
+// For the steps of a lazy-tensor dump, the earlier one with the same graph.
+std::vector<std::string> repeated_steps(const Model& model) {
+  std::vector<std::string> notes(model.entry_graphs().size());
+  std::map<std::uint64_t, GraphId> first_uses;
+  for (std::size_t i = 0; diffing::has_steps(model) && i < notes.size(); ++i) {
+    const GraphId id = model.entry_graphs()[i];
+    const auto [first, is_new] = first_uses.try_emplace(diffing::hash_of_step(model, id), id);
+    notes[i] = is_new ? "compiled" : concat("as ", one_line(model[first->second].name));
+  }
+  return notes;
+}
+
 void write_graph_list(std::string& out, const Model& model, bool colour) {
   if (model.entry_graphs().size() == 1) return;
-  Table table({{Ink::dim, true}, {}, render::kNumber, {Ink::dim}});
+  Table table({{Ink::dim, true}, {}, render::kNumber, {Ink::dim}, {}});
+  const std::vector<std::string> notes = repeated_steps(model);
   table.add_heading({"", "Graph", "Nodes"});
   for (std::size_t place = 0; const GraphId id : model.entry_graphs()) {
     const auto* description = find<std::string_view>(model[id].metadata, keys::kDescription);
-    table.add({concat(place++), one_line(model[id].name),
+    table.add({concat(place), one_line(model[id].name),
                with_commas(std::ranges::count_if(
                    model[id].nodes, [&](NodeId node) { return !model[node].is_implied; })),
-               description == nullptr ? "" : printable(shortened(*description, 2 * kLineWidth))});
+               description == nullptr ? "" : printable(shortened(*description, 2 * kLineWidth)),
+               notes[place]});
+    ++place;
   }
   table.write(out += '\n', "", colour);
   render::paint(out, "Pick one with --graph, by its name or number.", Ink::dim, colour);
+  if (!notes[0].empty())
+    render::paint(out, " `irlens diff` tells why each was compiled.", Ink::dim, colour);
   out += '\n';
 }
 
 }  // namespace
 
 std::string summary(const Model& model, const PrintOptions& options) {
+  const auto log = compile_log_of(model);
+  if (log && options.selection.is_everything() && is_whole_file(model))
+    return compile_log_summary(model, *log, options.colour);
   const Statistics statistics(model, options.selection);
   const ModelInfo& info = model.info();
   const Graph& graph = model[model.main_graph()];
@@ -269,6 +324,8 @@ std::string summary(const Model& model, const PrintOptions& options) {
   for (const render::SeriesReport& report : reports)
     report.write_nodes(out, kSummaryRankedNodes, options.colour);
   write_graph_list(out, model, options.colour);
+  if (log && find_entry_graphs(model).size() == 1)
+    render::write_compilations(out, model, *log, options.colour);
   return out;
 }
 
