@@ -8,8 +8,9 @@ import tempfile
 from pathlib import Path
 
 import onnx
-from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 from edits import edited, score
+
+from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 
 EDITS = 10
 

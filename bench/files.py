@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
+
+from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 
 WIDTH = 8192
 LAYERS = 18

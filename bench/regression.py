@@ -15,8 +15,9 @@ from statistics import median
 import logs
 import onnx
 import scale
-from compare import IRLENS, Command, duration, print_heading, print_row
 from synthetic import SHAPES, model_of
+
+from compare import IRLENS, Command, duration, print_heading, print_row
 
 ALLOWED_RATIO = 1.1
 ROUNDS = 5

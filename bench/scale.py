@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 from synthetic import SHAPES, model_of
+
+from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 
 SIZES = (100_000, 1_000_000)
 WEIGHTS = 256

@@ -20,9 +20,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from compare import BENCH, IRLENS, Bench, duration, print_heading, print_row
 from irlens import load
 from shape_oracle import Run, Shapes, Truth, observe
+
+from compare import BENCH, IRLENS, Bench, duration, print_heading, print_row
 
 PEERS = ["onnx", "onnxruntime", "onnx-shape-inference"]
 SYMBOLIC_PEERS = PEERS[1:]

@@ -6,8 +6,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from compare import IRLENS, Command, duration, print_heading, print_row
 from logs import hlo
+
+from compare import IRLENS, Command, duration, print_heading, print_row
 
 NODES = 10_000
 

@@ -14,8 +14,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import psutil
-from compare import IRLENS, duration, print_heading, print_row
 from playwright.sync_api import Error, Page, Playwright, sync_playwright
+
+from compare import IRLENS, duration, print_heading, print_row
 
 PORT = 8097
 # Logs 'painted' once the graph is on the screen, in either irlens or Netron.

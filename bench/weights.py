@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 from onnx import helper
+
+from compare import IRLENS, Bench, Command, duration, print_heading, print_row
 
 LAYER_BYTES = 4 << 20
 HUGE_BYTES = 9 << 29

@@ -22,7 +22,7 @@ struct LoadOptions {
   std::vector<std::filesystem::path> ptd_files;
   /// For an ExecuTorch program: the ETRecord that was saved with it.
   std::filesystem::path etrecord;
-  /// For TensorRT layers: the timings that `trtexec --exportProfile` wrote.
+  /// The timings of a run, from one of the profilers that docs/profiles.md lists.
   std::filesystem::path profile;
   /// Numbers for symbolic sizes, such as `{{"batch", 2}}`.
   std::map<std::string, std::int64_t> dims;
@@ -30,6 +30,8 @@ struct LoadOptions {
   std::map<std::string, std::vector<std::string>> input_shapes;
   /// Work out the types that an ONNX file does not state. Binding a size does so in any case.
   bool infer_shapes = true;
+  /// What an ETDump counts in: `ns`, `us`, `ms` or `cycles`.
+  std::string profile_unit;
 };
 
 /// Opens a file of any supported format, told by its content, or the folder of a failure bundle.

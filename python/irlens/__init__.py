@@ -3,6 +3,7 @@
 from . import testing
 from ._capture import Capture, capture
 from ._check import CheckResult
+from ._compare import Comparison, compare
 from ._diff import Diff, diff, diff_passes
 from ._load import load
 from ._model import Model
@@ -14,6 +15,7 @@ from ._rejections import collect_rejections
 __all__ = [
     "Capture",
     "CheckResult",
+    "Comparison",
     "Diff",
     "Error",
     "Frame",
@@ -26,6 +28,7 @@ __all__ = [
     "Value",
     "capture",
     "collect_rejections",
+    "compare",
     "diff",
     "diff_passes",
     "load",

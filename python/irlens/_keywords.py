@@ -21,6 +21,7 @@ class GraphChoice(TypedDict, total=False):
 class LoadOptions(GraphChoice, total=False):
     etrecord: PathLike | None
     profile: PathLike | None
+    profile_unit: Literal["ns", "us", "ms", "cycles"] | None
     ptd: PathLike | Iterable[PathLike]
     external_data_dir: PathLike | None
     ignore_external_data: bool
@@ -97,18 +98,28 @@ class ExtractOptions(Selection, total=False):
     redact: bool
 
 
-class CompareOptions(TypedDict, total=False):
+class WeightOptions(TypedDict, total=False):
     weights: bool
     ignore_weights: bool
 
 
-class DiffOptions(CompareOptions, total=False):
+class DiffOptions(WeightOptions, total=False):
     dim: dict[str, int]
     input_shape: dict[str, Iterable[int | str]]
     series: Names
 
 
-class PassOptions(CompareOptions, total=False):
+class CompareOptions(TypedDict, total=False):
+    values: PathLike | Iterable[PathLike]
+    debug_buffer: PathLike | Iterable[PathLike]
+    rtol: float | None
+    atol: float | None
+    precision: Literal["float32", "float16", "bfloat16", "int8", "int4"] | None
+    dim: dict[str, int]
+    input_shape: dict[str, Iterable[int | str]]
+
+
+class PassOptions(WeightOptions, total=False):
     op: str
     ignore_external_data: bool
     nodes: bool

@@ -2,9 +2,13 @@
 
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "compare/candidates.h"
+#include "dumps/npy.h"
+#include "formats/support/companion.h"
 #include "keywords.h"
 #include "os/output_file.h"
 #include "requests/check.h"
+#include "requests/compare.h"
 #include "requests/diff.h"
 #include "requests/draw.h"
 #include "requests/explain.h"
@@ -120,6 +124,51 @@ void bind_diff(nb::module_& module) {
   });
 }
 
+void bind_compare(nb::module_& module) {
+  using requests::ComparedRuns;
+  using requests::CompareRequest;
+  nb::class_<ComparedRuns>(module, "Comparison")
+      .def("json",
+           [](const ComparedRuns& self) { return to_str(comparison_json(self.comparison)); })
+      .def("with_errors", &ComparedRuns::with_errors)
+      .def("culprits",
+           [](const ComparedRuns& self) {
+             return to_list(self.comparison.culprits, [&](const Culprit& culprit) {
+               return to_object(self.b.model, culprit.node);
+             });
+           })
+      .def(
+          "text",
+          [](const ComparedRuns& self, const nb::kwargs& keywords) {
+            return to_str(comparison_text(self.comparison, filled<CompareRequest>(keywords).nodes));
+          })
+      .def("write", [](const ComparedRuns& self, const nb::kwargs& keywords) {
+        const auto request = filled<CompareRequest>(keywords);
+        Extracted written = without_lock([&] { return request.write(self); });
+        return std::pair(std::move(written.files), to_list(written.warnings, to_str));
+      });
+  module.def("compare",
+             [](const Input& a, const Input& b, bool has_same_inputs, const nb::kwargs& keywords) {
+               auto request = filled<CompareRequest>(keywords);
+               request.has_same_inputs = has_same_inputs;
+               return without_lock([&] { return request.compare(a, b); });
+             });
+  module.def("paired_inputs", [](const Input& a, const Input& b) {
+    return to_list(
+        comparing::paired_inputs(*a.model, *b.model), [&](const std::array<ValueId, 2>& pair) {
+          return nb::make_tuple(to_str((*a.model)[pair[0]].name), to_str((*b.model)[pair[1]].name));
+        });
+  });
+  module.def("read_arrays", [](const std::filesystem::path& path) {
+    return about_file("inputs", path, [&] {
+      return to_list(dumps::read_named_tensors(path)[0][0], [](const auto& named) {
+        const std::string file = dumps::to_npy(named.second);
+        return nb::make_tuple(to_str(named.first), nb::bytes(file.data(), file.size()));
+      });
+    });
+  });
+}
+
 }  // namespace
 
 void bind_requests(nb::module_& module) {
@@ -151,6 +200,7 @@ void bind_requests(nb::module_& module) {
     return std::pair(std::move(extracted.files), to_list(extracted.warnings, to_str));
   });
   bind_diff(module);
+  bind_compare(module);
 }
 
 }  // namespace irlens::python

@@ -37,17 +37,24 @@ std::string to_base64(std::string_view bytes) {
 
 std::optional<std::string> from_base64(std::string_view text) {
   if (text.size() % 4 != 0) return std::nullopt;
-  std::string bytes;
-  bytes.reserve(text.size() / 4 * 3);
-  unsigned pending = 0;
-  unsigned count = 0;
-  for (const char c : text.substr(0, text.find_last_not_of('=') + 1)) {
-    const unsigned digit = kDigitValues[static_cast<unsigned char>(c)];
-    if (digit == kNoDigit) return std::nullopt;
-    pending = pending << 6U | digit;
-    count += 6;
-    if (count >= 8) bytes += static_cast<char>(pending >> (count -= 8));
-  }
+  text = text.substr(0, text.find_last_not_of('=') + 1);
+  std::string bytes((text.size() + 3) / 4 * 3, '\0');
+  unsigned all_digits = 0;
+  char* out = bytes.data();
+  const auto decode_group = [&](const char* group) {
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < 4; ++i) {
+      const unsigned digit = kDigitValues[static_cast<unsigned char>(group[i])];
+      all_digits |= digit;
+      bits = bits << 6U | digit;
+    }
+    for (const unsigned shift : {16U, 8U, 0U}) *out++ = static_cast<char>(bits >> shift);
+  };
+  std::size_t at = 0;
+  for (; at + 4 <= text.size(); at += 4) decode_group(&text[at]);
+  if (at < text.size()) decode_group((std::string(text.substr(at)) + "AAA").data());
+  if ((all_digits & kNoDigit) != 0) return std::nullopt;
+  bytes.resize(text.size() * 3 / 4);
   return bytes;
 }
 

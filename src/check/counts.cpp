@@ -1,11 +1,13 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "check/checks.h"
 #include "check/pattern_doubts.h"
 #include "dialects/format_traits.h"
 #include "dialects/operators.h"
 #include "model/names.h"
+#include "profiles/stored_profile.h"
 
 namespace irlens::checks {
 namespace {
@@ -116,8 +118,12 @@ void check_delegation(Findings& findings, const Model& model, const Delegation& 
     // An operator that is not listed fails only outside the delegates.
     if (check != "fallback") compared.resize(counts.size());
     review_zero_counts(compared, model, delegation, uses);
-    if (check == "fallback" && compared.size() == counts.size())
-      compared.push_back({.check = "fallback", .message = "no fallback that is not listed"});
+    if (check == "fallback" && compared.size() == counts.size()) {
+      const std::string gap = printable(placement_gap_of(model));
+      compared.push_back(
+          gap.empty() ? Finding{.check = "fallback", .message = "no fallback that is not listed"}
+                      : unanswered("fallback", {}, gap));
+    }
     std::ranges::move(compared, std::back_inserter(findings));
   };
   if (expected.fallback) compare("fallback", delegation.fallback, *expected.fallback);

@@ -75,6 +75,8 @@ std::vector<CommandEntry> all_commands() {
        "irlens check model.pte --expect expected.toml", make_check},
       {"diff", "Show what changed between two models, or in each pass of a folder",
        "irlens diff before.onnx after.onnx -o diff.html", make_diff},
+      {"compare", "Find the node at which the numbers of two runs part",
+       "irlens compare model.pt2 model.pte --run", make_compare},
       {"extract", "Write selected nodes, delegate payloads or weights to files",
        "irlens extract model.onnx --scope layers.0 -o layer.onnx", make<ExtractCommand>},
       {"inspect",

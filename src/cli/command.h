@@ -33,6 +33,7 @@ struct CommandEntry {
 std::vector<CommandEntry> all_commands();
 
 std::unique_ptr<Command> make_check();
+std::unique_ptr<Command> make_compare();
 std::unique_ptr<Command> make_diff();
 std::unique_ptr<Command> make_inspect();
 

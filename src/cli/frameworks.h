@@ -1,10 +1,16 @@
 #pragma once
 
+#include <string>
+#include <vector>
 #include "requests/caller.h"
 
 namespace irlens::cli {
 
-/// Does the work in a Python process, by running `irlens-convert` of the Python package.
+/// Runs `irlens-convert` of the Python package, and gives its output. `framework` is for messages.
+std::string run_python_helper(std::vector<std::string> arguments, std::string_view framework,
+                              std::string_view input = {});
+
+/// Does the work in such a process.
 requests::Converted run_converter(const requests::Conversion& conversion);
 
 }  // namespace irlens::cli

@@ -37,8 +37,14 @@ ColourScale::ColourScale(const Series& series, std::span<const Figure> figures,
     most = std::max(most, *figure.number);
     is_count_ = is_count_ && is_whole_number(*figure.number);
   }
-  is_geometric_ = (series.fold == Fold::sum || series.fold == Fold::ratio) && least >= 0;
-  if (is_geometric_ && most > 0) add_geometric_steps(most, std::max(most, largest_group));
+  is_geometric_ =
+      (series.fold == Fold::sum || series.fold == Fold::ratio || series.is_logarithmic) &&
+      least >= 0;
+  if (is_geometric_ && most > 0 && series.is_logarithmic) {
+    add_decades(most);
+  } else if (is_geometric_ && most > 0) {
+    add_geometric_steps(most, std::max(most, largest_group));
+  }
   if (!is_geometric_ && least <= most) add_equal_steps(least, most);
 }
 
@@ -51,6 +57,17 @@ void ColourScale::add_geometric_steps(double largest, double largest_group) {
     const double from = is_count_ ? std::ceil(exact) : exact;
     if (step == 1) steps_.push_back({concat("below ", series_.text(from)), kStepColours[0]});
     if (step > 1 && from == limits_.back()) continue;
+    limits_.push_back(from);
+    steps_.push_back({concat("from ", series_.text(from)), kStepColours[step]});
+  }
+}
+
+void ColourScale::add_decades(double largest) {
+  // Only an error that matters gets the darkest colour.
+  const double last = std::clamp(std::floor(std::log10(largest)), -3.0, -1.0);
+  for (int step = 1; step < kStepCount; ++step) {
+    const double from = std::pow(10, last - (kStepCount - 1 - step));
+    if (step == 1) steps_.push_back({concat("below ", series_.text(from)), kStepColours[0]});
     limits_.push_back(from);
     steps_.push_back({concat("from ", series_.text(from)), kStepColours[step]});
   }

@@ -24,6 +24,7 @@ class ColourScale {
 
  private:
   void add_geometric_steps(double largest, double largest_group);
+  void add_decades(double largest);
   void add_equal_steps(double least, double most);
 
   const Series& series_;

@@ -34,6 +34,11 @@ constexpr std::string_view kExpand = "expand";
 constexpr std::string_view kCast = "cast";
 constexpr std::string_view kQuantize = "quantize";
 constexpr std::string_view kDequantize = "dequantize";
+
+constexpr bool only_moves_data(std::string_view name) {
+  return name == kCopy || name == kReshape || name == kTranspose || name == kExpand ||
+         name == kCast || name == kQuantize || name == kDequantize;
+}
 }  // namespace primitives
 
 /// One step of a decomposition.

@@ -9,6 +9,7 @@
 #include "base/file_names.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "dumps/npy.h"
 #include "extract/onnx_piece.h"
 #include "extract/spliced.h"
 #include "formats/support/file_range.h"
@@ -37,25 +38,11 @@ void refuse_to_overwrite_input(const Model& model, const fs::path& path) {
     fail("{} is read with the model; choose another output path", path.string());
 }
 
-// The header of NumPy's .npy format, version 2.0.
-std::string npy_header(const Type& type, ElementType written) {
-  constexpr std::size_t kAlignment = 64;
-  constexpr std::size_t kPreamble = 12;
-  constexpr char kDtypeKinds[] = " biufc";  // Indexed by Encoding.
-  const ElementTraits& element = traits(written);
-  std::string header = concat("{'descr': '<", kDtypeKinds[row(element.encoding)], element.bits / 8,
-                              "', 'fortran_order': False, 'shape': (");
-  for (const Dim& dim : type.dims) append(header, dim.size, ", ");
-  header += ")}";
-  header.append(kAlignment - 1 - (kPreamble + header.size()) % kAlignment, ' ') += '\n';
-  std::string file("\x93NUMPY\x02\x00", 8);
-  append_low_bytes(file, header.size(), 4);
-  return file + header;
-}
-
 void write_npy(const Model& model, TensorId id, const Sink& sink) {
+  std::vector<std::int64_t> dims(model[id].type.dims.size());
+  std::ranges::transform(model[id].type.dims, dims.begin(), &Dim::size);
   write_plain_array(
-      model, id, [&](ElementType element) { sink(npy_header(model[id].type, element)); }, sink);
+      model, id, [&](ElementType element) { sink(dumps::npy_header(element, dims)); }, sink);
 }
 
 std::vector<File> weight_files(const Model& model, const Selection& selection) {

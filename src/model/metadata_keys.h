@@ -15,6 +15,7 @@ constexpr std::string_view kProfiles = "profiles";
 constexpr std::string_view kBindings = "bindings";
 constexpr std::string_view kBackendText = "backend_text";
 constexpr std::string_view kFailure = "failure";
+constexpr std::string_view kRun = "profiled_run";
 constexpr std::string_view kEngine = "engine";
 constexpr std::string_view kStronglyTyped = "strongly_typed";
 
@@ -28,6 +29,8 @@ constexpr std::string_view kSharedBody = "shared_body";
 
 // Of a node.
 constexpr std::string_view kTime = "time_ms";
+constexpr std::string_view kCycles = "cycles";
+constexpr std::string_view kProvider = "provider";  // None if the node ran no kernel of its own.
 constexpr std::string_view kInstruction = "instruction";
 constexpr std::string_view kDebugHandle = "debug_handle";
 constexpr std::string_view kPayloadOffset = "payload_offset";
@@ -52,6 +55,7 @@ constexpr std::string_view kCallPositional = "positional";
 constexpr std::string_view kRole = "role";
 constexpr std::string_view kFormat = "format";
 constexpr std::string_view kQuantization = "quantization";
+constexpr std::string_view kErrors = "errors";
 // The role of a weight that is a delegate's code or data, and no tensor of the model.
 constexpr std::string_view kPayloadRole = "payload";
 

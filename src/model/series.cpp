@@ -42,6 +42,11 @@ std::string Series::text(double number) const {
   const bool is_count = number >= 0 && number < 0x1p64 && number == std::trunc(number);
   if (is_count && unit == units::kBytes) return human_bytes(static_cast<std::uint64_t>(number));
   if (is_count && unit == units::kMacs) return human_count(static_cast<std::uint64_t>(number));
+  if ((unit == units::kMacsPerSecond || unit == units::kBytesPerSecond) && number >= 0 &&
+      number < 0x1p63) {
+    const std::string count = human_count(static_cast<std::uint64_t>(number));
+    return concat(count, count.find(' ') == std::string::npos ? " " : "", unit);
+  }
   const std::string suffix = unit.empty() ? "" : ' ' + unit;
   // From here on, four significant digits would need an exponent.
   constexpr double kLeastWithCommas = 1000;

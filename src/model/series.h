@@ -37,6 +37,9 @@ constexpr std::string_view kMilliseconds = "ms";
 constexpr std::string_view kBytes = "bytes";
 constexpr std::string_view kMacs = "MACs";
 constexpr std::string_view kMacsPerByte = "MACs/byte";
+constexpr std::string_view kMacsPerSecond = "MAC/s";
+constexpr std::string_view kBytesPerSecond = "B/s";
+constexpr std::string_view kCycles = "cycles";
 }  // namespace units
 
 /// A number on each node or value of one model: time, work, bytes, or the user's own numbers.
@@ -61,6 +64,10 @@ struct Series {
   std::vector<std::string> gaps;
   /// True for the user's numbers if their file does not say how they fold.
   bool is_fold_assumed = false;
+  /// For a profile: how it was measured, as sentences without the last full stop.
+  std::string method;
+  /// Its numbers span many orders of magnitude, as errors do.
+  bool is_logarithmic = false;
 
   const Figure& operator[](NodeId id) const { return nodes[row(id)]; }
   Figure fold_over(std::span<const NodeId> ids) const;

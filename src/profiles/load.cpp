@@ -1,5 +1,5 @@
 // The public `load` functions. They are in this folder because a profile is joined to a model
-// before the model is finished; the readers themselves are in formats/.
+// as it is loaded; the readers themselves are in formats/.
 
 #include "profiles/load.h"
 
@@ -9,6 +9,7 @@
 #include "formats/load.h"
 #include "formats/stages/file_graphs.h"
 #include "formats/stages/sources.h"
+#include "formats/support/gzip.h"
 #include "formats/torch_compile/reader.h"
 #include "profiles/profilers.h"
 #include "shapes/infer_shapes.h"
@@ -21,15 +22,17 @@ Builder read_model(const std::shared_ptr<Source>& source, const std::filesystem:
   try {
     return read_source(source, path, options);
   } catch (const Error&) {
-    refuse_profile_as_model(Mapping(*source).bytes());
+    const std::shared_ptr<Source> plain = without_gzip(source);
+    refuse_profile_as_model(Mapping(*plain).bytes());
     throw;
   }
 }
 
 Model finish_with_profile(Builder builder, const LoadOptions& options) {
-  if (!options.profile.empty()) add_profile(builder, options.profile);
   const bool is_restored = builder.is_restored();
-  return with_shapes(choose_graph(std::move(builder), options.graph), options, is_restored);
+  Model model = choose_graph(std::move(builder), options.graph);
+  return options.profile.empty() ? with_shapes(std::move(model), options, is_restored)
+                                 : with_profile_and_shapes(std::move(model), options, is_restored);
 }
 
 }  // namespace

@@ -1,26 +1,27 @@
 #pragma once
 
-#include <filesystem>
 #include <string_view>
 
-#include "model/builder.h"
-#include "model/series.h"
+#include "irlens/load.h"
+#include "profiles/profile.h"
 
 namespace irlens {
 
-/// Gives the nodes the times in a profile, whose profiler is recognised by the file's content. They
-/// replace any times that the model had. Throws Error if it is no profile of this model.
-void add_profile(Builder& builder, const std::filesystem::path& path);
+/// The model with its shapes, and with what `options.profile` measured, in place of what an earlier
+/// profile gave it. The profiler is recognised by the file's content. Throws Error if it is no
+/// profile of this model.
+Model with_profile_and_shapes(Model model, const LoadOptions& options, bool is_restored);
 
 /// Throws an Error that says what to do if a file that was given as a model is a profile.
 void refuse_profile_as_model(std::string_view bytes);
 
-// Each profiler has a file of its own. Its reader sets the time of each node for one run, in
-// milliseconds, and says in `gaps` what it could not join. It throws Error for another model's
-// profile.
+// Each profiler has a file of its own. It gets text as UTF-8. Its reader throws Error for another
+// model's profile.
 using RecognisesProfile = bool(std::string_view bytes);
-using ReadProfile = void(Series& times, const Model&, std::string_view bytes);
-RecognisesProfile is_trtexec_profile;
-ReadProfile read_trtexec_profile;
+using ReadProfile = void(Profile&, const Model&, std::string_view bytes, const LoadOptions&);
+RecognisesProfile is_trtexec_profile, is_onnx_runtime_profile, is_etdump_profile, is_vela_profile,
+    is_jax_profile, is_tflite_profile;
+ReadProfile read_trtexec_profile, read_onnx_runtime_profile, read_etdump_profile, read_vela_profile,
+    read_jax_profile, read_tflite_profile;
 
 }  // namespace irlens

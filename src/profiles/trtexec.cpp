@@ -10,7 +10,6 @@
 #include "formats/support/json.h"
 #include "formats/support/text.h"
 #include "model/dataflow.h"
-#include "model/series.h"
 #include "profiles/profilers.h"
 
 namespace irlens {
@@ -35,7 +34,7 @@ std::string with_names_escaped(std::string_view text) {
 using LayerTimes = std::map<std::string, std::deque<double>, std::less<>>;
 
 LayerTimes read_layer_times(std::string_view bytes) {
-  const JsonDocument document(with_names_escaped(to_utf8(bytes)));
+  const JsonDocument document(with_names_escaped(bytes));
   LayerTimes times;
   for (const Json& row : as_array(document.root(), "")) {
     if (member(row, "name") == nullptr) continue;
@@ -52,12 +51,12 @@ LayerTimes read_layer_times(std::string_view bytes) {
 
 // It is not parsed here, because a layer's name may break the JSON.
 bool is_trtexec_profile(std::string_view bytes) {
-  if (!starts_like_json(bytes)) return false;
-  const std::string text = to_utf8(bytes);
-  return text[text.find_first_of("[{")] == '[' && text.find("\"averageMs\"") != std::string::npos;
+  return starts_like_json(bytes) && trimmed(bytes).starts_with('[') &&
+         contains_marker(bytes, "\"averageMs\"");
 }
 
-void read_trtexec_profile(Series& times, const Model& model, std::string_view bytes) {
+void read_trtexec_profile(Profile& profile, const Model& model, std::string_view bytes,
+                          const LoadOptions&) {
   constexpr std::size_t kNameLimit = 60;
   constexpr std::size_t kMostNamed = 2;
   LayerTimes by_name = read_layer_times(bytes);
@@ -65,18 +64,21 @@ void read_trtexec_profile(Series& times, const Model& model, std::string_view by
   for (const NodeId id : node_ids(model)) {
     const auto found = by_name.find(model[id].name);
     if (model[id].is_implied || found == by_name.end() || found->second.empty()) continue;
-    times.nodes[row(id)].number = found->second.front();
+    profile.add(id, found->second.front());
     found->second.pop_front();
     has_joined = true;
   }
   if (!has_joined) fail("it times none of this model's layers, so it is another engine's");
   std::vector<std::string> unjoined;
-  for (const auto& [name, rest] : by_name)
+  for (const auto& [name, rest] : by_name) {
     unjoined.insert(unjoined.end(), rest.size(), in_quotes(shortened(name, kNameLimit)));
+    for (const double time : rest) profile.unassigned["other layers"] += time;
+  }
+  profile.method = "trtexec's mean for each layer";
   if (unjoined.empty()) return;
-  times.gaps.push_back(concat("the profile times ", counted(unjoined.size(), "layer"),
-                              " that the model does not have, so it may be another build's: ",
-                              join_some(unjoined, kMostNamed)));
+  profile.notes.push_back(concat("the profile times ", counted(unjoined.size(), "layer"),
+                                 " that the model does not have, so it may be another build's: ",
+                                 join_some(unjoined, kMostNamed)));
 }
 
 }  // namespace irlens

@@ -29,7 +29,7 @@ Options DiffRequest::options() {
       Option("--redact", &redact_, "Leave source code and trained values out of that picture")
           .needs("output", "is for a picture"),
       {"--op PATTERN", &op_, "For passes: those that introduced or removed it"},
-      {"--profile FILE", &profiles_, "trtexec's times; once for each model"},
+      {"--profile FILE", &profiles_, "The times of a run; once for each model"},
       {"--etrecord FILE", &etrecords_, "An ETRecord; once for each ExecuTorch program"},
       {"--graph GRAPH", &graphs_,
        "A graph of both models, or twice for one of each; for passes, a module or compilation"},

@@ -38,8 +38,7 @@ Options LoadRequest::options() {
   const Options companions = {
       {"--etrecord FILE", &settings.etrecord,
        "For a .pte: adds source lines and the operators that were delegated"},
-      {"--profile FILE", &settings.profile,
-       "For TensorRT layers: adds the times from trtexec --exportProfile"},
+      {"--profile FILE", &settings.profile, "Adds the times of a run, from its runtime's profiler"},
       {"--from FILE", &earlier_stages_,
        "An earlier stage, to take modules and source lines from; repeat for still earlier ones"},
   };
@@ -72,7 +71,11 @@ Options LoadRequest::common_options() {
              "Use the network that TensorRT's parser builds")
           .one_of({"trt"}),
   };
-  return under_heading("Sizes", sizes) + under_heading("External weights", external_weights) +
+  const Options profiles = {
+      Option("--profile-unit UNIT", &settings.profile_unit, "What an ETDump counts in")
+          .one_of({"ns", "us", "ms", "cycles"})};
+  return under_heading("Sizes", sizes) + under_heading("Files that go with the model", profiles) +
+         under_heading("External weights", external_weights) +
          under_heading("For ONNX, through the Python package", conversions);
 }
 

@@ -20,6 +20,7 @@ constexpr std::string_view kStructuralMetadata =
     "min_runtime_version model_version module namespace nn_module_stack offset op_name op_type "
     "opsets options_of original_aten out_spec outputs_inferred overwritten payload_offset per "
     "profiles role seq_nr shared_body signature_inputs signature_outputs strongly_typed symbols "
+    "cycles profiled_run provider errors "
     "time_ms torch_fn vela_version version written_to";
 
 using Names = std::unordered_set<std::string_view>;

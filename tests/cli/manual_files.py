@@ -8,6 +8,7 @@ import onnxruntime
 from harness import EXAMPLE, FIXTURES, TORCHSCRIPT
 from models import capture, model, value, weight
 from onnx.helper import make_node
+from runs import normal, values_of
 
 
 def convnet(dilation=1, weight_step=0.0):
@@ -59,6 +60,12 @@ def passes(folder):
     optimized()(folder / "0002_fuse_activations.onnx")
 
 
+def dumped(**arguments):
+    return lambda path: np.savez(
+        path, **values_of(convnet(**arguments), image=normal(1, 3, 16, 16))
+    )
+
+
 def parsed(graph):
     header = '<ir_version: 9, opset_import: ["": 18]> main '
     return lambda path: onnx.save(onnx.parser.parse_model(header + graph), path)
@@ -88,6 +95,11 @@ FILES = {
     "optimized.onnx": optimized(),
     "miscompiled.onnx": optimized(dilation=2),
     "rounded.onnx": saved(convnet, weight_step=1 / 128),
+    "dilated.onnx": saved(convnet, dilation=2),
+    "a.npz": dumped(),
+    "b.npz": dumped(dilation=2),
+    "portable.pte": FIXTURES / "executorch/classifier.pte",
+    "run.etdump": FIXTURES / "runs/classifier.etdump",
     "no_weights.onnx": without_weight_file,
     "out/passes": passes,
     "out/failure": FIXTURES / "bundle_v1",

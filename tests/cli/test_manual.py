@@ -29,7 +29,7 @@ def commands_in(markdown):
 
 
 def allowed_exit_codes(command, shown):
-    codes = {0, 1} if command.startswith(("irlens check", "irlens diff")) else {0}
+    codes = {0, 1} if command.startswith(("irlens check", "irlens diff", "irlens compare")) else {0}
     shows_an_error = shown and shown.splitlines()[-1].startswith("irlens: ")
     return codes | {2} if shows_an_error else codes
 

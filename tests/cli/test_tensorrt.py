@@ -293,7 +293,7 @@ def test_a_profile_of_something_else(save):
     path = save(engine(*SMALL))
     assert "another engine's" in error(path, "--profile", save(timings(other=1)))
     assert "another build's" in warnings(path, "--profile", save(timings(copy=1, other=1)))[0]
-    assert "not what `trtexec --exportProfile` writes" in error(path, "--profile", EXAMPLE)
+    assert "cannot tell what wrote it" in error(path, "--profile", EXAMPLE)
     assert "give this one with --profile" in error(save(timings(copy=1)))
     profile = save(timings(copy=1), "times.json")
     assert "is read with the model" in error("draw", path, "--profile", profile, "-o", profile)

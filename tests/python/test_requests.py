@@ -9,7 +9,7 @@ import models
 import onnx
 import pytest
 from harness import EXAMPLE, FIXTURES, TORCHSCRIPT, error, output, run
-from irlens import Diff, Model
+from irlens import Comparison, Diff, Model
 
 PROGRAM = FIXTURES / "executorch/secret.pte"
 METHODS = FIXTURES / "executorch/methods.pte"
@@ -25,12 +25,23 @@ CALLS = {
     "extract": [irlens.load, Model.extract],
     "inspect model": [irlens.load, Model.inspect],
     "diff": [irlens.load, irlens.diff, Diff.text, Diff.draw, irlens.diff_passes],
+    "compare": [irlens.compare, Comparison.text, Comparison.draw],
 }
 ONLY_FLAGS = {
     # `from` is a word of Python's, so this is `Model.traced`.
     "*": {"from"},
     # The result holds the report in every format.
     "check": {"json", "junit"},
+    # The same. Python runs the models unless it gets values, and `load` takes the other options.
+    "compare": {
+        "json",
+        "reproduce",
+        "run",
+        "graph",
+        "ptd",
+        "external_data_dir",
+        "ignore_external_data",
+    },
     # Python returns the report, and has no log.
     "inspect model": {"verbose", "quiet", "verbosity", "silent", "log_format", "log_file"},
 }
@@ -62,7 +73,7 @@ def test_every_command_is_listed():
 def test_keywords_are_the_flags(command):
     flags = {names[0][2:].replace("-", "_") for names in flags_of(command)} - {"help"}
     keywords = set().union(*map(keywords_of, CALLS[command]))
-    shared = set() if command == "diff" else ONLY_FLAGS["*"]
+    shared = set() if command in ("diff", "compare") else ONLY_FLAGS["*"]
     assert flags - keywords == shared | ONLY_FLAGS.get(command, set())
     assert keywords - flags == ONLY_KEYWORDS.get(command, set())
 

@@ -8,6 +8,7 @@
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/names.h"
+#include "model/source_lines.h"
 
 namespace irlens {
 
@@ -16,22 +17,36 @@ SeriesGroups::SeriesGroups(const Model& model, const Series& series)
   const std::vector<bool> in_view = graphs_in_view(model);
   const std::vector<ScopeId> scopes = effective_scopes(model);
   std::map<std::string, Operator> by_name;
+  std::map<std::string, Operator> by_line;
   for (const NodeId id : node_ids(model)) {
     const Figure& figure = series[id];
     if (figure.is_empty() || !in_view[row(model[id].graph)]) continue;
     Operator& group = by_name[shown_op(model[id])];
     ++group.nodes;
     group.figure.add(figure, series.fold);
+    if (!series.method.empty()) {
+      const Frame* frame = source_frame(model, model[id]);
+      Operator& line = by_line[frame == nullptr ? "(no line)" : file_and_line(*frame)];
+      ++line.nodes;
+      line.figure.add(figure, series.fold);
+    }
     if (scopes[row(id)] == ScopeId::root) no_module.add(figure, series.fold);
     for (ScopeId scope = scopes[row(id)]; scope != ScopeId::none; scope = model[scope].parent) {
       modules[row(scope)].figure.add(figure, series.fold);
       if (is_guessed(model, scopes, id)) ++modules[row(scope)].guessed_nodes;
     }
   }
-  for (const auto& [name, group] : by_name) operators.push_back({name, group.nodes, group.figure});
-  std::ranges::stable_sort(operators, [&](const Operator& a, const Operator& b) {
-    return ranks_before(a.figure, b.figure, series.fold);
-  });
+  const auto ranked = [&](const std::map<std::string, Operator>& groups) {
+    std::vector<Operator> all;
+    all.reserve(groups.size());
+    for (const auto& [name, group] : groups) all.push_back({name, group.nodes, group.figure});
+    std::ranges::stable_sort(all, [&](const Operator& a, const Operator& b) {
+      return ranks_before(a.figure, b.figure, series.fold);
+    });
+    return all;
+  };
+  operators = ranked(by_name);
+  if (by_line.size() > by_line.count("(no line)")) lines = ranked(by_line);
 }
 
 }  // namespace irlens

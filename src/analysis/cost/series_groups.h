@@ -26,6 +26,8 @@ struct SeriesGroups {
   std::vector<Operator> operators;  ///< In the order of a ranking.
   std::vector<Module> modules;      ///< By ScopeId, inner modules included.
   Figure no_module;
+  /// By source line, in the order of a ranking. Only for a profile.
+  std::vector<Operator> lines;
 };
 
 }  // namespace irlens

@@ -10,13 +10,29 @@
 #include "base/suggest.h"
 #include "base/unicode.h"
 #include "model/dataflow.h"
-#include "profiles/stored_times.h"
+#include "model/metadata_keys.h"
+#include "model/value_errors.h"
+#include "profiles/stored_profile.h"
 
 namespace irlens {
 
 namespace {
 
-void fill_time(Series& series, Costs& costs) { fill_times(series, costs.model, costs.selection); }
+void fill_time(Series& series, Costs& costs) {
+  fill_measured(series, costs.model, costs.selection, keys::kTime);
+}
+void fill_cycles(Series& series, Costs& costs) {
+  fill_measured(series, costs.model, costs.selection, keys::kCycles);
+}
+void fill_error(Series& series, Costs& costs) {
+  fill_value_errors(series, costs.model, costs.selection);
+}
+bool has_times(const Model& model) { return has_measured(model, keys::kTime); }
+bool has_cycles(const Model& model) { return has_measured(model, keys::kCycles); }
+
+constexpr std::string_view kProfileAdvice = "add a profile with --profile";
+constexpr std::string_view kCompareAdvice =
+    "`irlens compare -o FILE.json` writes a model that has it";
 
 struct SeriesRow {
   std::string_view name;
@@ -27,17 +43,28 @@ struct SeriesRow {
   // Only for a series that is measured in a run: whether a model has it, and how to add it.
   bool (*is_present)(const Model&) = nullptr;
   std::string_view advice;
+  bool is_shown_unasked = false;
 };
 
 constexpr SeriesRow kSeriesRows[] = {
-    {"time", "Time", units::kMilliseconds, Fold::sum, fill_time, has_times,
-     "add a profile with --profile"},
+    {"time", "Time", units::kMilliseconds, Fold::sum, fill_time, has_times, kProfileAdvice, true},
+    {"cycles", "Cycles", units::kCycles, Fold::sum, fill_cycles, has_cycles,
+     "add Vela's estimate with --profile", true},
+    {"relative_error", "Relative error", "", Fold::max, fill_error, has_value_errors,
+     kCompareAdvice, true},
+    {"largest_error", "Largest error", "", Fold::max, fill_error, has_value_errors, kCompareAdvice},
+    {"cosine", "Cosine", "", Fold::min, fill_error, has_value_errors, kCompareAdvice},
+    {"sqnr", "SQNR", "dB", Fold::min, fill_error, has_value_errors, kCompareAdvice},
     {"macs", "MACs", units::kMacs, Fold::sum, fill_macs},
     {"weight_bytes", "Weight bytes", units::kBytes, Fold::sum, fill_weight_bytes},
     {"activation_bytes", "Activation bytes", units::kBytes, Fold::sum, fill_activation_bytes},
     {"bytes_read", "Bytes read", units::kBytes, Fold::sum, fill_bytes_read},
     {"bytes_written", "Bytes written", units::kBytes, Fold::sum, fill_bytes_written},
     {"intensity", "Intensity", units::kMacsPerByte, Fold::ratio, fill_intensity},
+    {"macs_per_second", "MACs a second", units::kMacsPerSecond, Fold::ratio, fill_macs_per_second,
+     has_times, kProfileAdvice},
+    {"bytes_per_second", "Bytes a second", units::kBytesPerSecond, Fold::ratio,
+     fill_bytes_per_second, has_times, kProfileAdvice},
 };
 
 const SeriesRow* find_series_row(std::string_view name) {
@@ -61,7 +88,8 @@ Series compute_series(const SeriesRow& entry, Costs& costs) {
     Figure& owner = producer == NodeId::none ? inputs : series.nodes[row(producer)];
     owner.add(series.values[row(id)], series.fold);
   }
-  if (!inputs.is_empty()) series.unassigned.push_back({"(inputs)", inputs});
+  if (!inputs.is_empty() && series.fold == Fold::sum)
+    series.unassigned.push_back({"(inputs)", inputs});
   return series;
 }
 
@@ -130,7 +158,7 @@ std::vector<const Series*> SeriesTable::measured_and(std::span<const std::string
   };
   for (std::size_t i = 0; i < user_series_; ++i) choose(&series_[i]);
   for (const SeriesRow& entry : kSeriesRows) {
-    if (entry.is_present != nullptr) choose(find(entry.name));
+    if (entry.is_shown_unasked) choose(find(entry.name));
   }
   for (const std::string& name : names) choose(&get(name));
   return chosen;

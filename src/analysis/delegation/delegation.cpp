@@ -169,8 +169,9 @@ bool is_partitioned(const Model& model) {
 bool runs_a_kernel(const Operators& operators, const Node& node) {
   const bool is_branch_or_loop = node.op.starts_with("higher_order.") && !node.subgraphs.empty() &&
                                  operators.kind(node) == OperatorKind::control_flow;
-  return !node.is_implied && node.kind != Node::Kind::constant && !is_branch_or_loop &&
-         node.op != "getitem";
+  const bool was_optimized_away = find<std::monostate>(node.metadata, keys::kProvider) != nullptr;
+  return !node.is_implied && !was_optimized_away && node.kind != Node::Kind::constant &&
+         !is_branch_or_loop && node.op != "getitem";
 }
 
 std::string rejection_reason(const Node& node) {

@@ -48,6 +48,11 @@ constexpr Scalar kScalars[] = {
 
 }  // namespace
 
+ElementType scalar_type(std::int8_t code) {
+  const auto* scalar = std::ranges::find(kScalars, code, &Scalar::code);
+  return scalar == std::end(kScalars) ? unknown : scalar->element;
+}
+
 Type static_type(Builder& builder, std::int8_t element, const Sizes* sizes) {
   const auto* scalar = std::ranges::find(kScalars, element, &Scalar::code);
   if (scalar == std::end(kScalars)) {

@@ -10,7 +10,8 @@ namespace irlens::executorch {
 using Sizes = flatbuffers::Vector<std::int32_t>;
 using DimOrder = flatbuffers::Vector<std::uint8_t>;
 
-/// Takes the number of a ScalarType.
+/// These take the number of a ScalarType.
+ElementType scalar_type(std::int8_t code);
 Type static_type(Builder& builder, std::int8_t element, const Sizes* sizes);
 
 /// Whether the axes are stored from the first to the last.

@@ -18,6 +18,7 @@ namespace irlens::matching {
 namespace {
 
 namespace names = primitives;
+using primitives::only_moves_data;
 
 // Nested calls can multiply the nodes. Past this many for each node of the model, calls stay whole.
 constexpr std::size_t kInstancesPerNode = 16;
@@ -36,11 +37,6 @@ struct Flow {
 
 bool is_any_of(std::string_view name, std::initializer_list<std::string_view> all) {
   return std::ranges::find(all, name) != all.end();
-}
-
-bool only_moves_data(std::string_view name) {
-  return is_any_of(name, {names::kCopy, names::kReshape, names::kTranspose, names::kExpand,
-                          names::kCast, names::kQuantize, names::kDequantize});
 }
 
 // Dynamic sizes have other names in each format, so they all count as the same.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "analysis/cost/ranking.h"
 #include "analysis/cost/series_groups.h"
@@ -33,7 +34,7 @@ void write_series_number(JsonWriter& json, std::optional<double> number) {
 
 }  // namespace
 
-SeriesReport::SeriesReport(const Model& model, const SeriesTable& table, const Series& whole,
+SeriesReport::SeriesReport(const Model& model, SeriesTable& table, const Series& whole,
                            const Selection& selection)
     : model_(model), series_(table.selected_part(whole, selection)) {
   // A picture marks where such numbers are largest, but a table is there to add them up.
@@ -45,10 +46,45 @@ SeriesReport::SeriesReport(const Model& model, const SeriesTable& table, const S
   whole_ = total(model, refolded);
   // A selection in another stage or optimization profile can exceed the one that the whole counts.
   has_shares_ = has_shares(refolded) && whole_.number && total_.number <= whole_.number;
+  if (whole.name != "time" || whole.unit != units::kMilliseconds) return;
+  for (const char* name : {"macs_per_second", "bytes_per_second"}) {
+    const Series* rate = table.find(name);
+    if (rate == nullptr ||
+        std::ranges::none_of(rate->nodes, [](const Figure& each) { return each.number > 0; }))
+      continue;
+    Series part = table.selected_part(*rate, selection);
+    SeriesGroups groups(model, part);
+    rates_.emplace_back(std::move(part), std::move(groups));
+  }
 }
 
-std::vector<std::string> SeriesReport::cells(const Figure& figure,
-                                             std::vector<std::string> others) const {
+SeriesReport::RateOf SeriesReport::rate_of_node(NodeId id) {
+  return [id](const Series& rate, const SeriesGroups&) { return rate[id]; };
+}
+
+SeriesReport::RateOf SeriesReport::rate_of_operator(const std::string& name) {
+  return [name](const Series&, const SeriesGroups& groups) {
+    const auto found = std::ranges::find(groups.operators, name, &SeriesGroups::Operator::name);
+    return found == groups.operators.end() ? Figure() : found->figure;
+  };
+}
+
+SeriesReport::RateOf SeriesReport::rate_of_module(ScopeId id) {
+  return [id](const Series&, const SeriesGroups& groups) { return groups.modules[row(id)].figure; };
+}
+
+Table SeriesReport::table_with(std::initializer_list<Column> others) const {
+  std::vector<Column> columns(2 + rates_.size(), kNumber);
+  columns.insert(columns.end(), others);
+  return Table(std::move(columns));
+}
+
+std::vector<std::string> SeriesReport::cells(const Figure& figure, std::vector<std::string> others,
+                                             const RateOf& rate_of) const {
+  for (const auto& [rate, groups] : std::views::reverse(rates_)) {
+    const Figure own = rate_of ? rate_of(rate, groups) : Figure();
+    others.insert(others.begin(), own.number == 0 ? "-" : rate.text(own));
+  }
   const std::string text = series_.text(figure);
   const bool shows_share = has_shares_ && figure.number && text != "?";
   others.insert(others.begin(),
@@ -58,6 +94,8 @@ std::vector<std::string> SeriesReport::cells(const Figure& figure,
 }
 
 std::vector<std::string> SeriesReport::heading(std::vector<std::string> others) const {
+  for (const auto& [rate, groups] : std::views::reverse(rates_))
+    others.insert(others.begin(), rate.title);
   others.insert(others.begin(), {name_cell(series_.title), has_shares_ ? "Share" : ""});
   return others;
 }
@@ -78,6 +116,12 @@ std::vector<std::string> SeriesReport::summary_cells() const {
 }
 
 void SeriesReport::write_footnotes(std::string& out, bool colour) const {
+  if (!series_.method.empty())
+    write_footnote(out, concat(series_.title, ": ", series_.method, '.'), colour);
+  for (const auto& [rate, groups] : rates_) {
+    if (std::ranges::any_of(rate.nodes, &Figure::is_partial) && !rate.gaps.empty())
+      write_footnote(out, concat("?: ", rate.gaps[0], '.'), colour);
+  }
   for (const std::string& gap : series_.gaps) write_footnote(out, concat("?: ", gap, '.'), colour);
   if (has_shares_ && whole_.is_partial)
     write_footnote(out, "Shares are of the part of the total that is known.", colour);
@@ -90,7 +134,7 @@ void SeriesReport::write_footnotes(std::string& out, bool colour) const {
 }
 
 void SeriesReport::write_nodes(std::string& out, std::size_t most_rows, bool colour) const {
-  Table table({kNumber, kNumber, {Ink::dim}, {Ink::op}, {}});
+  Table table = table_with({{Ink::dim}, {Ink::op}, {}});
   table.add_heading(heading(
       {"Node", "Operator", series_.unit == units::kMilliseconds ? "Slowest layers" : "Name"}));
   std::vector<NodeId> others;
@@ -101,8 +145,10 @@ void SeriesReport::write_nodes(std::string& out, std::size_t most_rows, bool col
       continue;
     }
     ++rows;
-    table.add(cells(series_[id], {node_address(model_, id), name_cell(shown_op(model_[id])),
-                                  name_cell(model_[id].name)}));
+    table.add(cells(
+        series_[id],
+        {node_address(model_, id), name_cell(shown_op(model_[id])), name_cell(model_[id].name)},
+        rate_of_node(id)));
   }
   if (!others.empty())
     table.add(cells(series_.fold_over(others), {"", "", counted(others.size(), "other node")}));
@@ -114,13 +160,16 @@ void SeriesReport::write_nodes(std::string& out, std::size_t most_rows, bool col
   write_footnotes(out, colour);
 }
 
-void SeriesReport::write_groups(std::string& out, bool colour) const {
-  const SeriesGroups groups(model_, series_);
-  if (groups.operators.empty()) return;
-  Table operators({kNumber, kNumber, kNumber, {Ink::op}});
-  operators.add_heading(heading({"Nodes", "Operator"}));
+void SeriesReport::write_ranked_groups(std::string& out,
+                                       const std::vector<SeriesGroups::Operator>& groups,
+                                       bool are_lines, bool colour) const {
+  if (groups.empty()) return;
+  Table table = table_with({kNumber, {are_lines ? Ink::plain : Ink::op}});
+  std::vector<std::string> titles = heading({"Nodes", are_lines ? "Source line" : "Operator"});
+  if (are_lines) std::fill_n(titles.begin() + 2, rates_.size(), "");
+  table.add_heading(titles);
   SeriesGroups::Operator others;
-  for (std::size_t rows = 0; const auto& [name, nodes, figure] : groups.operators) {
+  for (std::size_t rows = 0; const auto& [name, nodes, figure] : groups) {
     const bool adds_nothing = adds_up(series_.fold) && figure.number == 0 && !figure.is_partial;
     if (adds_nothing || rows == kMostOperatorRows) {
       others.nodes += nodes;
@@ -128,20 +177,26 @@ void SeriesReport::write_groups(std::string& out, bool colour) const {
       continue;
     }
     ++rows;
-    operators.add(cells(figure, {with_commas(nodes), name_cell(name)}));
+    table.add(cells(figure, {with_commas(nodes), name_cell(name)},
+                    are_lines ? RateOf() : rate_of_operator(name)));
   }
-  if (others.nodes > 0)
-    operators.add(cells(others.figure, {with_commas(others.nodes), "(others)"}));
-  operators.write(out += '\n', "", colour);
+  if (others.nodes > 0) table.add(cells(others.figure, {with_commas(others.nodes), "(others)"}));
+  table.write(out += '\n', "", colour);
+}
+
+void SeriesReport::write_groups(std::string& out, bool colour) const {
+  const SeriesGroups groups(model_, series_);
+  write_ranked_groups(out, groups.operators, false, colour);
+  write_ranked_groups(out, groups.lines, true, colour);
 
   std::vector<ScopeId> scopes = modules_with_figures(model_, groups);
   if (scopes.empty()) return;
   const std::size_t dropped = drop_deep_modules(model_, scopes);
-  Table modules({kNumber, kNumber, {}});
+  Table modules = table_with({Column()});
   modules.add_heading(heading({"Module"}));
   for (const ScopeId id : scopes) {
     const auto& [figure, guessed_nodes] = groups.modules[row(id)];
-    modules.add(cells(figure, {module_cell(model_, id, guessed_nodes > 0)}));
+    modules.add(cells(figure, {module_cell(model_, id, guessed_nodes > 0)}, rate_of_module(id)));
   }
   if (!groups.no_module.is_empty()) modules.add(cells(groups.no_module, {std::string(kNoModule)}));
   for (const auto& [name, figure] : series_.unassigned) modules.add(cells(figure, {name}));
@@ -155,6 +210,11 @@ void SeriesReport::write_figure(JsonWriter& json, const Figure& figure) const {
   const double whole = has_shares_ ? whole_.number.value_or(0) : 0;
   json.field("share",
              figure.number && whole > 0 ? std::optional(*figure.number / whole) : std::nullopt);
+}
+
+void SeriesReport::write_rates(JsonWriter& json, const RateOf& rate_of) const {
+  for (const auto& [rate, groups] : rates_)
+    write_series_number(json.key(rate.name), rate_of(rate, groups).number);
 }
 
 void SeriesReport::write_node(JsonWriter& json, NodeId id) const {
@@ -175,6 +235,7 @@ void SeriesReport::write_fields(JsonWriter& json) const {
   json.key("by_node").records(nodes, [&](NodeId id) {
     write_node(json, id);
     write_figure(json, series_[id]);
+    write_rates(json, rate_of_node(id));
   });
   json.key("unassigned").records(series_.unassigned, [&](const Series::Unassigned& part) {
     json.field("name", part.name);
@@ -186,7 +247,16 @@ void SeriesReport::write_fields(JsonWriter& json) const {
     json.field("name", group.name);
     json.field("nodes", group.nodes);
     write_figure(json, group.figure);
+    write_rates(json, rate_of_operator(group.name));
   });
+  if (!series_.method.empty()) {
+    json.field("method", series_.method);
+    json.key("by_line").records(groups.lines, [&](const SeriesGroups::Operator& group) {
+      json.field("name", group.name);
+      json.field("nodes", group.nodes);
+      write_figure(json, group.figure);
+    });
+  }
   // The root stands for the nodes outside all modules.
   std::vector<ScopeId> scopes = modules_with_figures(model_, groups);
   if (!scopes.empty() && !groups.no_module.is_empty()) scopes.push_back(ScopeId::root);
@@ -195,6 +265,7 @@ void SeriesReport::write_fields(JsonWriter& json) const {
     const auto module = is_root ? SeriesGroups::Module{groups.no_module} : groups.modules[row(id)];
     json.field("name", is_root ? kNoModule : model_[id].path);
     write_figure(json, module.figure);
+    if (!is_root) write_rates(json, rate_of_module(id));
     json.field("depth", is_root ? 1 : model_[id].depth);
     json.field("guessed_nodes", module.guessed_nodes);
   });

@@ -1,19 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "analysis/cost/series_groups.h"
 #include "analysis/cost/series_table.h"
 #include "base/json_writer.h"
 #include "irlens/print.h"
+#include "render/text/table.h"
 
 namespace irlens::render {
 
 /// One series over the selected nodes, as the summary and `stats` report it.
 class SeriesReport {
  public:
-  SeriesReport(const Model& model, const SeriesTable& table, const Series& whole,
+  SeriesReport(const Model& model, SeriesTable& table, const Series& whole,
                const Selection& selection);
 
   /// The summary's row: the title, and the total with the number of nodes.
@@ -26,8 +29,19 @@ class SeriesReport {
   static void write_json(JsonWriter& json, const std::vector<SeriesReport>& reports);
 
  private:
-  /// The figure and its share, followed by the other cells of the row.
-  std::vector<std::string> cells(const Figure& figure, std::vector<std::string> others) const;
+  /// The rate that goes with a row, from a series of `rates_` and its groups.
+  using RateOf = std::function<Figure(const Series&, const SeriesGroups&)>;
+  static RateOf rate_of_node(NodeId id);
+  static RateOf rate_of_operator(const std::string& name);
+  static RateOf rate_of_module(ScopeId id);
+
+  /// The figure, its share and its rates, followed by the other cells of the row.
+  std::vector<std::string> cells(const Figure& figure, std::vector<std::string> others,
+                                 const RateOf& rate_of = {}) const;
+  Table table_with(std::initializer_list<Column> others) const;
+  void write_ranked_groups(std::string& out, const std::vector<SeriesGroups::Operator>& groups,
+                           bool are_lines, bool colour) const;
+  void write_rates(JsonWriter& json, const RateOf& rate_of) const;
   std::vector<std::string> heading(std::vector<std::string> others) const;
   std::string total_label() const;
   void write_footnotes(std::string& out, bool colour) const;
@@ -36,7 +50,8 @@ class SeriesReport {
   void write_fields(JsonWriter& json) const;
 
   const Model& model_;
-  Series series_;  ///< Only the selected part.
+  Series series_;                                       ///< Only the selected part.
+  std::vector<std::pair<Series, SeriesGroups>> rates_;  ///< For time: MACs and bytes in a second.
   std::vector<NodeId> ranked_;
   Figure total_;
   Figure whole_;  ///< The total of the whole model, which shares are of.
