@@ -56,6 +56,11 @@ def score(case: Case, scratch: Path, tally: Counter[str], arguments: argparse.Na
     done = subprocess.run([*command, "--json"], capture_output=True, text=True, check=False)
     report = json.loads(done.stdout or '{"culprits": [], "values": []}')
     first = report["culprits"][0]["node"] if report["culprits"] else None
+    if case.truth and not any(
+        v["non_finite"] or (v["relative_error"] or 0) > 1e-5 for v in report["values"]
+    ):
+        print(f"none {case.a.name} {case.kind}: it changes no value")
+        return
     group = "faults" if case.truth else "sound"
     is_right = first in case.truth if case.truth else done.returncode == 0
     tally["faults in the first stretch"] += bool(

@@ -33,6 +33,7 @@ void flow_through(const Program& program, AtValue at_value) {
     if (!reads_data || (flow.level == 0 && flow.arithmetic.precision.each == 0))
       own.sensitivity = std::min(own.sensitivity, Sensitivity::bounded);
     own.products += flow.arithmetic.products;
+    if (!program.only_moves(id) && !program.is_named(id, "concat")) flow.smallest = HUGE_VAL;
     flow.include({.arithmetic = own,
                   .coarsest = own.precision,
                   .normalizes = program.operators.kind(model[id]) == OperatorKind::normalization});
@@ -79,10 +80,11 @@ std::vector<bool> contradicted_pairs(const std::vector<ValuePair>& pairs, const 
           place != kNoPair &&
           pairs[place].sums.reference() + static_cast<double>(pairs[place].is_broken()) > 0) {
         const ValuePair& pair = pairs[place];
-        const double noise = 4 * judgements[place].coarsest.each;
+        const double noise = (pair.stored ? 1.5 : 4) * judgements[place].coarsest.each;
         const double share = noise < 1e-3 ? 0.01 : 0.25;
         is_contradicted[place] = pair.trust != Trust::certain && !pair.is_output &&
-                                 pair.level() > noise && own.level >= 0 && own.level <= own.noise &&
+                                 pair.level() > noise && own.level >= 0 &&
+                                 own.level <= std::min(own.noise, noise) &&
                                  own.level < share * pair.level();
         if (!is_contradicted[place] && pair.trust != Trust::guess) own = {pair.level(), noise};
       }

@@ -10,6 +10,7 @@
 #include "dialects/format_traits.h"
 #include "dialects/fusions.h"
 #include "model/dataflow.h"
+#include "model/metadata_keys.h"
 
 namespace irlens::comparing {
 namespace {
@@ -201,7 +202,7 @@ std::vector<Candidate> PairProposer::through_matcher(ValueId b) const {
   std::vector<Candidate> found;
   for (const ValueId partner : partner_roots(root)) {
     const auto dumped = dumped_.find(partner);
-    if (dumped == dumped_.end()) continue;
+    if (dumped == dumped_.end() || programs_[0].is_blocked[row(partner)]) continue;
     std::vector<ValueId> views = dumped->second;
     std::erase_if(views, [&](ValueId a) { return runs_[0]->of(a)->count() != tensor.count(); });
     const std::array<ValueId, 2> preferred{namesake(b), counterpart(b)};
@@ -232,9 +233,20 @@ std::vector<Candidate> PairProposer::candidates_of(ValueId b) const {
     only.is_fixed = only.keeps_order;
     return {only};
   }
+  if (programs_[1].is_blocked[row(b)] !=
+      (named != ValueId::none && programs_[0].is_blocked[row(named)]))
+    return {};
   // Between two versions of one graph, a value's name and its node's partner leave no doubt.
-  if (named != ValueId::none && named == counterpart(b) && matching_.lowered_graphs.empty())
-    return {{.a = named, .trust = Trust::certain, .keeps_order = true, .is_fixed = true}};
+  if (named != ValueId::none && named == counterpart(b) && matching_.lowered_graphs.empty()) {
+    // A back end may have saved it in a layout of its own.
+    const bool rearranges =
+        programs_[1].operators.kind(b_[b_[b].producer]) == OperatorKind::layout &&
+        programs_[1].only_moves(b_[b].producer);
+    return {{.a = named,
+             .trust = Trust::certain,
+             .keeps_order = have_same_dims(named, b) ||
+                            (rearranges && candidate(named, b, Trust::certain).keeps_order)}};
+  }
   std::vector<Candidate> found = through_matcher(b);
   const auto add = [&](ValueId a, Trust trust) {
     if (a != ValueId::none && std::ranges::count(found, a, &Candidate::a) == 0)
@@ -257,16 +269,22 @@ Proposal PairProposer::propose() {
   const std::array outputs{ports_of(a_, a_.main_graph(), false),
                            ports_of(b_, b_.main_graph(), false)};
   const std::vector<std::uint32_t> places = matching::pair_ports(matching_, outputs[0], outputs[1]);
+  const bool may_shuffle = traits_of(a_).operators == OperatorSet::tflite ||
+                           traits_of(b_).operators == OperatorSet::tflite;
   for (std::size_t i = 0; i < places.size(); ++i) {
-    if (places[i] == kUnmatched) continue;
     const ValueId a = outputs[0][i].value;
+    // Inner values are made outputs to be dumped, and so are buffers to be updated.
+    if (places[i] == kUnmatched && a_.users(a).empty() &&
+        find<std::string_view>(a_[a].metadata, keys::kRole) == nullptr)
+      proposal.lacking.push_back(a);
+    if (places[i] == kUnmatched) continue;
     const ValueId b = outputs[1][places[i]].value;
-    // Formats that bind outputs by name need not keep their order. The matcher then tells which is
-    // which.
-    const bool is_contradicted = a_[a].name != b_[b].name && outputs[0].size() > 1 && [&] {
-      const std::vector<ValueId> roots = partner_roots(programs_[1].roots[row(b)]);
-      return !roots.empty() && std::ranges::count(roots, programs_[0].roots[row(a)]) == 0;
-    }();
+    // TFLite's converter shuffles the outputs. The matcher then tells which is which.
+    const bool is_contradicted =
+        may_shuffle && a_[a].name != b_[b].name && outputs[0].size() > 1 && [&] {
+          const std::vector<ValueId> roots = partner_roots(programs_[1].roots[row(b)]);
+          return !roots.empty() && std::ranges::count(roots, programs_[0].roots[row(a)]) == 0;
+        }();
     if (!is_contradicted) ports_.emplace(b, a);
     proposal.outputs.push_back(b);
   }

@@ -33,6 +33,7 @@ struct Candidates {
 
 struct Proposal {
   std::vector<Candidates> values;  ///< For each dumped value, in the order of computing.
+  std::vector<ValueId> lacking;    ///< The outputs that only the first model has.
   std::vector<ValueId> outputs;    ///< Those of the second model that the first has too.
 };
 

@@ -7,8 +7,6 @@
 namespace irlens::comparing {
 namespace {
 
-constexpr double kLargestFloat16 = 65504;
-
 std::string share_text(std::uint64_t part, const ValuePair& pair) {
   return concat(with_commas(part), " of ", counted(pair.tensor(1).count(), "element"),
                 part == 1 ? " is" : " are");
@@ -82,7 +80,8 @@ std::string cause_of(const ValuePair& pair, const Judgement& judgement, const Pr
   if (pair.shapes_differ)
     return concat("the shapes differ: ", pair.tensor(0).type_text(), " in A, and ",
                   pair.tensor(1).type_text(), " in B");
-  if (pair.is_rearranged) return "B holds A's numbers with the axes in another order";
+  if (pair.is_rearranged || (pair.is_transposed && judgement.margin <= 1))
+    return "B holds A's numbers with the axes in another order";
   if (sums.nans + sums.infinities > 0) {
     return concat(share_text(sums.nans + sums.infinities, pair),
                   sums.nans == 0         ? " infinite: "
@@ -93,6 +92,11 @@ std::string cause_of(const ValuePair& pair, const Judgement& judgement, const Pr
   if (sums.finite_in_second > 0)
     return concat(share_text(sums.finite_in_second, pair),
                   " NaN or infinite in A, and finite in B");
+  if (const auto& by = pair.measurement.sides[1].quantization; by && judgement.lost_part)
+    return formatted(
+        "the steps are too coarse for a part of this concatenation: they are {:.3g}, and its "
+        "numbers are about {:.2g}",
+        by->scale, *judgement.lost_part);
   if (pair.is_discrete) return concat(share_text(sums.differing, pair), " different");
   if (const auto& by = pair.measurement.sides[1].quantization) {
     if (std::string cause = quantization_cause(pair, *by); !cause.empty()) return cause;

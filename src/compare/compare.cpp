@@ -56,6 +56,7 @@ class RunJudge {
   std::string where_it_comes_in() const;
   void judge_outputs();
   void decide(const Proposal& proposal);
+  void add_warnings();
   void add_advice();
   std::string name_of(const ValuePair& pair) const { return in_quotes(b_[pair.b].name); }
 
@@ -128,7 +129,7 @@ void RunJudge::judge_outputs() {
                                                  " outside the tolerance");
     } else if (!has_tolerance && result_.culprits.empty() &&
                (pair.is_broken() ||
-                (!pair.is_discrete &&
+                (!pair.is_discrete && !judged.follows_flips &&
                  pair.level() > std::hypot(judged.coarsest.whole, judged.rounding)))) {
       failure_ = formatted("the output {} has a relative error of {:.2g}, which is too much for {}",
                            name_of(pair), pair.level(), judged.coarsest.name);
@@ -164,6 +165,12 @@ void RunJudge::decide(const Proposal& proposal) {
                       concat("It is not known whether the runs agree: in both, the output ",
                              name_of(pair), " is all NaN or infinite."));
   }
+  if (!proposal.lacking.empty()) {
+    result_.summary =
+        concat("It is not known whether the runs agree: no error shows, but B lacks A's output ",
+               in_quotes(programs_[0].model[proposal.lacking[0]].name), '.');
+    return;
+  }
   if (proposal.outputs.empty() || !missing.empty()) {
     result_.summary =
         concat("It is not known whether the runs agree: no error shows in ",
@@ -180,6 +187,32 @@ void RunJudge::decide(const Proposal& proposal) {
                     : options_.rtol || options_.atol
                         ? "The runs agree: the outputs are within the tolerance."
                         : concat("The runs agree, within the rounding of ", coarsest.name, '.');
+}
+
+// What is no verdict, but may be the first sign of a fault.
+void RunJudge::add_warnings() {
+  const auto warn_at_first = [&](auto is_it, std::string_view before, std::string_view after) {
+    for (std::size_t i = 0; i < blame_.pairs.size(); ++i) {
+      const ValuePair& pair = blame_.pairs[i];
+      if (is_input(pair) || !is_it(pair, blame_.judgements[i])) continue;
+      return result_.notes.push_back(
+          concat(before, name_of(pair), " of ", describe(b_, b_[pair.b].producer), after));
+    }
+  };
+  warn_at_first(
+      [&](const ValuePair& pair, const Judgement&) {
+        return b_[pair.b].type.element == ElementType::float16 && !pair.is_broken() &&
+               std::max(pair.sums.most, -pair.sums.least) > kLargestFloat16;
+      },
+      "Warning: A's numbers do not fit the float16 that B gives ",
+      ". This run computed it in a wider type, and another back end will overflow.");
+  if (!result_.culprits.empty()) return;
+  warn_at_first([](const ValuePair&, const Judgement& judged) { return judged.margin > 1; },
+                "More error than usual comes in at ",
+                ". Sound quantized models have such layers, but it may be a fault.");
+  warn_at_first(
+      [](const ValuePair& pair, const Judgement&) { return pair.is_discrete && pair.level() > 0; },
+      "Near ties fall the other way in ", ", so what is picked by it differs.");
 }
 
 void RunJudge::add_advice() {
@@ -239,6 +272,7 @@ RunComparison RunJudge::judge(RunComparison::Evidence& evidence) && {
   result_.culprits = name_culprits(blame_, matching_, programs_);
   judge_outputs();
   decide(proposal);
+  add_warnings();
   add_advice();
   result_.unsure = blame_.unsure;
   evidence.precisions.clear();

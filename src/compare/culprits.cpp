@@ -6,8 +6,10 @@
 #include <map>
 #include <set>
 
+#include <ranges>
 #include "base/format.h"
 #include "base/strings.h"
+#include "dialects/format_traits.h"
 #include "diff/wording.h"
 #include "model/dataflow.h"
 #include "model/names.h"
@@ -76,9 +78,8 @@ void CulpritFinder::find_changes() {
         using enum Difference::Kind;
         const bool is_rewrite =
             graph.is_lowered && (difference.kind == op || difference.kind == operand);
-        const bool says_nothing =
-            difference.kind == weight || difference.kind == placement || difference.kind == order ||
-            (difference.kind == type && (pair.is_propagated || graph.is_lowered));
+        const bool says_nothing = difference.kind == weight || difference.kind == placement ||
+                                  difference.kind == order || difference.kind == type;
         if (!is_rewrite && !says_nothing) add({counterpart_of(b), b, to_string(difference)});
       }
     }
@@ -130,12 +131,28 @@ std::vector<NodeId> CulpritFinder::stretch_of(ValueId value,
 // off, the fault is where the layout changed.
 std::size_t CulpritFinder::first_rearranged(std::size_t place) const {
   constexpr double kFarOff = 0.3;
-  if (blame_.pairs[place].level() < kFarOff || blame_.pairs[place].is_broken()) return place;
+  const bool is_far_off = blame_.pairs[place].level() >= kFarOff;
+  if ((!is_far_off && !matching_.lowered_graphs.empty()) || blame_.pairs[place].is_broken())
+    return place;
+  // Between PyTorch and ONNX, one node has no reason to read its partner's operand transposed.
+  const NodeId reader = model_[blame_.pairs[place].b].producer;
+  const auto is_channels_first = [](const Program& each) {
+    return traits_of(each.model).operators == OperatorSet::onnx ||
+           traits_of(each.model).operators == OperatorSet::torch;
+  };
+  const bool reads_alike =
+      is_far_off && reader != NodeId::none && matching_.partner_of(1, reader) != NodeId::none &&
+      !changes_.contains(reader) && std::ranges::all_of(programs_, is_channels_first);
+  const auto is_out_of_order = [&](const ValuePair& pair) {
+    const NodeId producer = model_[pair.b].producer;
+    return pair.is_rearranged || (reads_alike && pair.is_transposed && producer != NodeId::none &&
+                                  program_.only_moves(producer));
+  };
   for (;;) {
     std::vector<std::size_t> sources;
     stretch_of(blame_.pairs[place].b, sources);
     const auto earlier = std::ranges::find_if(
-        sources, [&](std::size_t i) { return i < place && blame_.pairs[i].is_rearranged; });
+        sources, [&](std::size_t i) { return i < place && is_out_of_order(blame_.pairs[i]); });
     if (earlier == sources.end()) return place;
     place = *earlier;
   }
@@ -169,8 +186,12 @@ void CulpritFinder::choose_node(Culprit& culprit,
                              model_[model_[id].inputs[0].value].tensor == TensorId::none
                          ? id
                          : culprit.node;
-  } else if (!changes.empty()) {
-    culprit.node = outermost_in(model_, model_.main_graph(), changes[0]->b);
+  } else {
+    // A change in how a constant is made is its reader's, unless that is a weight's scale.
+    for (const FileChange* change : std::views::reverse(changes)) {
+      const NodeId id = outermost_in(model_, model_.main_graph(), change->b);
+      if (std::get<0>(rank(id)) || program_.is_named(id, "dequantize")) culprit.node = id;
+    }
   }
   culprit.is_guess = std::ranges::any_of(
       culprit.stretch, [&](NodeId id) { return id != culprit.node && !program_.only_moves(id); });

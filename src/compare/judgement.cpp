@@ -53,11 +53,16 @@ double inherited_error(const ValuePair& pair, const Inflow& flow) {
   const auto [precision, products, sensitivity] = flow.arithmetic;
   if (sensitivity == Sensitivity::none) return 1.1 * flow.level;
   if (sensitivity == Sensitivity::discontinuous && flow.level > 0) {
-    // A few flips are a large share of a few results, and ties flip at any error.
-    const double flips = std::max(0.3, 3 / std::sqrt(static_cast<double>(pair.sums.count + 1)));
-    return std::max(10 * std::sqrt(flow.level),
-                    pair.is_discrete || pair.sums.count < 100 ? flips : 0);
+    // A few flips are a large share of a few results, and the indices of ties flip at any error.
+    const double few = pair.is_discrete || pair.sums.count < 100
+                           ? 3 / std::sqrt(static_cast<double>(pair.sums.count + 1))
+                           : 0;
+    const bool holds_indices = pair.is_discrete && pair.tensor(1).element != ElementType::boolean;
+    return std::max(
+        {(holds_indices ? 10 : 3) * std::sqrt(flow.level), few, holds_indices ? 0.3 : 0});
   }
+  // Another index picks any other element, but a sum of indices is wrong only where one of them is.
+  if (flow.reads_flips) return pair.is_discrete && products == 0 ? 1.1 * flow.level : HUGE_VAL;
   const double size = pair.sums.root_mean(pair.sums.reference());
   // What cancels in a sum or is cut off by a clamp leaves its absolute error behind.
   const double left_behind = products == 0 && size > 0 ? 2 * flow.absolute / size : 0;
@@ -69,9 +74,12 @@ double inherited_error(const ValuePair& pair, const Inflow& flow) {
   // outliers too.
   double error = grown(flow.normalizes ? flow.typical : products > 0 ? flow.centred : flow.level);
   if (sensitivity == Sensitivity::bounded) error = std::max(error, left_behind);
+  // Most of a large error in logits is common to a row, or lies where the results are near 0.
+  constexpr double kMostFromLogits = 0.55;
   if (sensitivity == Sensitivity::exponential)
     error = std::max(error, products == 0
-                                ? std::max(1.3 * flow.absolute, std::min(left_behind, 3 * error))
+                                ? std::max(std::min(kMostFromLogits, 1.3 * flow.absolute),
+                                           std::min({left_behind, 3 * error, kMostFromLogits}))
                                 : 2 * error);
   if (sensitivity == Sensitivity::singular) error *= 4;
   return error * std::pow(std::max(1U, products), 0.25);
@@ -80,10 +88,11 @@ double inherited_error(const ValuePair& pair, const Inflow& flow) {
 // Noise hardly changes a tensor's norm. So a wrong factor shows even where there is more noise than
 // it.
 double margin_of_factor(const ValuePair& pair, const Inflow& flow, double own) {
-  constexpr std::uint64_t kEnoughElements = 64;
+  constexpr std::uint64_t kEnoughElements = 16;
   const Sums& sums = pair.sums;
   if (pair.is_discrete || sums.count < kEnoughElements || sums.squares[0] == 0 ||
-      sums.squares[1] == 0 || flow.is_lost() || flow.arithmetic.sensitivity > Sensitivity::ordinary)
+      sums.squares[1] == 0 || flow.is_lost() || flow.reads_flips ||
+      flow.arithmetic.sensitivity > Sensitivity::ordinary)
     return 0;
   const double noise = std::sqrt(1 - std::pow(sums.cosine(), 2));
   const double size = sums.root_mean(sums.squares[0]);
@@ -106,6 +115,9 @@ void Inflow::include(const Inflow& other) {
   coarsest = coarser(coarsest, other.coarsest);
   is_broken = is_broken || other.is_broken;
   normalizes = normalizes || other.normalizes;
+  reads_flips = reads_flips || other.reads_flips;
+  follows_flips = follows_flips || other.follows_flips;
+  smallest = std::min(smallest, other.smallest);
 }
 
 Judgement judge(const ValuePair& pair, const Inflow& flow) {
@@ -119,7 +131,8 @@ Judgement judge(const ValuePair& pair, const Inflow& flow) {
                    .precision = flow.arithmetic.precision,
                    .coarsest = flow.coarsest,
                    .from = flow.from,
-                   .upstream_margin = flow.upstream_margin};
+                   .upstream_margin = flow.upstream_margin,
+                   .follows_flips = flow.follows_flips};
   double own =
       std::min(kMostOwn, judged.precision.each * std::sqrt(std::max(1U, flow.arithmetic.products)));
   const double size = sums.root_mean(sums.reference());
@@ -137,7 +150,15 @@ Judgement judge(const ValuePair& pair, const Inflow& flow) {
     return judged;
   }
   judged.margin = std::min(kLargestMargin, pair.level() / judged.explained);
-  if (judged.coarsest.each < precision_of(ElementType::bfloat16).each) return judged;
+  // Boxes and scores in one tensor: the scores vanish, and the whole hardly shows it.
+  if (const auto& by = pair.measurement.sides[1].quantization;
+      by && pair.is_returned && flow.smallest < by->scale / 2 && size > 4 * by->scale) {
+    judged.lost_part = flow.smallest;
+    judged.is_miscalibrated = true;
+    judged.margin = std::max(judged.margin, 2 * kClearMargin);
+  }
+  if (judged.coarsest.each < precision_of(ElementType::float16).each || judged.lost_part)
+    return judged;
 
   // With this much noise, the size of an error says little, and its pattern says more.
   const bool is_new = calibration.unexcused > inherited / 4 && pair.level() > 1.1 * flow.level;
@@ -147,7 +168,8 @@ Judgement judge(const ValuePair& pair, const Inflow& flow) {
                                  std::hypot(std::max(own, judged.coarsest.each), judged.rounding)));
   constexpr double kBeyondNoise = 0.3;
   judged.is_miscalibrated = by_scale > 1;
-  judged.is_faint = by_pattern <= 1 && !only_moves &&
+  judged.is_faint = judged.coarsest.each >= precision_of(ElementType::bfloat16).each &&
+                    by_pattern <= 1 && !only_moves &&
                     judged.margin < (pair.level() < kBeyondNoise ? kClearMargin : 1.25);
   judged.margin = std::max(judged.margin, by_pattern);
   return judged;
@@ -165,10 +187,16 @@ Inflow outflow(const ValuePair& pair, std::size_t place, const Inflow& flow,
                                          judged.margin > 1 && !judged.is_faint ? judged.margin : 0),
              .coarsest = flow.coarsest,
              .is_broken = pair.is_broken() || (flow.is_broken && pair.level() > 0.1)};
+  out.reads_flips = pair.is_discrete && pair.level() > 0;
+  out.follows_flips = flow.follows_flips || out.reads_flips;
   if (pair.is_discrete) return out;
   out.absolute = sums.root_mean(sums.squared_error);
   out.size = sums.root_mean(sums.squares[0]);
   out.factor_error = sums.factor_error();
+  if (out.size > 0)
+    out.smallest = judged.lost_part || pair.measurement.sides[1].quantization
+                       ? out.size
+                       : std::min(out.size, flow.smallest);
   if (sums.spread() > 0)
     out.centred = std::clamp(out.absolute / sums.spread(), out.level, kMostCentring * out.level);
   // For normally distributed numbers, this equals their root mean square.

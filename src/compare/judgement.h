@@ -24,11 +24,15 @@ struct Inflow {
   double absolute = 0;  ///< Its root mean square.
   double size = 0;      ///< That of the values.
   double factor_error = 0;
+  double smallest =
+      HUGE_VAL;  ///< The size of the smallest part, while values are only joined and moved.
   double upstream_margin = 0;  ///< Of the suspects since the model's inputs.
   Arithmetic arithmetic;
   Precision coarsest;  ///< Since the model's inputs.
   bool is_broken = false;
   bool normalizes = false;
+  bool reads_flips = false;    ///< An operand is an index or a flag that differs.
+  bool follows_flips = false;  ///< The same, since the model's inputs.
 };
 
 /// What the values that a pair is computed from say about its error.
@@ -45,6 +49,9 @@ struct Judgement {
   Precision coarsest;
   std::optional<std::size_t> from;
   double upstream_margin = 0;
+  bool follows_flips = false;
+  /// The size of a part of a concatenation, if its scale rounds all of that part away.
+  std::optional<double> lost_part;
 };
 
 Judgement judge(const ValuePair& pair, const Inflow& flow);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <set>
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "irlens/error.h"
@@ -56,7 +57,11 @@ class PairChooser {
  public:
   PairChooser(const Programs& programs, const std::array<const dumps::Run*, 2>& runs,
               std::optional<Tolerance> tolerance)
-      : programs_(programs), runs_(runs), tolerance_(tolerance) {}
+      : programs_(programs), runs_(runs), tolerance_(tolerance) {
+    const Model& model = programs[1].model;
+    for (const Port& port : model[model.main_graph()].outputs)
+      returned_.insert(programs[1].roots[row(port.value)]);
+  }
 
   /// Each candidate in each layout, not yet measured.
   std::vector<ValuePair> options(const Candidates& candidates) const {
@@ -74,6 +79,7 @@ class PairChooser {
   void add_options(std::vector<ValuePair>& all, const Candidates& of,
                    const Candidate& candidate) const {
     ValuePair pair{candidate.a, of.b, candidate.trust, of.is_output};
+    pair.is_returned = returned_.contains(programs_[1].roots[row(pair.b)]);
     const dumps::DumpedTensor* first = runs_[0]->of(pair.a);
     if (first == nullptr) first = (pair.stored = stored_weight(programs_[0].model, pair.a)).get();
     if (first == nullptr) return;
@@ -101,6 +107,7 @@ class PairChooser {
       return;
     }
     for (Alignment& alignment : alignments(*first, pair.tensor(1), candidate.keeps_order)) {
+      pair.is_transposed = alignment.size() > 1;
       pair.measurement.alignment = std::move(alignment);
       all.push_back(pair);
       if (candidate.is_fixed) break;
@@ -110,6 +117,7 @@ class PairChooser {
   const Programs& programs_;
   std::array<const dumps::Run*, 2> runs_;
   std::optional<Tolerance> tolerance_;
+  std::set<ValueId> returned_;
 };
 
 // A later option must be clearly better, since noise alone makes some a little so.

@@ -25,6 +25,8 @@ struct ValuePair {
   bool is_discrete = false;
   bool shapes_differ = false;
   bool is_rearranged = false;  ///< They agree only in another order than they should have.
+  bool is_transposed = false;  ///< They agree in another order of axes, as they may have to.
+  bool is_returned = false;    ///< An output is a view or a conversion of it.
   Measurement measurement;
   Sums sums;
   std::shared_ptr<const dumps::DumpedTensor> stored;  ///< If `a` is a weight and not in the dump.

@@ -108,6 +108,11 @@ std::vector<Arithmetic> arithmetic_of(const Program& program) {
 
 ElementType precision_in_disguise(const std::vector<ValuePair>& pairs) {
   constexpr std::uint64_t kEnoughElements = 8;
+  // Dequantized numbers may have few bits too.
+  const auto is_quantized = [](const ValuePair& pair) {
+    return pair.measurement.sides[0].quantization || pair.measurement.sides[1].quantization;
+  };
+  if (std::ranges::any_of(pairs, is_quantized)) return ElementType::unknown;
   for (const auto& [element, low_bits] :
        {std::pair(ElementType::bfloat16, 0xFFFFU), {ElementType::float16, 0x1FFFU}}) {
     std::array<std::size_t, 2> rounded{};

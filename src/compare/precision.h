@@ -8,6 +8,8 @@
 
 namespace irlens::comparing {
 
+constexpr double kLargestFloat16 = 65504;
+
 /// What rounding to one element type explains, as relative errors.
 struct Precision {
   std::string_view name = "exact arithmetic";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dialects/fusions.h"
 #include "model/dataflow.h"
 
 namespace irlens::comparing {
@@ -12,7 +13,8 @@ Program::Program(const matching::Matching& matching, int side)
       order(dependency_order(model)),
       quantizations(value_quantizations(model, operators)),
       roots(model.values().size(), ValueId::none),
-      is_constant(model.values().size()) {
+      is_constant(model.values().size()),
+      is_blocked(model.values().size()) {
   Decomposer decomposer(model, operators);
   sensitivities.reserve(model.nodes().size());
   for (const Node& node : model.nodes())
@@ -45,9 +47,15 @@ Program::Program(const matching::Matching& matching, int side)
   }
   for (const NodeId id : order) {
     bool is_fixed = true;
-    for_each_data_input(id, [&](ValueId value) { is_fixed = is_fixed && is_constant[row(value)]; });
+    bool has_blocks = pads_channels(model[id]);
+    for_each_data_input(id, [&](ValueId value) {
+      is_fixed = is_fixed && is_constant[row(value)];
+      has_blocks = has_blocks || is_blocked[row(value)];
+    });
     for (const ValueId result : model[id].outputs) {
-      if (result != ValueId::none) is_constant[row(result)] = is_fixed;
+      if (result == ValueId::none) continue;
+      is_constant[row(result)] = is_fixed;
+      is_blocked[row(result)] = has_blocks && model[id].op != "ReorderOutput";
     }
   }
 }

@@ -37,6 +37,7 @@ struct Program {
   std::vector<ValueId>
       roots;  ///< What it is a view or a conversion of, also across a delegate's border.
   std::vector<bool> is_constant;
+  std::vector<bool> is_blocked;  ///< Its channels lie in blocks, which its shape does not show.
 };
 
 using Programs = std::array<Program, 2>;

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include <ranges>
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -132,6 +133,14 @@ void read_jax_profile(Profile& profile, const Model& model, std::string_view byt
     }
   }
   require_same_module(profile, model, joined.size(), profile.unassigned.size());
+  // Events name their module, and each compilation of one function has the same name.
+  std::map<std::string_view, double> totals;
+  for (const XlaEvent& event : events) totals[event.run] += event.time;
+  if (const auto [least, most] = std::ranges::minmax(std::views::values(totals)); most > 2 * least)
+    profile.notes.push_back(
+        formatted("the profile's runs took from {:.3g} to {:.3g} ms; if the function was compiled "
+                  "for several shapes, this mixes them, so trace only one",
+                  least, most));
   profile.subtract_nested(model);
   profile.divide_by(counted_runs(runs) * devices.size());
   profile.method = concat("XLA's operator times, ", runs_text(runs),

@@ -42,7 +42,8 @@ Model load(const std::filesystem::path& path, const LoadOptions& options) {
   std::error_code missing;
   const bool is_folder =
       std::filesystem::is_directory(path, missing) && !bundle_format::is_bundle(path);
-  if (is_folder && is_folder_of_stages(path)) return stage_of_folder(path, options);
+  if (is_folder ? is_folder_of_stages(path) : names_stage_of_log(path, options.graph))
+    return stage_of_folder(path, options);
   try {
     if (const auto log = is_folder ? torch_compile::index_of_folder(path) : std::nullopt)
       return finish_with_profile(torch_compile::read(*log), options);

@@ -191,7 +191,7 @@ void OrtProfileReader::charge_kernels() {
     } else {
       unjoined_.emplace(kernel.name, &kernel);
     }
-    if (own.node == NodeId::none && !open.empty()) continue;
+    if (own.node == NodeId::none && !open.empty() && nodes_.contains(kernel.name)) continue;
     charge(own, kernel.end - kernel.start);
     if (!open.empty()) charge(open.back(), kernel.start - kernel.end);
     if (runs_subgraphs(kernel.op)) open.push_back(own);

@@ -40,6 +40,8 @@ const Profiler* find_profiler(std::string_view bytes) {
 }
 
 Profile read_profile(const Model& model, const LoadOptions& options) {
+  if (std::error_code missing; std::filesystem::is_directory(options.profile, missing))
+    fail("it is a folder; name the file in it, such as JAX's plugins/profile/*/*.trace.json.gz");
   const std::shared_ptr<Source> source = without_gzip(Source::open(options.profile));
   const Mapping mapping(*source);
   const std::string text = is_text(mapping.bytes()) ? to_utf8(mapping.bytes()) : "";

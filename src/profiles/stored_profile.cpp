@@ -59,6 +59,7 @@ void store_profile(Builder& builder, const Profile& profile) {
   for (const NodeId id : node_ids(builder.model())) store_node(builder, profile, id, had_providers);
 
   std::vector<Attribute> unassigned;
+  unassigned.reserve(profile.unassigned.size());
   for (const auto& [name, amount] : profile.unassigned)
     unassigned.push_back({builder.copy(name), amount});
   std::vector<Attribute> about{{"method", builder.copy(profile.method)},

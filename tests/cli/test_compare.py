@@ -336,3 +336,53 @@ def test_the_source_line_comes_from_the_first_model(tmp_path):
         "B is about A times 0.5",
     )
     assert "self.conv(x)" in culprit["source"]
+
+
+def test_scores_that_a_shared_scale_rounds_away(tmp_path):
+    graph = """(float[64] x) => (float[128] y) {{
+      boxes = Mul(x, size) scores = Sigmoid(x) {} = Concat <axis = 0> (boxes, scores) {} }}"""
+    size, step = np.full(1, 100, np.float32), np.array(3, np.float32)
+    rounding = "[round] q = QuantizeLinear(both, step, zero) y = DequantizeLinear(q, step, zero)"
+    int8 = parsed(graph.format("both", rounding), size=size, step=step, zero=np.array(0, np.int8))
+    culprit = Runs.of(
+        tmp_path, parsed(graph.format("y", ""), size=size), int8, x=normal(64)
+    ).culprit()
+    assert (culprit["name"], "concatenation" in culprit["cause"]) == ("round", True)
+
+
+def test_a_near_tie_is_excused_and_a_wrong_index_is_not(tmp_path):
+    model = parsed("""(float[64] x, float[64] table) => (float[32] y) <int64[1] k = {32}> {
+      s = Sin(x) best, i = TopK(s, k) [copy] j = Abs(i) y = Gather(table, j) }""")
+    inputs = {"x": normal(64), "table": normal(64, seed=1)}
+    exact = values_of(model, **inputs)
+    rounded = exact | {"s": exact["s"].astype(np.float16), "best": exact["best"].astype(np.float16)}
+    i = exact["i"][[1, 0, *range(2, 32)]]
+    flipped = rounded | {"i": i, "j": i, "y": inputs["table"][i]}
+    assert "Near ties" in Runs(tmp_path, model, model, exact, flipped).report(code=0)["notes"][0]
+    shifted = flipped | {"j": (i + 1) % 64, "y": inputs["table"][(i + 1) % 64]}
+    assert Runs(tmp_path, model, model, exact, shifted).culprit()["name"] == "copy"
+
+
+def test_an_output_that_b_lacks(tmp_path):
+    both = parsed("(float[8] x) => (float[8] y, float[8] z) { y = Sin(x) z = Cos(x) }")
+    one = parsed("(float[8] x) => (float[8] y) { y = Sin(x) }")
+    assert (
+        'lacks A\'s output "z"'
+        in Runs.of(tmp_path, both, one, x=normal(8)).report(code=2)["summary"]
+    )
+
+
+def test_a_back_end_that_saves_channels_last(tmp_path):
+    values = values_of(network(), x=IMAGE)
+    moved = {name: np.moveaxis(a, 1, -1).copy() if a.ndim == 4 else a for name, a in values.items()}
+    assert (
+        Runs(tmp_path, network(), network(), values, moved).report(code=0)["summary"]
+        == "The runs agree exactly."
+    )
+
+
+def test_channels_in_blocks_are_not_compared(tmp_path):
+    session(network(), LEVELS.ORT_ENABLE_ALL, optimized_model_filepath=str(tmp_path / "all.onnx"))
+    assert Runs.of(tmp_path, network(), onnx.load(tmp_path / "all.onnx"), x=IMAGE).report(code=0)[
+        "agree"
+    ]

@@ -92,6 +92,12 @@ class Originals:
         # On x86 it turns int8 into uint8, under new names.
         if found or node is None or value.dtype != "uint8":
             return found
+        for user in value.users:
+            reader = self.nodes.get(user.name)
+            if reader and user.op in ("QLinearConv", "QLinearMatMul", "QGemm"):
+                real = reader.inputs[0 if user.inputs[0] == value else 1]
+                if real and real.producer and real.producer.op == "DequantizeLinear":
+                    return real.producer.inputs[0]
         own = self.nodes.get(node.name)
         if own is None and node.op == "QuantizeLinear" and (real := node.inputs[0]):
             real = self.values.get(real.name) or self.inputs.get(real.name)
