@@ -13,13 +13,13 @@ foreach(unit bundle cli embed extract os requests)
 endforeach()
 # GCC limits inlining by the growth of the whole file, which would leave calls in these inner loops.
 # It takes that limit from the precompiled header, so these files do without one.
-foreach(unit formats_onnx layout)
+foreach(unit formats_mlir formats_onnx layout)
   set_source_files_properties(${PROJECT_BINARY_DIR}/unity/${unit}.cpp
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   set(irlens_optimization_${unit} -O3 $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 endforeach()
 set(irlens_separate_subfolders analysis/memory analysis/weights render/memory
-  dialects/shapes formats/executorch formats/onnx
+  dialects/shapes formats/executorch formats/mlir formats/onnx
   formats/support)
 
 # Replaces the sources in the named list with generated files that include them.

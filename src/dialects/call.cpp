@@ -37,7 +37,8 @@ std::vector<ValueId> values_of(const Call& call, Call::Argument argument) {
                            : name == argument.name || name == numbered;
     if (!is_it || value == ValueId::none) continue;
     const NodeId producer = call.model[value].producer;
-    if (producer == NodeId::none || call.model[producer].op != "prim::ListConstruct") {
+    if (producer == NodeId::none ||
+        !has_word("prim::ListConstruct torch.prim.ListConstruct", call.model[producer].op)) {
       values.push_back(value);
       continue;
     }

@@ -35,7 +35,9 @@ std::optional<bool> is_onnx_default(const Call& call, const Attribute& attribute
 /// Also `all-to-all-start` and the like, which XLA prints for `async-start`.
 std::optional<Operator> find_hlo_operator(std::string_view op);
 
-/// For TFLite's StableHLO operators.
+/// Of a custom call.
+bool is_target_without_products(std::string_view target);
+/// Also for TFLite's StableHLO operators.
 Work stablehlo_convolution(const Call& call);
 
 }  // namespace irlens::dialects

@@ -17,6 +17,7 @@ enum class OperatorSet : std::uint8_t {
   cutlass,
   tensorrt_network,
   tensorrt_engine,
+  mlir,
 };
 
 /// What differs between formats and cannot be seen in a model's nodes and values. The defaults are
@@ -81,7 +82,8 @@ struct FormatTraits {
   bool weight_names_are_stable = false;
   /// A node in a subgraph may not define a name that a graph around it has already defined.
   bool forbids_shadowing = false;
-
+  /// Operands count by position. Only some ways to print a node give them names, such as `ins`.
+  bool operand_names_are_labels = false;
   // Types.
 
   /// A symbolic dimension is only a name, even if it looks like an expression such as `n + 1`.
@@ -103,7 +105,12 @@ struct FormatTraits {
   bool attributes_hold_weights = false;
   /// Weights are inside layers, and only some kinds of layer list theirs.
   bool layers_hide_weights = false;
-  /// The file has weights and no program.
+  /// Trained weights are constants like any other.
+  bool constants_are_weights = false;
+  /// A function's attributes are its own settings, and not defaults for its calls.
+  bool functions_have_settings = false;
+  /// A node's attributes may be undecoded, as one tensor without data that is called `properties`.
+  bool has_undecoded_properties = false;  /// The file has weights and no program.
   bool holds_only_weights = false;
 
   // Deployment.

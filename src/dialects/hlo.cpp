@@ -263,6 +263,10 @@ std::optional<Operator> find_hlo_operator(std::string_view op) {
   return wrapped;
 }
 
+bool is_target_without_products(std::string_view target) {
+  return has_word(hlo_table::kTargetsWithoutProducts, target);
+}
+
 Work stablehlo_convolution(const Call& call) {
   const auto item = [&](std::string_view name, std::size_t i, std::int64_t if_absent) {
     const auto listed = hlo_table::axes(call, name);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "dialects/default_inputs.h"
+#include "dialects/mlir.h"
 #include "irlens/error.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
@@ -76,7 +77,8 @@ ScalarOp scalar_op_of(const Node& node) {
   const std::string_view name = bare_op(node.op);
   const bool is_torch = node.op.starts_with("aten.") || node.op.starts_with("aten::") ||
                         node.op.starts_with("executorch_prim::");
-  if (!node.domain.empty() || !node.subgraphs.empty() || (name != node.op && !is_torch))
+  if (!node.domain.empty() || !node.subgraphs.empty() ||
+      (name != node.op && !is_torch && dialects::stablehlo_name(node.op).empty()))
     return ScalarOp::other;
   // These change a sum, and PyTorch's `copy` yields its second operand.
   const std::string_view activation = word_in(node, "fused_activation_function");
@@ -87,7 +89,8 @@ ScalarOp scalar_op_of(const Node& node) {
     return ScalarOp::other;
   const ScalarOp step = scalar_op_named(name);
   if (step != ScalarOp::compare) return step;
-  return scalar_op_named(word_in(node, name == "compare" ? "direction" : "comparison_direction"));
+  return scalar_op_named(
+      word_in(node, node.op == "compare" ? "direction" : "comparison_direction"));
 }
 
 bool is_counter_type(ElementType element) {
@@ -224,6 +227,7 @@ std::optional<LoopCounter::Affine> LoopCounter::state(const Ref& ref) {
   const std::size_t index = ref.item.value_or(input);
   if (input >= initial_values_.size() || (ref.item && initial_values_.size() != 1))
     return std::nullopt;
+  if (loop_.op == "scf.for") return std::nullopt;
   if (control_ == Control::for_loop && index == 0) return Affine{.step = 1};
   const bool has_flag =
       control_ == Control::for_loop && loop_.inputs.size() == initial_values_.size();

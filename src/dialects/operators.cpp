@@ -8,6 +8,7 @@
 #include "dialects/call.h"
 #include "dialects/dialects.h"
 #include "dialects/format_traits.h"
+#include "dialects/mlir.h"
 #include "dialects/name_guess.h"
 #include "dialects/torch.h"
 #include "model/metadata_keys.h"
@@ -25,7 +26,7 @@ constexpr dialects::Row kCommonRows[] = {
     {OperatorKind::shape, "get_attr getitem", dialects::kAliases},
     {OperatorKind::layout, "identity view=reshape", dialects::kAliases},
     {OperatorKind::indexing, "concat"},
-    {OperatorKind::control_flow, "cond loop", dialects::kAliases},
+    {OperatorKind::control_flow, "block cond loop", dialects::kAliases},
     {OperatorKind::other, "function", dialects::kRunsSubgraphs | dialects::kAliases},
     {OperatorKind::delegate, "delegate", dialects::kRunsSubgraphs | dialects::kMayHaveEffects},
 };
@@ -87,6 +88,8 @@ struct Operators::Lookup {
         return dialects::find_torch_operator(op, qualifier);
       case OperatorSet::hlo:
         return dialects::find_hlo_operator(op);
+      case OperatorSet::mlir:
+        return dialects::find_mlir_operator(op, qualifier);
       default: {
         const Dialect* table = only_table_of(set);
         return table != nullptr && qualifier.empty() ? find_in(*table, op) : std::nullopt;
@@ -101,6 +104,7 @@ struct Operators::Lookup {
   }
 
   Entry& entry(const Node& node) {
+    if (set == OperatorSet::mlir) return entry(Key{node.op, dialects::mlir_qualifier(model, node)});
     return entry(
         Key{node.op, set == OperatorSet::torch ? dialects::torch_callee(node) : node.domain});
   }
@@ -272,6 +276,10 @@ Work Operators::work(const Node& node) const {
   if (op == nullptr)
     return {.missing =
                 node.op == keys::kUnknownOp ? Work::Missing::contents : Work::Missing::meaning};
+  // How often a block runs depends on the branches between blocks.
+  if (op->work != nullptr && lookup_->set == OperatorSet::mlir &&
+      irlens::find<std::string_view>(node.metadata, keys::kBlock) != nullptr)
+    return {.missing = Work::Missing::formula};
   if (op->work != nullptr) return op->work({lookup_->model, node, *op});
   if ((op->flags & dialects::kRunsSubgraphs) != 0 && node.subgraphs.empty())
     return {.missing = Work::Missing::contents};
@@ -280,7 +288,9 @@ Work Operators::work(const Node& node) const {
 
 const dialects::ShapeRow* Operators::shape_rule(const Node& node) const {
   Lookup::Entry& entry = lookup_->entry(node);
-  if (!entry.op || entry.op->dialect->find_shape_rule == nullptr) return nullptr;
+  if (!entry.op || entry.op->dialect->find_shape_rule == nullptr ||
+      lookup_->set == OperatorSet::mlir)
+    return nullptr;
   if (!entry.shape_rule) entry.shape_rule = entry.op->dialect->find_shape_rule(entry.op->name);
   return *entry.shape_rule;
 }
@@ -294,6 +304,9 @@ std::vector<KnownOperator> Operators::vocabulary() const {
   if (lookup_->set == OperatorSet::onnx) {
     for (const Dialect* domain : onnx_domains()) add_names(names, *domain, false);
   }
+  for (const Dialect* dialect :
+       lookup_->set == OperatorSet::mlir ? mlir_dialects() : std::span<const Dialect* const>())
+    add_names(names, *dialect, false);
   if (lookup_->set != OperatorSet::torch) return names;
   for (const Dialect* space : torch_namespaces()) add_names(names, *space, false);
   for (std::string& variant : torch_variants()) names.push_back({std::move(variant), false});

@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "dialects/dialects.h"
+#include "dialects/mlir.h"
 #include "dialects/torch.h"
 
 namespace irlens {
@@ -18,7 +19,7 @@ std::unordered_set<std::string_view> all_structural_attributes() {
   using namespace dialects;
   std::unordered_set<std::string_view> names;
   for (const Dialect* dialect : {&kOnnx, &kOnnxMl, &kAten, &kHlo, &kTflite, &kTosa, &kXnnpack,
-                                 &kTensorRtEngine, &kCutlass}) {
+                                 &kTensorRtEngine, &kCutlass, &kStablehlo, &kLinalg}) {
     for (std::string_view rest = dialect->structural; !rest.empty();)
       names.insert(take_until(rest, " "));
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "dialects/format_traits.h"
+#include "dialects/mlir.h"
 #include "model/metadata_keys.h"
 
 namespace irlens {
@@ -74,6 +76,10 @@ Control control_of(const Model& model, const Node& node) {
   if (node.is_implied && node.op == "loop") return Control::until_loop;
   const auto* known = std::ranges::find(kControls, node.op, [](const auto& c) { return c.first; });
   if (known != std::end(kControls) && node.domain.empty()) return known->second;
+  if (const auto control = traits_of(model).operators == OperatorSet::mlir
+                               ? dialects::mlir_control(node.op)
+                               : std::nullopt)
+    return *control;
   if (node.subgraphs.empty()) return Control::unknown;
   const auto all_are = [&](Graph::Role role) {
     return std::ranges::all_of(node.subgraphs,
@@ -88,7 +94,8 @@ Control control_of(const Model& model, const Node& node) {
 
 bool lacks_subgraphs(const Model& model, const Node& node) {
   const Control control = control_of(model, node);
-  const bool is_switch = node.op == "conditional" || node.op == "STABLEHLO_CASE";
+  const bool is_switch = traits_of(model).operators == OperatorSet::mlir ||
+                         node.op == "conditional" || node.op == "STABLEHLO_CASE";
   return node.subgraphs.size() == 1 &&
          (control == Control::while_loop || (control == Control::branch && !is_switch));
 }

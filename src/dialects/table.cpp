@@ -17,14 +17,13 @@ constexpr std::string_view kCanonicalNames =
 
 // Where the word starts, if a space, an `=` or the end follows it.
 std::size_t find_word(std::string_view words, std::string_view word) {
-  if (word.empty() || word.find_first_of(" =") != std::string_view::npos)
-    return std::string_view::npos;
+  if (word.empty()) return std::string_view::npos;
   for (std::size_t at = words.find(word); at != std::string_view::npos;
        at = words.find(word, at + 1)) {
     const std::size_t end = at + word.size();
     if ((at == 0 || words[at - 1] == ' ') &&
         (end == words.size() || words[end] == ' ' || words[end] == '='))
-      return at;
+      return word.find_first_of(" =") == std::string_view::npos ? at : std::string_view::npos;
   }
   return std::string_view::npos;
 }

@@ -26,7 +26,8 @@ Trips trips_noted_by_xla(const Node& node) {
 }
 
 Trips while_trips(const Model& model, const Node& node, std::size_t which) {
-  if (node.subgraphs.size() != 2) return std::nullopt;
+  // The body of an `scf.while` gets what its condition passes on, and not the loop's variables.
+  if (node.subgraphs.size() != 2 || node.op == "scf.while") return std::nullopt;
   // Only HLO and TOSA's JSON may name the body first.
   const std::size_t test = node.subgraphs[0].name.starts_with("body") ? 1 : 0;
   Trips trips = trips_noted_by_xla(node);
@@ -65,6 +66,20 @@ Trips for_trips(const Model& model, const Node& node) {
   if (!last) return std::nullopt;
   if (*last < most) return *last + 1;
   return most == LoopCounter::kNever ? std::nullopt : Trips(most);
+}
+
+// `scf.for %i = %first to %end step %step`
+Trips counted_trips(const Model& model, const Node& node) {
+  if (node.inputs.size() < 3) return std::nullopt;
+  LoopCounter counter(model, node, 0);
+  const auto first = counter.fixed_number(node.inputs[0].value);
+  const auto end = counter.fixed_number(node.inputs[1].value);
+  const auto step = counter.fixed_number(node.inputs[2].value);
+  if (!first || !end || !step || *step <= 0) return std::nullopt;
+  if (*end <= *first) return 0;
+  return ((static_cast<std::uint64_t>(*end) - static_cast<std::uint64_t>(*first) - 1) /
+          static_cast<std::uint64_t>(*step)) +
+         1;
 }
 
 Trips until_trips(const Model& model, const Node& node) {
@@ -127,7 +142,8 @@ Trips trip_count(const Model& model, const Node& node, std::size_t which) {
   }
   if (control == Control::while_loop) return while_trips(model, node, which);
   if (node.subgraphs.size() != 1) return std::nullopt;
-  if (control == Control::for_loop) return for_trips(model, node);
+  if (control == Control::for_loop)
+    return node.op == "scf.for" ? counted_trips(model, node) : for_trips(model, node);
   if (control == Control::until_loop) return until_trips(model, node);
   if (control != Control::scan) return std::nullopt;
   return node.op == "Scan" ? onnx_scan_trips(model, node) : torch_scan_trips(model, node);

@@ -26,6 +26,7 @@ class Merger {
   Model merge(bool is_redacted) &&;
 
  private:
+  void mark_pairs(const GraphDiff& graph, const Operators& operators);
   void mark(NodeId id, std::string_view change, const std::vector<std::string>& lines);
   ValueId value_for(ValueId id, const GraphDiff& graph);
   void add_removed(NodeId id, const GraphDiff& graph);
@@ -122,31 +123,33 @@ void Merger::add_removed(NodeId id, const GraphDiff& graph) {
   });
 }
 
+void Merger::mark_pairs(const GraphDiff& graph, const Operators& operators) {
+  for (const Pair& pair : graph.pairs) {
+    for (const NodeId id : pair.a)
+      partners_[row(id)] = outermost_in(*diff_.b, graph.b, pair.b.back());
+    if (pair.change == Pair::Change::same) continue;
+    const auto converts = [&](NodeId id) {
+      return diffing::only_converts(operators.kind((*diff_.b)[id]));
+    };
+    const bool has_helpers =
+        graph.is_lowered && std::ranges::count_if(pair.b, converts) + 1 == std::ssize(pair.b);
+    for (const NodeId id : pair.b) {
+      if (has_helpers && converts(id)) {
+        mark(id, "added", {});
+      } else {
+        mark(id, pair.is_propagated ? "retyped" : to_string(pair.change),
+             change_lines(diff_, pair));
+      }
+    }
+    const GraphId inner = builder_[pair.b[0]].graph;
+    if (inner != graph.b && find<bool>(builder_[inner].metadata, keys::kChange) == nullptr)
+      builder_.extend(builder_[inner].metadata, keys::kChange, true);
+  }
+}
+
 Model Merger::merge(bool is_redacted) && {
   const Operators operators(*diff_.b);
-  for (const GraphDiff& graph : diff_.graphs) {
-    for (const Pair& pair : graph.pairs) {
-      for (const NodeId id : pair.a)
-        partners_[row(id)] = outermost_in(*diff_.b, graph.b, pair.b.back());
-      if (pair.change == Pair::Change::same) continue;
-      const auto converts = [&](NodeId id) {
-        return diffing::only_converts(operators.kind((*diff_.b)[id]));
-      };
-      const bool has_helpers =
-          graph.is_lowered && std::ranges::count_if(pair.b, converts) + 1 == std::ssize(pair.b);
-      for (const NodeId id : pair.b) {
-        if (has_helpers && converts(id)) {
-          mark(id, "added", {});
-        } else {
-          mark(id, pair.is_propagated ? "retyped" : to_string(pair.change),
-               change_lines(diff_, pair));
-        }
-      }
-      const GraphId inner = builder_[pair.b[0]].graph;
-      if (inner != graph.b && find<bool>(builder_[inner].metadata, keys::kChange) == nullptr)
-        builder_.extend(builder_[inner].metadata, keys::kChange, true);
-    }
-  }
+  for (const GraphDiff& graph : diff_.graphs) mark_pairs(graph, operators);
   for (const GraphDiff& graph : diff_.graphs) {
     if (graph.b == GraphId::none) continue;
     for (const NodeId id : graph.added) mark(id, "added", {});

@@ -11,6 +11,7 @@
 #include "formats/fx/reader.h"
 #include "formats/hlo/reader.h"
 #include "formats/lazy/reader.h"
+#include "formats/mlir/reader.h"
 #include "formats/onnx/reader.h"
 #include "formats/snapshot/reader.h"
 #include "formats/support/gzip.h"
@@ -65,6 +66,7 @@ constexpr Format<std::string_view, const Input&> kFormatsWithMagic[] = {
     {executorch::is_data_file, executorch::read_data_file},
     {tosa::recognises, tosa::read},
     {tflite::recognises, tflite::read},
+    {mlir::recognises_bytecode, mlir::read_bytecode},
     {ZipArchive::recognises, read_zip},
 };
 
@@ -118,14 +120,19 @@ Builder read_json(const Input& input) {
 
 std::optional<Builder> read_text(const Input& input) {
   const Text text{input.bytes(), &input.mapping};
+  if (mlir::starts_like_mlir(input.bytes())) return mlir::read(input);
   std::set<const PrintedFormat*> found;
   bool is_compile_log = false;
+  bool is_mlir = false;
   for_each_chunk(text, [&](std::string_view lines) {
     is_compile_log = is_compile_log || torch_compile::recognises(lines);
     for (const PrintedFormat& format : kPrintedFormats) {
       if (!found.contains(&format) && format.recognises(lines)) found.insert(&format);
     }
+    is_mlir = is_mlir || (found.empty() && mlir::recognises(lines));
   });
+  if ((is_mlir || input.path.extension() == ".mlir") && found.empty() && !is_compile_log)
+    return mlir::read(input);
   // Lazy tensors and XLA are backends of torch.compile, and print graphs of their own.
   if (is_compile_log && (found.empty() || (*found.begin())->read == fx::read))
     return torch_compile::read(torch_compile::index_of(input.source));
@@ -140,6 +147,9 @@ std::optional<Builder> read_text(const Input& input) {
   }
   const PrintedFormat& first = *found.extract(found.begin()).value();
   Builder builder = first.read(text);
+  if (is_mlir)
+    builder.warn_incomplete(concat("the text holds MLIR too, but only its ", first.name,
+                                   " can be shown; save each kind in a file of its own"));
   for (const PrintedFormat* other : found) {
     builder.warn_incomplete(concat("the text holds ", other->name, " too, but only its ",
                                    first.name,

@@ -28,14 +28,6 @@ constexpr std::string_view kPickle =
 constexpr std::string_view kTextOnnx =
     "this is ONNX in a text form; convert it with onnx.save(onnx.load(path), \"model.onnx\")";
 
-constexpr std::string_view kMlir =
-    "this is MLIR, which is not supported; irlens reads the stages before and after it, such as "
-    "HLO text, "
-    "TOSA flatbuffers and TFLite";
-
-constexpr std::string_view kMlirMarkers[] = {"func.func ", "\"func.func\"", "module @",
-                                             "module attributes {", "func @"};
-
 constexpr std::string_view kJsonKeys[] = {
     "\"Layers\":", "\"regions\":", "\"graph_module\":", "\"irlens_snapshot\":"};
 
@@ -62,7 +54,6 @@ constexpr Signature kUnsupported[] = {
     {8, "ED00",
      "this is an ExecuTorch ETDump, which holds a run's events and no graph; open the .pte or its "
      "ETRecord"},
-    {0, "ML\xefR", kMlir},
 };
 
 bool is_fx_table_header(std::string_view line) {
@@ -78,8 +69,7 @@ std::string_view why_unsupported_text(std::string_view text) {
   if (std::ranges::any_of(kJsonKeys, holds))
     return "this holds a model's JSON with other text before it; cut off all that surrounds the "
            "JSON";
-  if (std::ranges::any_of(kMlirMarkers, holds) || (holds("module {") && holds("tensor<")))
-    return kMlir;
+
   if (std::ranges::any_of(lines_of(text), is_fx_table_header))
     return "this is the table of FX's print_tabular(), which is not supported, since it does not "
            "tell values from strings; use print(graph) or print_readable()";
@@ -113,7 +103,8 @@ std::string why_unsupported(const Text& file) {
   }
   if (!advice.empty()) return std::string(advice);
   return "this is not a format that irlens knows; it reads ONNX, torch.export, ExecuTorch, TOSA, "
-         "TFLite, TensorRT layer JSON, its own snapshots, and the text of FX, TorchScript, HLO and "
+         "TFLite, MLIR, TensorRT layer JSON, its own snapshots, and the text of FX, TorchScript, "
+         "HLO and "
          "lazy-tensor IR";
 }
 

@@ -236,6 +236,15 @@ void GraphMatcher::match(const Regions& regions) {
         else if (traits_of(matching_.model(side)).nodes_keep_source_names && !node.is_implied)
           add(std::hash<std::string_view>()(node.name));
       });
+  // A kernel has no outputs to start from, so its only store, loop or branch takes their place.
+  if (matching_.model(0)[graphs_[0]].outputs.empty()) {
+    propose_by(Tier::sure, Evidence::structure, 0, SharedKeys::skip,
+               [&](int side, NodeId id, auto add) {
+                 const Node& node = matching_.model(side)[id];
+                 if (node.outputs.empty() || !node.subgraphs.empty())
+                   add(std::hash<std::string_view>()(node.op));
+               });
+  }
   propagation_.run(Tier::sure);
   propose_by(Tier::likely, Evidence::weight, scores::kUniqueRawWeightName, SharedKeys::skip,
              [&](int side, NodeId id, auto add) {

@@ -42,6 +42,7 @@ constexpr std::string_view kTraced = "traced";
 constexpr std::string_view kChange = "irlens_change";  // Of a graph and the model too.
 constexpr std::string_view kDisabled = "disabled";
 constexpr std::string_view kOpName = "op_name";
+constexpr std::string_view kBlock = "block";  // Its label, in MLIR, unless it is the first.
 
 // Of a node, a value or a graph's outputs.
 constexpr std::string_view kFailureSite = "failure_site";

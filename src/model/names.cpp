@@ -40,6 +40,10 @@ std::string shown_op(const Node& node) {
 }
 
 std::string_view bare_op(std::string_view op) {
+  // MLIR's `torch.aten.add.Tensor` and `vhlo.add_v1`.
+  if (op.starts_with("torch.aten.") || op.starts_with("torch.prim"))
+    op.remove_prefix(op.find('.') + 1);
+  if (op.starts_with("vhlo.")) op = op.substr(0, op.rfind("_v"));
   const std::size_t colons = op.rfind("::");
   op.remove_prefix(colons == std::string_view::npos ? op.find('.') + 1 : colons + 2);
   return op.substr(0, op.find('.'));

@@ -25,6 +25,10 @@ std::vector<std::size_t> Stages::find(std::string_view choice) const {
     if (label(index) == choice) labelled.push_back(index);
   }
   // `0026` is the stage `0026 cse`, and not the 27th.
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (stages_[index].part && label(index).substr(label(index).find(' ') + 1) == choice)
+      labelled.push_back(index);
+  }
   const bool is_padded = labelled.empty() && choice.size() > 2 && choice[0] == '0';
   for (std::size_t index = 0; is_padded && index < size(); ++index) {
     if (label(index).substr(0, label(index).find_first_of(" _")) == choice)

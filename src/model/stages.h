@@ -27,6 +27,21 @@ struct Stage {
   std::optional<std::size_t> follows;
   /// Passes that left no stage may have run since the one before it.
   bool follows_a_gap = false;
+
+  /// Calls its argument with operators' names and counts. That is far faster than loading.
+  using ListOperators =
+      std::function<void(const std::function<void(std::string_view, std::size_t)>&)>;
+  /// For a stage that is only the part of the program that a pass ran on, such as one function.
+  struct Part {
+    std::string title;
+    bool is_unchanged = false;  ///< False does not say that it has changed.
+    ListOperators operators;
+    /// The same part before the pass. Both are empty if that is not known.
+    std::function<Model()> load_before;
+    ListOperators operators_before;
+  };
+  std::optional<Part> part;
+  std::string failure;  ///< What the compiler said, if the pass failed.
 };
 
 /// Of a node that was followed through stages: a list of maps with `stage`, `node` and `change`.
@@ -52,6 +67,8 @@ class Stages {
 
   std::size_t size() const { return stages_.size(); }
   std::string_view label(std::size_t index) const { return stages_.at(index).label; }
+
+  const Stage& about(std::size_t index) const { return stages_.at(index); }
 
   /// What made the stage: its label, and a word on any gap before it.
   std::string cause(std::size_t index) const;

@@ -49,7 +49,8 @@ void find_unknown_types(const Model& model, std::vector<Diagnostic>& faults) {
   for (const Value& value : model.values()) {
     const Type& type = value.type;
     if (type.kind == Type::Kind::tensor && type.element == ElementType::unknown &&
-        !type.spelling.empty() && reported.insert(type.spelling).second) {
+        !type.spelling.empty() && type.spelling.find('!') == std::string_view::npos &&
+        reported.insert(type.spelling).second) {
       faults.push_back({concat(in_quotes(shortened(value.name, kNameLimit)), " has element type ",
                                printable(type.spelling), ", which irlens does not know"),
                         NodeId::none, Diagnostic::Kind::note});

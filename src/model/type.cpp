@@ -88,7 +88,11 @@ std::string element_name(const Type& type) {
   if (type.element != ElementType::unknown || type.spelling.empty()) {
     return std::string(to_string(type.element));
   }
-  return concat("unknown(", printable(type.spelling), ')');
+  // MLIR marks the types of its dialects so. A tensor's encoding may follow.
+  const std::size_t encoding = type.spelling.find(">, #");
+  const std::size_t end = encoding == std::string_view::npos ? encoding : encoding + 1;
+  return type.spelling[0] == '!' ? printable(type.spelling.substr(0, end))
+                                 : concat("unknown(", printable(type.spelling), ')');
 }
 
 std::string to_string(const Type& type) {

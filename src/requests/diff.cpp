@@ -62,7 +62,7 @@ std::array<LoadRequest, 2> DiffRequest::loads() const {
   sides[1].file = second_.value_or(loading_.file);
   for (std::size_t side = 0; side < sides.size(); ++side) {
     sides[side].keeps_weights = !settings_.ignore_weights;
-    sides[side].settings.infer_shapes = !settings_.series.empty() || output_;
+    sides[side].settings.infer_shapes = !settings_.series.empty() || output_ || !profiles_.empty();
     if (!graphs_.empty()) sides[side].settings.graph = side == 0 ? graphs_.front() : graphs_.back();
     if (!profiles_.empty()) sides[side].settings.profile = profiles_[side];
     if (!etrecords_.empty()) sides[side].settings.etrecord = etrecords_[side];

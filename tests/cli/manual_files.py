@@ -118,6 +118,8 @@ FILES = {
     "trace.log.gz": FIXTURES / "compilations/trace.log.gz",
     "xla_dump": FIXTURES / "compilations/xla",
     "steps.txt": FIXTURES / "compilations/lazy_steps.txt",
+    "network.mlir": FIXTURES / "mlir/network.mlir",
+    "passes.log": FIXTURES / "mlir/passes.log",
     "layers.json": FIXTURES / "tensorrt/layers.json",
     "times.json": FIXTURES / "tensorrt/times.json",
 }

@@ -11,7 +11,16 @@ from test_snapshot import assert_round_trip
 
 FILES = [
     pytest.param(path, id=str(path.relative_to(FIXTURES)))
-    for pattern in ("*.pt?", "*.bpte", "*.etrecord", "*.tosa", "*.txt", "*.tflite", "*.hlo")
+    for pattern in (
+        "*.pt?",
+        "*.bpte",
+        "*.etrecord",
+        "*.tosa",
+        "*.txt",
+        "*.tflite",
+        "*.hlo",
+        "*.mlir*",
+    )
     for path in sorted(FIXTURES.glob(f"*/{pattern}"))
     if not path.parent.name.startswith("bundle")
 ]

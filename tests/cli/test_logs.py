@@ -32,6 +32,11 @@ TEXTS = {
     )
 } | {"tensorrt": engine("Reformat", "kgen", "CaskPooling")}
 each_text = pytest.mark.parametrize("text", TEXTS.values(), ids=TEXTS)
+WITH_MLIR = TEXTS | {
+    name: (FIXTURES / name).read_text()
+    for name in ("mlir/network.mlir", "mlir/classifier_torch.mlir")
+}
+each_text_and_mlir = pytest.mark.parametrize("text", WITH_MLIR.values(), ids=WITH_MLIR)
 
 
 def read(text):
@@ -86,7 +91,7 @@ WRITERS = [
 ]
 
 
-@each_text
+@each_text_and_mlir
 def test_prefixes_change_nothing(text):
     clean = read(text)
     assert not clean.get("diagnostics")
@@ -94,7 +99,7 @@ def test_prefixes_change_nothing(text):
         assert read("".join(prefixed(text, prefix))) == clean, prefix
 
 
-@each_text
+@each_text_and_mlir
 def test_interleaved_writers_give_a_graph_each(text):
     twice = read(text + "\n" + text)
     for prefix in WRITERS:
@@ -113,7 +118,7 @@ def test_the_summary_says_which_rank_wrote_a_graph(text):
     assert summary.index("[rank3]") < summary.index("[rank5]")
 
 
-@each_text
+@each_text_and_mlir
 def test_a_message_may_have_its_prefix_only_on_the_first_line(text):
     assert read("[rank0]:I1226 07:00:00.000 42 run.py:13] got " + text) == read(text)
 

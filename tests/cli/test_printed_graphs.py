@@ -72,16 +72,9 @@ def test_public_printouts_have_their_edges(path):
     run("check", path, code=1 if "draft" in path.name else 0)
 
 
-@pytest.mark.parametrize("path", files_under("IRLENS_CORPUS", "mlir/*"))
-def test_public_mlir_is_named(path):
-    assert "MLIR, which is not supported" in error(path)
-
-
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"module {\n  func.func @main() {\n    return\n  }\n}\n", "MLIR"),
-        (b"ML\xefR\x0d\x00", "MLIR"),
         (b"opcode  name  target  args  kwargs\n------  ----\n", "print_tabular()"),
         (b"class Net(nn.Module):\n  def forward(self, x):\n    return x\n", "Python source"),
         (FRAGMENT.encode(), "Inductor generated"),

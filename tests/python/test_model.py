@@ -243,3 +243,15 @@ def test_ctrl_c_stops_a_call_before_it_has_written(tmp_path):
         signal.signal(signal.SIGPROF, previous)
     assert list(tmp_path.iterdir()) == []
     assert "200,000" in model.show()
+
+
+def test_a_module_of_mlirs_bindings_loads_with_its_locations():
+    class Operation:
+        def get_asm(self, enable_debug_info=False):
+            location = ' loc("net.py":7:1)' if enable_debug_info else ""
+            return f"func.func @main(%x: f32) {{\n  %0 = math.exp %x : f32{location}\n  return\n}}"
+
+    class Module:
+        operation = Operation()
+
+    assert "net.py:7" in irlens.load(Module()).show(nodes=True, source=True)

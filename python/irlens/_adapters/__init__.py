@@ -51,6 +51,13 @@ def serialize(source: Any) -> bytes | None:
             ) from error
     if class_named(source, "", "TosaSerializer"):
         return bytes(source.serialize())
+    if class_named(source, "jax", "Lowered"):
+        return str(source.as_text(debug_info=True)).encode()
+    if class_named(source, "jax", "Exported"):
+        return bytes(source.mlir_module_serialized)
+    # Each project that builds MLIR has its bindings under a name of its own.
+    if hasattr(getattr(source, "operation", None), "get_asm"):
+        return str(source.operation.get_asm(enable_debug_info=True)).encode()
     return None
 
 
@@ -74,7 +81,8 @@ def translate(source: Any, profile: Path | None = None) -> Translation:
         )
     raise TypeError(
         f"irlens cannot load {type(source).__name__!r}; it takes a path, bytes, or a graph of "
-        "torch.fx, torch.export, ExecuTorch, ONNX, TOSA, lazy tensors, CUTLASS or TensorRT"
+        "torch.fx, torch.export, ExecuTorch, ONNX, MLIR, JAX, TOSA, lazy tensors, CUTLASS or "
+        "TensorRT"
     )
 
 

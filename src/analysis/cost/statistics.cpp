@@ -17,6 +17,7 @@
 #include "model/left_out.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
+#include "model/storage.h"
 #include "model/tensor_values.h"
 
 namespace irlens {
@@ -240,6 +241,7 @@ std::vector<Counter::Weight> Counter::stored_values() {
   if (needs_owners_ || !is_whole) owners = weight_owners(model_, operators_, included_);
   // A function that nothing calls still takes room.
   const std::vector<bool> is_function = graphs_under(model_, Graph::Role::function);
+  const bool are_constants_weights = traits_of(model_).constants_are_weights;
   std::vector<Weight> weights;
   for (const ValueId id : value_ids(model_)) {
     const Value& value = model_[id];
@@ -253,9 +255,10 @@ std::vector<Counter::Weight> Counter::stored_values() {
       owner = value.producer;
     }
     const auto* role = find<std::string_view>(value.metadata, keys::kRole);
-    TensorTally* kind = value.kind == Value::Kind::weight || call != NodeId::none
-                            ? &found_.parameters
-                            : &found_.constants;
+    const bool is_trained =
+        value.kind == Value::Kind::weight ||
+        (are_constants_weights && !is_scalar_or_shape(model_[value.tensor].type));
+    TensorTally* kind = is_trained || call != NodeId::none ? &found_.parameters : &found_.constants;
     if (role != nullptr && *role == keys::kPayloadRole) kind = nullptr;
     weights.push_back({value.tensor, owner, value.graph, kind});
   }

@@ -73,6 +73,9 @@ OperatorName::OperatorName(const OperatorUse& of)
       texts{lowercase(of.name)} {
   std::ranges::replace(texts.emplace_back(lowercase(of.name)), '.', '_');
   add_short_forms(texts, parts);
+  // MLIR has PyTorch's operators in a dialect of their own.
+  if (parts.space == "torch" && parts.base == "aten")
+    add_short_forms(texts, NameParts(concat("aten.", parts.overload)));
   for (const std::string& spelling : of.spellings) {
     texts.push_back(lowercase(spelling));
     add_short_forms(texts, NameParts(spelling));
@@ -153,6 +156,16 @@ std::vector<OperatorPattern> patterns_in(std::string_view text,
     start = at + 1;
   }
   return patterns;
+}
+
+bool OperatorFilter::operator()(std::string_view name) {
+  const auto [entry, is_new] = known_.try_emplace(name);
+  if (!is_new) return entry->second;
+  const OperatorUse use{std::string(name), {std::string(name)}};
+  const OperatorName spelled(use);
+  return entry->second = std::ranges::any_of(
+             patterns_in(text_, {&spelled, 1}),
+             [&](const OperatorPattern& pattern) { return pattern.matches(spelled); });
 }
 
 std::size_t count_operators(const Model& model, std::string_view text) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <unordered_map>
 #include "analysis/select/operator_uses.h"
 
 // The one meaning of a pattern, for `--op`, `--forbid` and expectation files. docs/check.md
@@ -66,6 +67,18 @@ class OperatorPattern {
 /// empty item.
 std::vector<OperatorPattern> patterns_in(std::string_view text,
                                          std::span<const OperatorName> names);
+
+/// Whether a text stands for an operator that is given by its name alone. It caches.
+class OperatorFilter {
+ public:
+  explicit OperatorFilter(std::string_view text) : text_(text) {}
+  /// The name must outlive this object.
+  bool operator()(std::string_view name);
+
+ private:
+  std::string_view text_;
+  std::unordered_map<std::string_view, bool> known_;
+};
 
 /// How many occurrences in the model the text stands for.
 std::size_t count_operators(const Model& model, std::string_view text);

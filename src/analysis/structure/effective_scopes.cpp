@@ -2,7 +2,10 @@
 
 #include <ranges>
 
+#include "base/buckets.h"
+#include "base/topological_order.h"
 #include "model/dataflow.h"
+#include "model/metadata_keys.h"
 
 namespace irlens {
 namespace {
@@ -50,9 +53,29 @@ std::vector<ScopeId> effective_scopes(const Model& model) {
   }
   for (const NodeId id : order)
     inherit(id, [&](auto visit) { for_each_producer(model, id, visit); });
-  for (const Graph& graph : model.graphs()) {
-    const ScopeId outer = graph.parent == NodeId::none ? ScopeId::root : scopes[row(graph.parent)];
-    for (const NodeId id : graph.nodes) {
+  // A part of the program that is called lies in the module that all its calls share.
+  const Buckets<NodeId> calls(model.graphs().size(), [&](auto add) {
+    for (const NodeId id : node_ids(model)) {
+      for (const Subgraph& called : model[id].subgraphs) {
+        if (model[called.graph].parent == id ||
+            find<bool>(model[called.graph].metadata, keys::kSharedBody) != nullptr)
+          add(row(called.graph), id);
+      }
+    }
+  });
+  const Buckets<std::uint32_t> callers(model.graphs().size(), [&](auto add) {
+    for (const GraphId graph : graph_ids(model)) {
+      for (const NodeId call : calls[row(graph)]) add(row(graph), row(model[call].graph));
+    }
+  });
+  for (const std::uint32_t graph : topological_order(callers, [](auto) {})) {
+    ScopeId outer = ScopeId::none;
+    for (const NodeId call : calls[graph]) {
+      const ScopeId scope = scopes[row(call)] == ScopeId::none ? ScopeId::root : scopes[row(call)];
+      outer = outer == ScopeId::none ? scope : common_scope(model, outer, scope);
+    }
+    if (outer == ScopeId::none) outer = ScopeId::root;
+    for (const NodeId id : model.graphs()[graph].nodes) {
       if (scopes[row(id)] == ScopeId::none) scopes[row(id)] = outer;
     }
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "dialects/equivalences.h"
+#include "dialects/format_traits.h"
 #include "diff/differences/comparison.h"
 #include "diff/differences/equality.h"
 #include "formats/snapshot/revision_one.h"
@@ -199,14 +200,33 @@ void Comparison::compare_setting(Kind kind, const Subject& subject, const Attrib
   }
 }
 
+// Any attribute of one side may be among those that the other has not decoded.
+bool Comparison::is_one_undecoded(Attributes a, Attributes b) {
+  const auto is_undecoded = [](const Model& model, Attributes attributes) {
+    return std::ranges::any_of(attributes, [&](const Attribute& each) {
+      return each.value.as<TensorId>() != nullptr && each.name.ends_with("properties") &&
+             traits_of(model).has_undecoded_properties;
+    });
+  };
+  if (is_undecoded(a_, a) == is_undecoded(b_, b)) return false;
+  ++context_.gaps.left_out_values;
+  return true;
+}
+
 void Comparison::compare_attribute_defaults(const Graph& a, const Graph& b) {
+  const bool are_settings = traits_of(a_).functions_have_settings;
+  if (are_settings != traits_of(b_).functions_have_settings ||
+      is_one_undecoded(a.attributes, b.attributes))
+    return;
+  const Property property = are_settings ? Property::attribute : Property::attribute_default;
   for_each_name(a.attributes, b.attributes,
                 [&](std::string_view name, const AttributeValue* x, const AttributeValue* y) {
-                  compare_setting(Kind::attribute, {Property::attribute_default, name}, x, y);
+                  compare_setting(Kind::attribute, {property, name}, x, y);
                 });
 }
 
 void Comparison::compare_attributes(const Node& a, const Node& b) {
+  if (is_one_undecoded(a.attributes, b.attributes)) return;
   const Operators& first = matching_.sides[0].operators;
   const Operators& second = matching_.sides[1].operators;
   const auto compare = [&](std::string_view name, const AttributeValue* x,

@@ -86,6 +86,7 @@ class Comparison {
   // In attributes.cpp.
   void compare_attributes(const Node& a, const Node& b);
   void compare_attribute_defaults(const Graph& a, const Graph& b);
+  bool is_one_undecoded(Attributes a, Attributes b);
   /// Compares the values of an attribute or a metadata entry. Null stands for a side that lacks it.
   void compare_setting(Kind kind, const Subject& subject, const AttributeValue* a,
                        const AttributeValue* b);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/progress.h"
+#include "dialects/format_traits.h"
 #include "dialects/fusions.h"
 #include "diff/differences/fusion_check.h"
 #include "diff/differences/lowering.h"
@@ -156,9 +157,11 @@ void NodeComparison::compare_operands() {
   // Revisions of snapshots differ in which roles they know.
   const bool are_roles_alike =
       !context_.mixes_revisions() || first_.inputs.size() != second_.inputs.size();
-  const OperandPairs operands = aligned_operands(
-      first_, second_,
-      context_.is_one_format() && are_roles_alike && qualified_op(first_) == qualified_op(second_));
+  const OperandPairs operands =
+      aligned_operands(first_, second_,
+                       context_.is_one_format() && are_roles_alike &&
+                           !traits_of(sides_[0].model).operand_names_are_labels &&
+                           qualified_op(first_) == qualified_op(second_));
   const auto compare = [&](std::size_t first, std::size_t end) {
     for (std::size_t i = first; i < end; ++i) {
       const auto& [x, y] = operands[i];

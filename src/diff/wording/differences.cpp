@@ -187,7 +187,15 @@ std::array<std::string, 2> states_text(const Facts& facts, const Model& a, const
       return {concat(*y->as<std::int64_t>(), ".0"), concat(*y->as<std::int64_t>())};
     }
   }
-  return {state_text(a, facts.states[0]), state_text(b, facts.states[1])};
+  std::array texts{state_text(a, facts.states[0]), state_text(b, facts.states[1])};
+  // MLIR's types may differ only in an encoding, a layout or the container.
+  if (const std::array types{facts.state<Type>(0), facts.state<Type>(1)};
+      types[0] != nullptr && types[1] != nullptr && texts[0] == texts[1] &&
+      types[0]->spelling != types[1]->spelling) {
+    const auto spelled = excerpts(types[0]->spelling, types[1]->spelling);
+    for (const int side : {0, 1}) append(texts[side], " <", spelled[side], '>');
+  }
+  return texts;
 }
 
 WeightChange weight_in_words(const WeightFacts& weight) {

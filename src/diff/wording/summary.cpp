@@ -130,6 +130,8 @@ class Summary {
   void add(std::string sentence, Mention mention);
   bool is_lost_in_replacement(const Pair& pair, const Difference& difference) const;
   void add_weight(const Difference& difference);
+  std::vector<NodeId> count_routine_nodes(const GraphDiff& graph, bool is_added,
+                                          const std::string& where);
   void add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where);
   std::string place_of(const std::vector<Mention>& mentions) const;
 
@@ -248,7 +250,9 @@ void Summary::add_weight(const Difference& difference) {
 }
 
 // A numbered module such as `layers.3` gets one line if all of it was added or removed.
-void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where) {
+// Gives the others, which get a line each.
+std::vector<NodeId> Summary::count_routine_nodes(const GraphDiff& graph, bool is_added,
+                                                 const std::string& where) {
   const Model& model = is_added ? *diff_.b : *diff_.a;
   std::vector<NodeId> nodes = is_added ? graph.added : graph.removed;
   const bool hides_constants = !sentences_.empty() || !counts_.empty();
@@ -274,6 +278,12 @@ void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::st
             (model[id].kind == Node::Kind::constant || model[id].op.ends_with("tuple") ||
              model[id].op == "get-tuple-element"));
   });
+  return nodes;
+}
+
+void Summary::add_unmatched(const GraphDiff& graph, bool is_added, const std::string& where) {
+  const Model& model = is_added ? *diff_.b : *diff_.a;
+  const std::vector<NodeId> nodes = count_routine_nodes(graph, is_added, where);
   if (nodes.empty()) return;
 
   std::vector<ScopeId> blocks(model.scopes().size(), ScopeId::none);

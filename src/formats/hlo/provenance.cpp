@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "formats/support/module_scopes.h"
 #include "formats/support/scanner.h"
 #include "model/metadata_keys.h"
 
@@ -67,27 +68,13 @@ TraceId Provenance::single_frame(std::string_view file, std::string_view line) {
   return entry->second;
 }
 
-// `jit(loss)/jit(main)/encoder/Dense_0/dot_general[...]`, with a `;` before any merged into it.
-ScopeId Provenance::scope_of(std::string_view op_name) {
-  const std::vector<std::string_view> parts = items_of(take_item(op_name, ";"), "/");
-  if (parts.size() < 2) return ScopeId::none;
-  ScopeId scope = ScopeId::root;
-  for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
-    const bool is_whole_program =
-        (i == 0 && (parts[i].starts_with("jit(") || parts[i].starts_with("pjit("))) ||
-        parts[i] == "jit(main)";
-    if (!is_whole_program) scope = builder_.scope(scope, parts[i]);
-  }
-  return scope;
-}
-
 void Provenance::locate(Node& node, std::string_view metadata) {
   const RawAttributes fields = parse_fields(metadata);
   for (const auto& [key, value] : fields) {
     if (key.starts_with("source_") || key == "stack_frame_id") continue;
     const std::string_view text = builder_.copy(unquoted(value).value_or(std::string(value)));
     builder_.extend(node.metadata, builder_.copy(key), text);
-    if (key == keys::kOpName) node.scope = scope_of(text);
+    if (key == keys::kOpName) node.scope = scope_of_op_name(builder_, text);
   }
   node.trace = stack(number_in(fields, "stack_frame_id"));
   if (node.trace == TraceId::none)

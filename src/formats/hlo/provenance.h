@@ -21,7 +21,6 @@ class Provenance {
   Frame frame_at(std::int64_t location);
   TraceId stack(std::int64_t innermost);
   TraceId single_frame(std::string_view file, std::string_view line);
-  ScopeId scope_of(std::string_view op_name);
 
   Builder& builder_;
   const Module& module_;

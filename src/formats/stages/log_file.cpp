@@ -8,6 +8,8 @@
 #include "formats/hlo/reader.h"
 #include "formats/lazy/reader.h"
 #include "formats/load.h"
+#include "formats/mlir/pass_log.h"
+#include "formats/mlir/reader.h"
 #include "formats/stages/file_graphs.h"
 #include "formats/support/gzip.h"
 #include "formats/support/log_prefix.h"
@@ -73,7 +75,8 @@ class Splitter {
       prefix_.read(line.text, LogPrefix::Numbers::count_lines);
       const auto writer = writers_.size() == 1 ? writers_.begin() : writers_.find(prefix_.tags);
       if (writer == writers_.end() || !writer->second.block) return;
-      blocks[*std::exchange(writer->second.block, std::nullopt)].range.end = line.end;
+      blocks[writer->second.block.value_or(0)].range.end = line.end;
+      writer->second.block.reset();
       writer->second.after_block = {.offset = line.end, .number = line.number + 1};
     }
   }
@@ -91,7 +94,22 @@ Stage printed_stage(std::string label, TextRange range, Builder (*read)(const Te
           }};
 }
 
+// Its plain text, or null.
+std::shared_ptr<Source> mlir_log_in(const std::shared_ptr<Source>& source) {
+  {
+    Mapping mapping(*source);
+    if (!is_text(mapping.bytes())) return nullptr;
+    TextChunks chunks({mapping.bytes(), &mapping});
+    for (std::string_view lines; !contains_marker(lines, "IR Dump ");) {
+      if ((lines = chunks.next()).empty()) return nullptr;
+    }
+  }
+  std::shared_ptr<Source> text = mlir::plain_text_of(source);
+  return mlir::is_pass_log(*text) ? text : nullptr;
+}
+
 std::optional<Stages> stages_in_text(const std::shared_ptr<Source>& source) {
+  if (const auto text = mlir_log_in(source)) return mlir::stages_of_log(text);
   bool is_compile_log = false;
   {
     Mapping mapping(*source);
@@ -126,6 +144,12 @@ bool recognises(const std::filesystem::path& path) {
   return !std::filesystem::is_directory(path, missing);
 }
 
+bool is_log_of_mlir_passes(const std::filesystem::path& path) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(path, missing) &&
+         mlir_log_in(without_gzip(Source::open(path))) != nullptr;
+}
+
 Stages open(const std::filesystem::path& path, const LoadOptions& options) {
   try {
     const std::shared_ptr<Source> source = without_gzip(Source::open(path));
@@ -136,7 +160,7 @@ Stages open(const std::filesystem::path& path, const LoadOptions& options) {
       stages = graphs_as_stages(std::move(file));
       stages->are_steps = are_steps;
     }
-    if (stages->size() < 2)
+    if (stages->size() < 2 && stages->about(0).failure.empty())
       fail("it has only one graph; name a second model, or a folder of passes");
     return std::move(*stages);
   } catch (const Error& error) {

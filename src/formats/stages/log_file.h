@@ -10,6 +10,7 @@
 namespace irlens::log_file {
 
 bool recognises(const std::filesystem::path& path);
+bool is_log_of_mlir_passes(const std::filesystem::path& path);
 Stages open(const std::filesystem::path& path, const LoadOptions& options);
 
 }  // namespace irlens::log_file

@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "formats/executorch/reader.h"
 #include "formats/stages/log_file.h"
+#include "formats/stages/mlir_folders.h"
 #include "formats/stages/pass_folder.h"
 #include "formats/stages/xla_dump.h"
 #include "formats/torch_compile/reader.h"
@@ -20,13 +21,16 @@ struct StageSource {
 };
 
 Stages open_compile_folder(const std::filesystem::path& folder, const LoadOptions& /*options*/) {
-  return torch_compile::stages_of(torch_compile::index_of_folder(folder).value());
+  const auto log = torch_compile::index_of_folder(folder);
+  if (!log) fail("{} has changed while it was read", folder.string());
+  return torch_compile::stages_of(*log);
 }
 
 // The first row that recognises a path opens it. `pass_folder` takes any folder, so it stays last.
 constexpr StageSource kStageSources[] = {
     {log_file::recognises, log_file::open},
     {xla_dump::recognises, xla_dump::open},
+    {mlir_folders::recognises, mlir_folders::open},
     {torch_compile::is_log_folder, open_compile_folder},
     {pass_folder::recognises, pass_folder::open},
 };
@@ -65,8 +69,13 @@ Model stage_of_folder(const std::filesystem::path& folder, LoadOptions options) 
   return std::move(builder).finish_types();
 }
 
+bool names_stage_of_log(const std::filesystem::path& path, std::string_view graph) {
+  return parse_number<unsigned>(graph) && log_file::is_log_of_mlir_passes(path);
+}
+
 bool is_folder_of_stages(const std::filesystem::path& path) {
-  return xla_dump::recognises(path) || pass_folder::has_passes(path);
+  return xla_dump::recognises(path) || mlir_folders::recognises(path) ||
+         pass_folder::has_passes(path);
 }
 
 Stage file_stage(std::string label, std::filesystem::path path, LoadOptions options) {

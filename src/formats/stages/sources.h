@@ -15,7 +15,9 @@ Stages open_stages(const std::filesystem::path& path, const LoadOptions& options
 
 /// Whether it is a folder with one file for each stage.
 bool is_folder_of_stages(const std::filesystem::path& path);
-/// The stage of such a folder that LoadOptions::graph names, or else the last one.
+/// Whether LoadOptions::graph is the number of a dump in a log of MLIR's passes.
+bool names_stage_of_log(const std::filesystem::path& path, std::string_view graph);
+/// The stage of such a folder or log that LoadOptions::graph names, or else the last one.
 Model stage_of_folder(const std::filesystem::path& folder, LoadOptions options);
 
 /// A stage that is a whole file, in any format.

@@ -1,9 +1,23 @@
 #include "formats/support/module_scopes.h"
 
 #include "base/strings.h"
+#include "formats/support/scanner.h"
 #include "model/names.h"
 
 namespace irlens {
+
+ScopeId scope_of_op_name(Builder& builder, std::string_view op_name) {
+  const std::vector<std::string_view> parts = items_of(take_item(op_name, ";"), "/");
+  if (parts.size() < 2) return ScopeId::none;
+  ScopeId scope = ScopeId::root;
+  for (std::size_t i = 0; i + 1 < parts.size(); ++i) {
+    const bool is_whole_program =
+        (i == 0 && (parts[i].starts_with("jit(") || parts[i].starts_with("pjit("))) ||
+        parts[i] == "jit(main)";
+    if (!is_whole_program) scope = builder.scope(scope, parts[i]);
+  }
+  return scope;
+}
 
 ScopeId enter_module(Builder& builder, ScopeId outer, std::string_view path,
                      std::string_view class_name) {

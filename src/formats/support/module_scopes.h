@@ -11,6 +11,10 @@ namespace irlens {
 ScopeId enter_module(Builder& builder, ScopeId outer, std::string_view path,
                      std::string_view class_name);
 
+/// From JAX's name for an operator: `jit(loss)/jit(main)/encoder/Dense_0/dot_general[...]`, with a
+/// `;` before any merged into it.
+ScopeId scope_of_op_name(Builder& builder, std::string_view op_name);
+
 /// Finds modules in node names. The TorchScript exporter writes `/layer1/layer1.0/conv1/Conv`.
 /// TensorFlow's converters do much the same, and join the names of fused nodes with semicolons.
 class NameScopes {

@@ -68,6 +68,11 @@ class Flattener {
   bool inline_call(NodeId id, NodeId owner, unsigned depth);
   bool pass_on(const Node& node);
   void add_operator(NodeId id, NodeId owner);
+  void add_input_steps(const std::vector<Flow>& operands);
+  std::vector<Index> add_steps(const Decomposition& parts, const std::vector<Flow>& operands,
+                               Hash settings, ValueId result);
+  void describe_result(Index index, ValueId value, const std::vector<Flow>& operands,
+                       Hash operand_shape);
   Index add_step(const Primitive& primitive, const std::vector<Flow>& flows, Hash identity);
   void classify(Step& step, std::size_t variables) const;
   void add_operands(Step& step, Hash& identity, const Flow& flow, bool may_be_weight);
@@ -263,6 +268,69 @@ Index Flattener::add_step(const Primitive& primitive, const std::vector<Flow>& f
   return index;
 }
 
+void Flattener::add_input_steps(const std::vector<Flow>& operands) {
+  // The steps of an instance must lie in a row, with no port among them.
+  for (const Flow& flow : operands) {
+    if (flow.input != kNoIndex) input_step(flow.input);
+    for (const Flow& item :
+         flow.tuple == kNoIndex ? std::span<const Flow>() : tuples_[flow.tuple]) {
+      if (item.input != kNoIndex) input_step(item.input);
+    }
+  }
+}
+
+void Flattener::describe_result(Index index, ValueId value, const std::vector<Flow>& operands,
+                                Hash operand_shape) {
+  Step& step = graph_.steps[index];
+  set_size(step, whole_.type_of(value));
+  step.value = value;
+  step.shape = shape_hash(whole_.type_of(value));
+  step.operand_shape = operand_shape;
+  flows_[value] = {.step = index};
+  if (step.name == "gather" && step.is_variable() && operands.size() == 2 &&
+      operands[1].constant != ValueId::none &&
+      whole_.type_of(operands[1].constant).element_count() == 1)
+    step.name = names::kSlice;
+  const bool changes_nothing = step.shape == operand_shape && step.is_size_exact;
+  if (changes_nothing && is_any_of(step.name, {names::kSlice, names::kConcat})) {
+    step.name = names::kCopy;
+    step.level = step.is_variable() ? Level::layout : Level::constant_layout;
+  }
+}
+
+std::vector<Index> Flattener::add_steps(const Decomposition& parts,
+                                        const std::vector<Flow>& operands, Hash settings,
+                                        ValueId result) {
+  std::vector<bool> is_named(operands.size());
+  for (const Primitive& primitive : parts.steps) {
+    for (const Primitive::Argument& argument : primitive.arguments) {
+      if (!argument.is_step && argument.index < operands.size()) is_named[argument.index] = true;
+    }
+  }
+  std::vector<Index> own;
+  std::vector<Flow> results;
+  for (const Primitive& primitive : parts.steps) {
+    std::vector<Flow> flows;
+    bool is_left_out = false;
+    for (const Primitive::Argument& argument : primitive.arguments) {
+      const std::vector<Flow>& from = argument.is_step ? results : operands;
+      flows.push_back(argument.index < from.size() ? from[argument.index] : Flow());
+      is_left_out = is_left_out || (argument.is_optional && flows.back().is_absent());
+    }
+    if (is_left_out) {
+      results.push_back(flows[0]);
+      continue;
+    }
+    for (std::size_t i = 0; own.empty() && i < operands.size(); ++i) {
+      if (!is_named[i] && parts.forwarded != i) flows.push_back(operands[i]);
+    }
+    results.push_back(
+        {.step = own.emplace_back(add_step(primitive, flows, mix(settings, results.size())))});
+    if (primitive.has_result_size) set_size(graph_.steps[own.back()], whole_.type_of(result));
+  }
+  return own;
+}
+
 void Flattener::add_operator(NodeId id, NodeId owner) {
   const Node& node = model_[id];
   const Decomposition& parts = whole_.decomposer.of(node);
@@ -281,14 +349,7 @@ void Flattener::add_operator(NodeId id, NodeId owner) {
   graph_.instances.push_back({id, owner, 0, 0, parts.is_known});
   // Only the shape of such an operand matters.
   if (parts.steps[0].name == "full") operands.clear();
-  // The steps of an instance must lie in a row, with no port among them.
-  for (const Flow& flow : operands) {
-    if (flow.input != kNoIndex) input_step(flow.input);
-    for (const Flow& item :
-         flow.tuple == kNoIndex ? std::span<const Flow>() : tuples_[flow.tuple]) {
-      if (item.input != kNoIndex) input_step(item.input);
-    }
-  }
+  add_input_steps(operands);
   const Hash settings =
       mix(mix(side_[id].op, hash_of_attributes(model_, node)),
           only_moves_data(parts.steps.back().name) || side_[id].element_count == 0 ||
@@ -296,60 +357,16 @@ void Flattener::add_operator(NodeId id, NodeId owner) {
               ? side_[id].types
               : side_[id].element_count);
 
-  std::vector<bool> is_named(operands.size());
-  for (const Primitive& primitive : parts.steps) {
-    for (const Primitive::Argument& argument : primitive.arguments) {
-      if (!argument.is_step && argument.index < operands.size()) is_named[argument.index] = true;
-    }
-  }
   std::vector<Index> own;
-  const auto describe = [&](Index index, ValueId value, bool is_result) {
-    Step& step = graph_.steps[index];
-    set_size(step, whole_.type_of(value));
-    if (!is_result) return;
-    step.value = value;
-    step.shape = shape_hash(whole_.type_of(value));
-    step.operand_shape = operand_shape;
-    flows_[value] = {.step = index};
-    if (step.name == "gather" && step.is_variable() && operands.size() == 2 &&
-        operands[1].constant != ValueId::none &&
-        whole_.type_of(operands[1].constant).element_count() == 1)
-      step.name = names::kSlice;
-    const bool changes_nothing = step.shape == operand_shape && step.is_size_exact;
-    if (changes_nothing && is_any_of(step.name, {names::kSlice, names::kConcat})) {
-      step.name = names::kCopy;
-      step.level = step.is_variable() ? Level::layout : Level::constant_layout;
-    }
-  };
-
   if (parts.is_per_result) {
     for (Hash place = 0; const ValueId result : node.outputs) {
       if (result != ValueId::none)
-        describe(own.emplace_back(add_step(parts.steps[0], operands, mix(settings, place))), result,
-                 true);
+        describe_result(own.emplace_back(add_step(parts.steps[0], operands, mix(settings, place))),
+                        result, operands, operand_shape);
       ++place;
     }
   } else {
-    std::vector<Flow> results;
-    for (const Primitive& primitive : parts.steps) {
-      std::vector<Flow> flows;
-      bool is_left_out = false;
-      for (const Primitive::Argument& argument : primitive.arguments) {
-        const std::vector<Flow>& from = argument.is_step ? results : operands;
-        flows.push_back(argument.index < from.size() ? from[argument.index] : Flow());
-        is_left_out = is_left_out || (argument.is_optional && flows.back().is_absent());
-      }
-      if (is_left_out) {
-        results.push_back(flows[0]);
-        continue;
-      }
-      for (std::size_t i = 0; own.empty() && i < operands.size(); ++i) {
-        if (!is_named[i] && parts.forwarded != i) flows.push_back(operands[i]);
-      }
-      results.push_back(
-          {.step = own.emplace_back(add_step(primitive, flows, mix(settings, results.size())))});
-      if (primitive.has_result_size) describe(own.back(), *first_result, false);
-    }
+    own = add_steps(parts, operands, settings, *first_result);
     const std::size_t forwarded = parts.forwarded.value_or(SIZE_MAX);
     // Further results of a quantization are its scale and zero point.
     const bool quantizes = graph_.steps[own.back()].name == names::kQuantize;
@@ -359,7 +376,7 @@ void Flattener::add_operator(NodeId id, NodeId owner) {
                          : forwarded < operands.size() ? operands[forwarded]
                                                        : Flow{.step = own.back()};
     }
-    describe(own.back(), *first_result, true);
+    describe_result(own.back(), *first_result, operands, operand_shape);
   }
   Instance& instance = graph_.instances.back();
   instance.first_step = own.front();

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <set>
 
+#include <functional>
 #include "base/disjoint_sets.h"
 #include "match/lowering/fingerprints.h"
 #include "model/element_type.h"
@@ -93,6 +94,7 @@ class Linker {
   Choice enclosing(int side, const Instance& instance);
   Choice helped(int side, const Instance& instance);
   Choice absorbing(int side, const Instance& instance);
+  Choice absorbing_view(const Step& own, Index above, Index below);
   Choice folding(const Instance& instance, Index above, Index below);
   Choice reading(int side, const Instance& instance);
   bool has_spare(int side, Index neighbour, std::string_view name) const;
@@ -101,6 +103,8 @@ class Linker {
   bool has_free_view(Index neighbour, bool is_down) const;
   bool has_shape_near(Index start, Hash shape, bool is_down) const;
 
+  void add_to_island(Island& island, int side, Index index,
+                     const std::function<Index(Index)>& group_of) const;
   std::vector<Island> islands() const;
   void link_islands();
   void link_island_pair(const Island& a, const Island& b);
@@ -264,9 +268,9 @@ Linker::Choice Linker::helped(int side, const Instance& instance) {
   const Hash shape = above == kNoIndex ? 0 : last_of(0, instance_of(0, other(1, above))).shape;
   const bool is_past = shape == 0 || has_shape_near(instance.first_step, shape, false);
   const bool is_ahead = shape != 0 && has_shape_near(instance.end_step - 1, shape, true);
+  const bool continues_below = below != kNoIndex && step(1, below).name == own.name;
   if (own.level != Level::layout) {
-    if (below != kNoIndex && own.name == names::kReduce && step(1, below).name == own.name)
-      return {below};
+    if (own.name == names::kReduce && continues_below) return {below};
     const bool is_above = has_spare(side, above, own.name);
     if (is_above != has_spare(side, below, own.name)) return {is_above ? above : below};
     if (own.name == names::kPad || own.name == names::kSlice)
@@ -274,16 +278,13 @@ Linker::Choice Linker::helped(int side, const Instance& instance) {
     if (is_compound(above) != is_compound(below)) return {is_compound(above) ? above : below};
     if (is_compound(above)) return {is_past ? below : above, true};
     // A division becomes a reciprocal and a product.
-    const bool divides =
-        below != kNoIndex && own.name == names::kMul && step(1, below).name == names::kMul;
-    return {divides ? below : kNoIndex, true};
+    return {own.name == names::kMul && continues_below ? below : kNoIndex, true};
   }
   // It may as well stand for a view of the earlier model that was moved or merged.
   const bool is_guess = has_free_view(above, true) || has_free_view(below, false);
-  if (is_past != is_ahead) return {is_ahead ? above : below, is_guess};
-  if (is_compound(above) != is_compound(below))
-    return {is_compound(above) ? above : below, is_guess};
-  return {below, true};
+  if (is_past == is_ahead && is_compound(above) == is_compound(below)) return {below, true};
+  const bool is_with_above = is_past != is_ahead ? is_ahead : is_compound(above);
+  return {is_with_above ? above : below, is_guess};
 }
 
 // Whether a step of the second graph gives integers, or its result is quantized next.
@@ -359,6 +360,13 @@ Linker::Choice Linker::absorbing(int side, const Instance& instance) {
     });
     return {reader != down.all().end() ? reader->step : kNoIndex};
   }
+  return absorbing_view(own, above, below);
+}
+
+Linker::Choice Linker::absorbing_view(const Step& own, Index above, Index below) {
+  const auto later = [&](Index neighbour) -> const Instance& {
+    return instance_of(1, other(0, neighbour));
+  };
   // A fusion takes in the views around its operators.
   const auto is_fused = [&](Index neighbour) {
     return neighbour != kNoIndex && later(neighbour).owner != later(neighbour).node;
@@ -400,6 +408,24 @@ Linker::Choice Linker::reading(int side, const Instance& instance) {
   return {below, !is_simple && !instance_of(0, other(1, below)).is_compound};
 }
 
+void Linker::add_to_island(Island& island, int side, Index index,
+                           const std::function<Index(Index)>& group_of) const {
+  const Step& own = step(side, index);
+  island.side = side;
+  const auto add_once = [&](std::vector<Index>& all) {
+    if (all.empty() || all.back() != own.instance) all.push_back(own.instance);
+  };
+  add_once(island.instances);
+  if (own.level <= Level::hard || own.level == Level::constant) add_once(island.principals);
+  for (const bool is_down : {false, true}) {
+    for (const Index next : is_down ? own.users : own.operands) {
+      const bool is_same_kind = own.is_variable() == step(side, next).is_variable();
+      if (!is_free(side, next) && (is_same_kind || (is_down && !own.is_variable())))
+        island.borders[is_down ? 1 : 0].insert(group_of(next));
+    }
+  }
+}
+
 std::vector<Island> Linker::islands() const {
   // A group is a set of instances that are linked, directly or not. Ports count as instances.
   const auto size = static_cast<Index>(graphs_[0].steps.size());
@@ -428,22 +454,9 @@ std::vector<Island> Linker::islands() const {
   });
   std::map<Index, Island> found;
   for_each_step([&](int side, Index index) {
-    const Step& own = step(side, index);
     if (!is_stranded(side, index)) return;
-    Island& island = found[sets.find(key(side, index))];
-    island.side = side;
-    const auto add_once = [&](std::vector<Index>& all) {
-      if (all.empty() || all.back() != own.instance) all.push_back(own.instance);
-    };
-    add_once(island.instances);
-    if (own.level <= Level::hard || own.level == Level::constant) add_once(island.principals);
-    for (const bool is_down : {false, true}) {
-      for (const Index next : is_down ? own.users : own.operands) {
-        const bool is_same_kind = own.is_variable() == step(side, next).is_variable();
-        if (!is_free(side, next) && (is_same_kind || (is_down && !own.is_variable())))
-          island.borders[is_down ? 1 : 0].insert(sets.find(key(side, next)));
-      }
-    }
+    add_to_island(found[sets.find(key(side, index))], side, index,
+                  [&](Index next) { return sets.find(key(side, next)); });
   });
   std::vector<Island> all;
   for (auto& [root, island] : found) {

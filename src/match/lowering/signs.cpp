@@ -92,8 +92,7 @@ Signs signs_of_lowering(const Matching& matching, const GraphPair& graphs,
     return 2 * recorded <= matching.groups.size() - first_group ? Signs::strong : Signs::none;
   const Census before(matching.sides[0], graphs[0]);
   const Census after(matching.sides[1], graphs[1]);
-  if (before.conversions != after.conversions || before.calls != after.calls ||
-      before.sizes != after.sizes ||
+  if (before.conversions != after.conversions || before.sizes != after.sizes ||
       (matching.lowerings == Lowerings::if_different && has_new_size))
     return Signs::strong;
   if (before.delegates > 0) return Signs::strong;
@@ -108,8 +107,10 @@ Signs signs_of_lowering(const Matching& matching, const GraphPair& graphs,
   if (fusions > 2 * new_work + 1 &&
       (matching.regions_of[0].empty() || count_unexplained(matching, graphs[0]) > 0))
     return Signs::strong;
-  return fusions > new_work || has_merged || (gone >= 2 && new_work > free[0] + 2) ? Signs::weak
-                                                                                   : Signs::none;
+  return fusions > new_work || has_merged || before.calls != after.calls ||
+                 (gone >= 2 && new_work > free[0] + 2)
+             ? Signs::weak
+             : Signs::none;
 }
 
 std::size_t count_unexplained(const Matching& matching, GraphId graph) {
