@@ -75,7 +75,8 @@ constexpr Row kFuncRows[] = {{control_flow, "call call_indirect", kRunsSubgraphs
 constexpr Row kUtilRows[] = {
     {control_flow, "call", kRunsSubgraphs | kMayHaveEffects},
     {layout, "optimization_barrier=identity"},
-    {shape, "global.load unfoldable_constant"},
+    {shape, "global.address global.load unfoldable_constant"},
+    {layout, "global.load.indirect"},
     {shape, "func global global.store", kHasEffects},
 };
 

@@ -189,3 +189,18 @@ def test_a_page_holds_no_weights_in_any_syntax(save, tmp_path):
 def test_public_files_open_whole(path):
     assert stats(path)["nodes"] > 0
     assert not any(value.get("kind") == "undefined" for value in Graph(path).values)
+
+
+def test_a_global_that_is_loaded_through_its_address_is_a_weight(save):
+    text = b"""module {
+      util.global private @w {noinline} = dense<1.0> : tensor<40x30xf32>
+      func.func @main(%x: tensor<2x40xf32>) -> tensor<2x30xf32> {
+        %p = util.global.address @w : !util.ptr<tensor<40x30xf32>>
+        %w = util.global.load.indirect %p : !util.ptr<tensor<40x30xf32>> -> tensor<40x30xf32>
+        %y = stablehlo.dot %x, %w : (tensor<2x40xf32>, tensor<40x30xf32>) -> tensor<2x30xf32>
+        return %y : tensor<2x30xf32>
+      }
+    }"""
+    figures = stats(save(text, "model.mlir"))
+    assert (figures["parameters"], figures["macs"]) == (1200, 2400)
+    assert figures["nodes_with_unknown_macs"] == 0

@@ -51,7 +51,7 @@ constexpr std::pair<std::string_view, std::string_view> kPositionalNames[] = {
     {"tt.get_num_programs tt.get_program_id", "axis"},
     {"linalg.index", "dim"},
     {"memref.get_global ml_program.global_load ml_program.global_load_const util.global.load "
-     "util.global.store",
+     "util.global.address util.global.store",
      "global"},
 };
 
@@ -202,7 +202,9 @@ bool AttributeCollector::add_positional(std::string_view token, std::string_view
   } else {
     reader_.add_entry(
         found_, name,
-        is_typed && header.dictionaries.empty() ? spanning(token, header.types[1]) : token);
+        is_typed && header.dictionaries.empty() && token.data() < header.types[1].data()
+            ? spanning(token, header.types[1])
+            : token);
   }
   return true;
 }
