@@ -18,7 +18,7 @@ foreach(unit formats_mlir formats_onnx layout)
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   set(irlens_optimization_${unit} -O3 $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 endforeach()
-set(irlens_separate_subfolders analysis/memory analysis/weights render/memory
+set(irlens_separate_subfolders analysis/discovery analysis/memory analysis/weights render/memory
   dialects/shapes formats/executorch formats/mlir formats/onnx
   formats/support)
 

@@ -73,16 +73,28 @@ export class Camera {
   }
 
   /**
-   * Shows the whole picture if its text is then legible, and otherwise its top.
+   * Shows the whole picture if its text is then legible, and otherwise where its main line starts.
    * @param {{width: number, height: number}} picture
-   * @param {number} mainLineX
+   * @param {Rect | null} first
    */
-  start(picture, mainLineX) {
+  start(picture, first) {
     this.fit(picture);
     if (this.scale >= LEAST_READABLE_SCALE) return;
     this.scale = clamp((this.width - 2 * EDGE) / picture.width, LEAST_READABLE_SCALE, 1);
-    if (picture.width > this.view.width) this.x = mainLineX;
-    this.y = Math.min(this.y, this.view.height / 2 - EDGE / 2);
+    const { width, height } = this.view;
+    if (first && picture.width > width)
+      this.x = clamp(first.x + first.width / 2, width / 2 - EDGE, picture.width - width / 2 + EDGE);
+    this.y = Math.min(this.y, height / 2 - EDGE / 2);
+    if (first && first.y > height * 0.6) this.y = first.y + height / 4;
+  }
+
+  /** Whether its title is clear of the screen's border. @param {Rect} rect */
+  shows({ x, y, width }) {
+    const { view } = this;
+    const edge = EDGE / this.scale;
+    /** @type {(point: number, from: number, length: number) => boolean} */
+    const isWithin = (point, from, length) => point >= from + edge && point <= from + length - edge;
+    return isWithin(x + width / 2, view.x, view.width) && isWithin(y + 10, view.y, view.height);
   }
 
   /** Moves only if the box cannot be read where it is. @param {Rect} rect */

@@ -1,6 +1,9 @@
 // Reads what src/render/page/chunk.h packs.
 import { element } from './dom.js';
 
+const FLOAT = new Float32Array(1);
+const FLOAT_BITS = new Uint32Array(FLOAT.buffer);
+
 export class RecordReader {
   /**
    * @param {Uint8Array} bytes
@@ -34,6 +37,12 @@ export class RecordReader {
   delta(previous) {
     const zigzag = this.number();
     return (previous + ((zigzag >>> 1) ^ -(zigzag & 1))) | 0;
+  }
+
+  /** A float, or NaN for none. */
+  float() {
+    FLOAT_BITS[0] = this.index();
+    return FLOAT[0];
   }
 
   text() {
@@ -96,7 +105,9 @@ export async function unpack(name) {
 /**
  * @typedef {object} Colouring
  * @property {string} name
- * @property {string} title Of the legend. Only a series has one.
+ * @property {string} title Of the legend, unless the colours need none.
+ * @property {string} [total] Only a series has one.
+ * @property {number} [whole] The total as a number, or 0 if there are no shares of it.
  * @property {(Colours & {label: string})[]} legend
  * @property {string[]} notes
  */
@@ -104,20 +115,25 @@ export async function unpack(name) {
 /**
  * A subject is a number: nodes come first, then values, and last the whole model.
  * @typedef {object} Manifest
+ * @property {string} prefix Of the names of its chunks.
  * @property {number} nodes
+ * @property {number} fallbacks
  * @property {number} whole
  * @property {boolean} isDiff
  * @property {number} detailsPerChunk
  * @property {number} focus
  * @property {number} mainScene
- * @property {{name: string, hasShapes: boolean}[]} scenes
- * @property {{message: string, subject: number}[]} diagnostics
+ * @property {{name: string, hasPlumbing: boolean}[]} scenes
+ * @property {{message: string, subject: number, isCulprit: boolean}[]} diagnostics
  * @property {Colours[]} palette
  * @property {Colouring[]} colourings
  * @property {number} firstColouring The one that the page opens with.
  */
 
-/** @returns {Promise<Manifest>} */
-export async function readManifest() {
-  return JSON.parse((await unpack('manifest')).record(0).text());
+/**
+ * @param {string} prefix
+ * @returns {Promise<Manifest>}
+ */
+export async function readManifest(prefix) {
+  return { prefix, ...JSON.parse((await unpack(`${prefix}manifest`)).record(0).text()) };
 }

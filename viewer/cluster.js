@@ -29,7 +29,7 @@ export const Stroke = { solid: 0, dashed: 1, unseen: 2 };
  * @property {string} subtitle
  * @property {string} tooltip
  * @property {{key: string, value: string, isOperand: boolean}[]} rows
- * @property {{colours: number, text: string}[]} paints For each colouring.
+ * @property {{colours: number, text: string, number: number}[]} paints For each colouring.
  * @property {number} inner A frame's cluster, and else 0.
  * @property {number} titleWidth A frame's.
  */
@@ -116,7 +116,10 @@ function readBox(reader, id, colourings) {
       value: reader.text(),
       isOperand: reader.number() > 0,
     })),
-    paints: reader.list(() => ({ colours: reader.number(), text: reader.text() }), colourings),
+    paints: reader.list(
+      () => ({ colours: reader.number(), text: reader.text(), number: reader.float() }),
+      colourings,
+    ),
     inner: isFrame ? reader.number() : 0,
     titleWidth: isFrame ? reader.number() : 0,
   };

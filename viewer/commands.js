@@ -22,9 +22,10 @@ async function copyLink(viewer) {
  * @param {Viewer} viewer
  * @param {import('./stage.js').Stage} stage
  * @param {import('./finder.js').Finder} finder
+ * @param {import('./table.js').Table} table
  * @returns {Command[]}
  */
-function commandsOf(viewer, stage, finder) {
+function commandsOf(viewer, stage, finder, table) {
   const help = /** @type {HTMLDialogElement} */ (element('help'));
   /** @type {Record<string, [number, number]>} */
   const steps = {
@@ -60,6 +61,12 @@ function commandsOf(viewer, stage, finder) {
     button: 'memory',
     help: 'Hide or show the memory chart',
     run: () => chart?.toggleAttribute('hidden'),
+  };
+  /** @type {Command} */
+  const stepThroughPasses = {
+    keys: ['[', ']'],
+    help: 'Previous or next pass',
+    run: (key) => viewer.switchPass(viewer.pass + (key === '[' ? -1 : 1)),
   };
   return [
     { keys: ['/'], help: 'Search', run: () => control('search').select() },
@@ -106,10 +113,12 @@ function commandsOf(viewer, stage, finder) {
     },
     {
       keys: ['s'],
-      button: 'shapes',
-      help: 'Hide or show shape arithmetic',
-      run: () => viewer.toggleShapes(),
+      button: 'plumbing',
+      help: 'Show or hide shape arithmetic, quantize pairs and other plumbing',
+      run: () => viewer.togglePlumbing(),
     },
+    { keys: ['b'], button: 'tabulate', help: 'Show or hide the table', run: () => table.toggle() },
+    ...(viewer.pass < 0 ? [] : [stepThroughPasses]),
     ...(chart ? [toggleChart] : []),
     { keys: ['c'], help: 'Next colouring', run: nextColouring },
     { keys: ['l'], button: 'link', help: 'Copy a link to this view', run: () => copyLink(viewer) },
@@ -138,8 +147,8 @@ function commandsOf(viewer, stage, finder) {
 }
 
 /** @type {(...parts: Parameters<typeof commandsOf>) => void} */
-export function followCommands(viewer, stage, finder) {
-  const commands = commandsOf(viewer, stage, finder);
+export function followCommands(viewer, stage, finder, table) {
+  const commands = commandsOf(viewer, stage, finder, table);
   for (const { keys, button, help, run } of commands) {
     const names = keys.length > 4 ? ['←', '↑', '→', '↓'] : keys;
     element('key-list').append(
@@ -152,11 +161,18 @@ export function followCommands(viewer, stage, finder) {
         onclick: () => run(keys[0]),
       });
   }
-  element('model').onclick = element('warnings').onclick = () => viewer.select(-1, -1);
-  element('changes').onclick = () => {
-    control('search').value = CHANGES;
-    finder.search();
-  };
+  for (const id of ['model', 'warnings', 'culprits']) {
+    element(id).onclick = () => {
+      document.body.classList.remove('bare');
+      viewer.select(-1, -1);
+    };
+  }
+  for (const [id, query] of Object.entries({ changes: CHANGES, fallbacks: 'is:fallback' })) {
+    element(id).onclick = () => {
+      control('search').value = query;
+      finder.search();
+    };
+  }
   element('help').onclick = () => /** @type {HTMLDialogElement} */ (element('help')).close();
   menu('graphs').onchange = () => viewer.switchGraph(menu('graphs').selectedIndex);
   menu('colourings').onchange = () => {

@@ -7,6 +7,7 @@ import { ItemKind } from './cluster.js';
 const BOX_GAP = 18;
 const LINE_GAP = 10;
 const RELAX_ROUNDS = 3;
+const ALIKE_WIDTHS = 3;
 
 /**
  * A chain of items that vertical segments join. The lists hold another block and a distance.
@@ -50,8 +51,15 @@ function relateBlocks(cluster, reachRight) {
     right: [],
     attractions: [],
   }));
-  for (const item of cluster.items)
+  /** @type {Item[]} By block. */
+  const lastFrames = [];
+  for (const item of cluster.items) {
     item.x = item.straight ? upperX(item.straight) - item.straight.offset : 0;
+    if (!item.opened) continue;
+    const above = lastFrames[item.block];
+    if (above && Math.abs(above.width - item.width) * ALIKE_WIDTHS <= item.width) item.x = above.x;
+    lastFrames[item.block] = item;
+  }
   for (const rank of cluster.ranks) {
     for (let i = 1; i < rank.length; i++) {
       const [a, b] = [rank[i - 1], rank[i]];

@@ -5,9 +5,9 @@ import { appendSome, button, make } from './dom.js';
 
 /** @typedef {{cells: string[], link: number, isStressed: boolean}} Line */
 /** @typedef {{label: string, form: string, lines: Line[]}} Fact */
-/** @typedef {{title: string, subtitle: string, isSearched: boolean, facts: Fact[]}} Details */
+/** @typedef {{title: string, subtitle: string, note: string, tags: string, facts: Fact[]}} Details */
 
-const FORMS = ['text', 'table', 'code'];
+const FORMS = ['text', 'table', 'code', 'bars'];
 
 /**
  * @param {import('./chunk.js').RecordReader} reader
@@ -24,10 +24,12 @@ export function readDetails(reader, subject) {
       cells: reader.list(() => reader.text(), flags >> 2),
     };
   };
+  reader.number(); // Whether the search looks at it.
   return {
-    isSearched: reader.number() > 0,
     title: reader.text(),
     subtitle: reader.text(),
+    note: reader.text(),
+    tags: reader.text(),
     facts: reader.list(() => ({
       label: reader.text(),
       form: FORMS[reader.number()],
@@ -40,9 +42,26 @@ export function readDetails(reader, subject) {
  * @param {import('./chunk.js').Manifest} manifest
  * @param {number} subject
  */
-export async function detailsOf({ detailsPerChunk }, subject) {
-  const chunk = await unpack(`details-${Math.floor(subject / detailsPerChunk)}`);
+export async function detailsOf({ prefix, detailsPerChunk }, subject) {
+  const chunk = await unpack(`${prefix}details-${Math.floor(subject / detailsPerChunk)}`);
   return readDetails(chunk.record(subject % detailsPerChunk), subject);
+}
+
+/**
+ * The whole model's, with the inputs and outputs of one graph.
+ * @param {import('./chunk.js').Manifest} manifest
+ * @param {number} graph
+ */
+export async function modelDetails(manifest, graph) {
+  const { prefix, whole, scenes } = manifest;
+  const [details, ports] = await Promise.all([
+    detailsOf(manifest, whole),
+    unpack(`${prefix}ports`),
+  ]);
+  details.facts.push(...readDetails(ports.record(graph), 0).facts);
+  if (scenes.length > 1)
+    details.subtitle = `${details.subtitle.trim()}, graph ${scenes[graph].name}`;
+  return details;
 }
 
 /**
@@ -62,13 +81,30 @@ export function frameDetails({ colourings }, { title, badge, tooltip, subtitle, 
     ...rows.map(({ key, value }) => `${key} ${value}`.trim()),
     ...paints.map(({ text }, i) => text && `${colourings[i].name} ${text}`),
   ];
-  const facts = [fact('Path', [tooltip]), fact('Contents', contents)];
+  const facts = [fact('Path', tooltip.split('\n')), fact('Contents', contents)];
   return {
     title,
     subtitle: badge,
-    isSearched: false,
+    note: '',
+    tags: '',
     facts: facts.filter(({ lines }) => lines.length > 0),
   };
+}
+
+/** Each line is a bin: from, to, and a count. @param {Line[]} lines */
+function showBars(lines) {
+  const most = Math.max(...lines.map(({ cells }) => Number(cells[2])));
+  const bars = lines.map(({ cells: [from, to, count] }) => {
+    const bar = make('i');
+    bar.style.height = count === '0' ? '0' : `max(1px, ${(100 * Number(count)) / most}%)`;
+    bar.title = `${from} to ${to}: ${count}`;
+    return bar;
+  });
+  const ends = [lines[0].cells[0], lines[lines.length - 1].cells[1]];
+  return [
+    make('div', 'bins', ...bars),
+    make('div', 'axis', ...ends.map((end) => make('span', '', end))),
+  ];
 }
 
 /**
@@ -85,7 +121,8 @@ export function showFact({ label, form, lines }, follow) {
       ? make('div', className, ...parts)
       : button(className, () => follow(link), ...parts);
   };
-  appendSome(list, lines, showLine, form === 'code' ? 60 : 12);
+  if (form === 'bars') list.append(...showBars(lines));
+  else appendSome(list, lines, showLine, form === 'code' ? 60 : 12);
   const section = make('section', '', make('h3', '', label), list);
   section.dataset.fact = label;
   return section;

@@ -50,11 +50,31 @@ export function appendSome(parent, items, show, count = 100) {
   parent.append(...items.slice(0, count).map(show));
   if (items.length <= count) return;
   const showMore = () => {
-    more.remove();
     appendSome(parent, items.slice(count), show, 1000);
+    const next = more.nextElementSibling;
+    more.remove();
+    const first = next instanceof HTMLButtonElement ? next : next?.querySelector('button');
+    first?.focus({ preventScroll: true });
   };
   const more = button('more', showMore, `${(items.length - count).toLocaleString('en')} more…`);
   parent.append(more);
+}
+
+/**
+ * Rebuilds a panel. If the focus was in it, it goes to the control with the same `data-key`, or
+ * else to the panel, so that Tab goes on from there.
+ * @param {HTMLElement} panel
+ * @param {() => void} rebuild
+ */
+export function keepingFocus(panel, rebuild) {
+  const focused = document.activeElement;
+  const hadFocus = focused instanceof HTMLElement && panel.contains(focused);
+  rebuild();
+  if (!hadFocus || panel.contains(focused)) return;
+  const twin = panel.querySelector(`[data-key="${CSS.escape(focused.dataset.key ?? '')}"]`);
+  const heir =
+    twin instanceof HTMLElement ? twin : panel.checkVisibility() ? panel : element('picture');
+  heir.focus({ preventScroll: true });
 }
 
 /** @param {string} message */

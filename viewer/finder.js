@@ -28,6 +28,10 @@ export class Finder {
       if (step) this.step(step);
       else this.field.blur();
     };
+    viewer.addEventListener('model', () => {
+      this.entries = null;
+      if (this.field.value) this.search();
+    });
     element('next').onclick = () => this.step(1);
     element('previous').onclick = () => this.step(-1);
   }
@@ -45,19 +49,23 @@ export class Finder {
     const query = this.field.value;
     const isActive = query.trim() !== '';
     if (isActive) element('count').textContent = '…';
+    const { manifest } = this.viewer;
     const entries = isActive ? await this.index() : [];
-    if (query !== this.field.value) return;
+    if (query !== this.field.value || manifest !== this.viewer.manifest) return;
     [this.hits, this.place] = [findAll(entries, query), -1];
     element('hits').replaceChildren();
     /** @param {number} place */
     const showHit = (place) => {
-      const { title, subtitle } = this.hits[place];
-      return button('hit', () => this.go(place), make('b', '', title), make('span', '', subtitle));
+      const { title, subtitle, note } = this.hits[place];
+      const parts = [make('b', '', title), make('span', '', subtitle), make('small', '', note)];
+      return button('hit', () => this.go(place), ...parts);
     };
     appendSome(element('hits'), [...this.hits.keys()], showHit);
     document.body.classList.toggle('searching', isActive);
     element('count').textContent = isActive ? this.hits.length.toLocaleString('en') : '';
-    this.viewer.mark(isActive ? this.hits.map(({ subject }) => subject) : null);
+    this.viewer.mark(
+      isActive ? this.hits.filter((hit) => !hit.isModule).map(({ subject }) => subject) : null,
+    );
   }
 
   /** @param {number} direction */
@@ -76,6 +84,7 @@ export class Finder {
     const row = element('hits').querySelectorAll('.hit')[place];
     row?.classList.add('current');
     row?.scrollIntoView({ block: 'nearest' });
-    await this.viewer.reveal(this.hits[place].subject);
+    const { subject, isModule, title } = this.hits[place];
+    await (isModule ? this.viewer.revealModule(title, subject) : this.viewer.reveal(subject));
   }
 }

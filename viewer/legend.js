@@ -1,4 +1,4 @@
-// Draws the legend of a series into a saved picture. On the screen it is HTML, from panels.js.
+// Draws the legend of a colouring into a saved picture. On the screen it is HTML, from panels.js.
 import { DASHES, FONTS, PADDING } from './paint.js';
 
 /** @import { Colouring } from './chunk.js' */

@@ -13,11 +13,12 @@ export function describeView(viewer) {
   const closed = clusters.filter((cluster) => !scene.isOpen[cluster]);
   const isMostlyOpen = closed.length < changed.length;
   return new URLSearchParams({
+    ...(viewer.pass >= 0 && { pass: String(viewer.pass) }),
     graph: String(viewer.graph),
     [isMostlyOpen ? 'closed' : 'toggled']: (isMostlyOpen ? closed : changed).join('.'),
     at: [Math.round(camera.x), Math.round(camera.y), Number(camera.scale.toPrecision(5))].join('_'),
     colour: String(viewer.colouring),
-    ...(viewer.hidesShapes && { shapes: 'hidden' }),
+    ...(viewer.showsAll && { nodes: 'all' }),
     ...(viewer.subject >= 0 && { subject: String(viewer.subject) }),
     ...(viewer.selectedBox >= 0 && { box: String(viewer.selectedBox) }),
     ...(viewer.direction && { lit: viewer.direction }),
@@ -31,17 +32,19 @@ export function describeView(viewer) {
  * @param {string} fragment
  */
 export async function restoreView(viewer, fragment) {
-  const { manifest, camera } = viewer;
   const view = new URLSearchParams(fragment);
   /** @type {(key: string, count: number, otherwise: number) => number} */
   const choice = (key, count, otherwise) =>
     /^\d+$/.test(view.get(key) ?? '') && Number(view.get(key)) < count
       ? Number(view.get(key))
       : otherwise;
+  const { length } = viewer.passList.passes;
+  await viewer.openModel(choice('pass', length, length - 1));
+  const { manifest, camera } = viewer;
   viewer.colouring = choice('colour', manifest.colourings.length, manifest.firstColouring);
   await viewer.showGraph(
     choice('graph', manifest.scenes.length, manifest.mainScene),
-    view.has('shapes'),
+    view.has('nodes'),
   );
 
   const { scene } = viewer;

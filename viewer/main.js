@@ -1,12 +1,14 @@
-import { readManifest } from './chunk.js';
 import { followCommands } from './commands.js';
 import { announce } from './dom.js';
 import { Finder } from './finder.js';
-import { describeView, restoreView } from './link.js';
+import { followHistory } from './history.js';
+import { restoreView } from './link.js';
 import { followChart } from './memory.js';
 import { fillToolbar, showDetails, showPath, showSettings } from './panels.js';
+import { followPasses, readPasses } from './passes.js';
 import { followPointer } from './pointer.js';
 import { Stage } from './stage.js';
+import { Table } from './table.js';
 import { showTree } from './tree.js';
 import { Viewer } from './viewer.js';
 
@@ -16,11 +18,13 @@ document.documentElement.dataset.theme = matchMedia('(prefers-color-scheme: dark
   ? 'dark'
   : 'light';
 
-const page = new Viewer(await readManifest());
+const page = new Viewer(await readPasses());
 const pageStage = new Stage(page);
 const pageFinder = new Finder(page);
-fillToolbar(page);
+const pageTable = new Table(page);
+followPasses(page);
 followChart(page);
+page.addEventListener('model', () => fillToolbar(page));
 page.addEventListener('selection', () => showDetails(page));
 page.addEventListener('picture', () => {
   showSettings(page);
@@ -29,31 +33,16 @@ page.addEventListener('picture', () => {
 });
 page.addEventListener('camera', () => showPath(page));
 
-async function followAddress() {
-  await restoreView(page, location.hash.slice(1));
-  pageFinder.search();
-}
-await followAddress();
-addEventListener('hashchange', followAddress);
+await restoreView(page, location.hash.slice(1));
+pageFinder.search();
 // Which panels there are is known only now.
 pageStage.measure();
 if (!location.hash && page.subject < 0) page.startCamera();
 pageStage.paint();
 pageStage.followSize();
 followPointer(page, pageStage.canvas);
-followCommands(page, pageStage, pageFinder);
-
-// A page inside a notebook has no address of its own.
-let addressTimer = 0;
-for (const change of location.protocol === 'about:' ? [] : ['camera', 'picture']) {
-  page.addEventListener(change, () => {
-    clearTimeout(addressTimer);
-    addressTimer = window.setTimeout(
-      () => history.replaceState(null, '', `#${describeView(page)}`),
-      200,
-    );
-  });
-}
+followCommands(page, pageStage, pageFinder, pageTable);
+followHistory(page, () => pageFinder.search());
 pageFinder.indexWhenIdle();
 // For tests and benchmarks.
 Object.assign(window, { irlens: { viewer: page, stage: pageStage, finder: pageFinder } });

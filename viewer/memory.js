@@ -9,15 +9,15 @@ export function memoryChart() {
 export function followChart(viewer) {
   const chart = memoryChart();
   if (!chart) return;
-  const { nodes } = viewer.manifest;
   chart.onclick = ({ target }) => {
     const link = /** @type {Element} */ (target).closest('[data-node], [data-value]');
     if (!(link instanceof SVGElement)) return;
     const { node, value } = link.dataset;
-    viewer.reveal(node === undefined ? nodes + Number(value) : Number(node));
+    viewer.reveal(node === undefined ? viewer.manifest.nodes + Number(value) : Number(node));
   };
   viewer.addEventListener('selection', () => {
     const { subject } = viewer;
+    const { nodes } = viewer.manifest;
     const links =
       subject < nodes ? `[data-node="${subject}"]` : `[data-value="${subject - nodes}"]`;
     for (const link of chart.querySelectorAll('.chosen')) link.classList.remove('chosen');

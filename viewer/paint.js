@@ -240,7 +240,9 @@ export class Painter {
     if (this.hasText) {
       this.text(box.title, x + PADDING + 2, y + 16, FONTS.title, theme.frameTitle);
       const after = x + PADDING + 8 + surface.measureText(box.title).width;
-      this.text(box.badge, after, y + 16, FONTS.small, theme.dim);
+      // An open delegate is a node too, and may have a number.
+      const figure = this.scene.subjectOf[box.id] < 0 ? '' : box.paints[this.look.colouring].text;
+      this.text(`${box.badge}  ${figure}`.trim(), after, y + 16, FONTS.small, theme.dim);
       this.toggle(spot);
     }
     if (Math.sqrt(spot.width * spot.height) * this.scale > SMALLEST_FILLED_FRAME)

@@ -1,6 +1,6 @@
 // One graph's boxes, and which of its frames are open. A cluster is read when it is first needed.
 import { HEADER_HEIGHT, arrange } from './arrange.js';
-import { readCluster } from './cluster.js';
+import { Shape, readCluster } from './cluster.js';
 
 /** @import { Box, Item, Cluster } from './cluster.js' */
 /** @typedef {{x: number, y: number, width: number, height: number}} Rect */
@@ -152,19 +152,56 @@ export class Scene {
     return has;
   }
 
-  /** Opens the frames that are open in another picture of the graph. @param {Scene} other */
-  foldLike(other, own = 0, theirs = 0) {
-    /** @type {(cluster: Cluster) => Box[]} */
-    const framesOf = (cluster) => cluster.items.flatMap(({ box }) => (box?.inner ? [box] : []));
-    const known = new Map(
-      framesOf(other.cluster(theirs)).map((box) => [box.tooltip + box.title, box.inner]),
-    );
-    for (const box of framesOf(this.cluster(own))) {
-      const twin = known.get(box.tooltip + box.title);
-      if (twin === undefined) continue;
-      this.setOpen(box.inner, other.isOpen[twin] === 1);
-      if (other.isOpen[twin]) this.foldLike(other, box.inner, twin);
+  /** The box of the first of these subjects that has one, or -1. @param {number[]} subjects */
+  boxOf(subjects) {
+    const shown = subjects.find((subject) => subject >= 0 && this.subjectOf.includes(subject));
+    return shown === undefined ? -1 : this.subjectOf.indexOf(shown);
+  }
+
+  /** The frames that lie directly in a cluster, in the order of the graph. @param {number} cluster */
+  framesIn(cluster) {
+    return this.cluster(cluster)
+      .items.flatMap(({ box }) => (box?.inner ? [box] : []))
+      .sort((a, b) => a.id - b.id);
+  }
+
+  /** The outermost frame of a module, or of one that it only wraps, or -1. @param {string} path */
+  frameNamed(path) {
+    const pending = [0];
+    for (const cluster of pending) {
+      for (const { id, inner, tooltip, isRepeated, shape } of this.framesIn(cluster)) {
+        const own = `${tooltip.split('\n')[0]}.`;
+        const isModule = shape === Shape.moduleFrame && !isRepeated;
+        if (isModule && own.startsWith(`${path}.`)) return id;
+        if (!isModule || own === '.' || path.startsWith(own)) pending.push(inner);
+      }
     }
+    return -1;
+  }
+
+  /**
+   * Opens the frames that are open in another picture of the graph, and gives the frame here for
+   * each of those there that has been read.
+   * @param {Scene} other
+   * @param {Map<number, number>} twins
+   */
+  foldLike(other, own = 0, theirs = 0, twins = new Map()) {
+    // The number of operators in a run's title differs between the pictures.
+    /** @type {(box: Box) => string} */
+    const keyOf = ({ tooltip, title }) => tooltip.split('\n')[0] + title.replace(/^[\d,]+ op/, '');
+    /** @type {Map<string, Box[]>} */
+    const known = new Map();
+    for (const box of other.framesIn(theirs))
+      known.set(keyOf(box), [...(known.get(keyOf(box)) ?? []), box]);
+    for (const box of this.framesIn(own)) {
+      const twin = known.get(keyOf(box))?.shift();
+      if (!twin) continue;
+      twins.set(twin.id, box.id);
+      this.setOpen(box.inner, other.isOpen[twin.inner] === 1);
+      if (other.clusters.has(twin.inner)) this.foldLike(other, box.inner, twin.inner, twins);
+    }
+    if (own === 0 && other.startsOpen.includes(0) && !other.isOpen.includes(0)) this.openAll(0);
+    return twins;
   }
 }
 

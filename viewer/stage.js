@@ -87,8 +87,8 @@ export class Stage {
     this.isPending = this.isMapStale = false;
   }
 
-  /** The colouring in use, if it is a series, whose colours mean nothing without a legend. */
-  series() {
+  /** The colouring in use, if its colours mean nothing without a legend. */
+  explained() {
     const colouring = this.viewer.manifest.colourings[this.viewer.colouring];
     return colouring.title ? colouring : null;
   }
@@ -101,10 +101,10 @@ export class Stage {
   }
 
   savePng() {
-    const series = this.series();
+    const colouring = this.explained();
     this.paint();
     this.context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0.5, 0.5);
-    if (series) paintLegend(this.painterAtFullSize(this.context), series, LEGEND_MARGIN);
+    if (colouring) paintLegend(this.painterAtFullSize(this.context), colouring, LEGEND_MARGIN);
     // This copies the pixels at once, so the legend can be painted over before it shows.
     this.canvas.toBlob((blob) =>
       blob ? download(blob, 'png') : announce('The browser made no PNG'),
@@ -114,15 +114,15 @@ export class Stage {
 
   saveSvg() {
     const picture = this.viewer.scene.arranged();
-    const series = this.series();
-    const legend = series && legendSize(this.context, series);
+    const colouring = this.explained();
+    const legend = colouring && legendSize(this.context, colouring);
     const surface = new SvgSurface(
       picture.width + (legend ? legend.width + LEGEND_MARGIN : 0),
       Math.max(picture.height, legend ? legend.height + 2 * LEGEND_MARGIN : 0),
       this.look().theme.paper,
     );
     this.painterAtFullSize(surface).paint({ x: 0, y: 0 });
-    if (series) paintLegend(this.painterAtFullSize(surface), series, picture.width);
+    if (colouring) paintLegend(this.painterAtFullSize(surface), colouring, picture.width);
     download(surface.toBlob(), 'svg');
   }
 }

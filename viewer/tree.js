@@ -1,5 +1,5 @@
 // The module tree. A module is expanded in it whenever it is expanded in the picture.
-import { appendSome, button, element, make } from './dom.js';
+import { appendSome, button, element, keepingFocus, make } from './dom.js';
 
 /** @import { Box } from './cluster.js' */
 
@@ -10,13 +10,6 @@ const FIRST_CHILDREN = 300;
 /** @param {import('./viewer.js').Viewer} viewer */
 export function showTree(viewer) {
   const { scene } = viewer;
-  /** @type {(cluster: number) => Box[]} */
-  const framesIn = (cluster) =>
-    scene
-      .cluster(cluster)
-      .items.flatMap(({ box }) => (box?.inner ? [box] : []))
-      .sort((a, b) => a.id - b.id);
-
   // Deep inside a large model, only the path to the selection is listed.
   const path = new Set(viewer.selectedBox < 0 ? [] : scene.clustersAround(viewer.selectedBox));
   let rows = 0;
@@ -32,6 +25,8 @@ export function showTree(viewer) {
       make('small', '', box.badge),
     );
     name.title = box.tooltip;
+    toggle.dataset.key = `toggle ${box.id}`;
+    name.dataset.key = `name ${box.id}`;
     const entry = make(
       'div',
       '',
@@ -42,14 +37,14 @@ export function showTree(viewer) {
     if (isOpen && isListed)
       appendSome(
         entry.appendChild(make('div', 'children')),
-        framesIn(box.inner),
+        scene.framesIn(box.inner),
         showFrame,
         FIRST_CHILDREN,
       );
     return entry;
   };
   const tree = make('div');
-  appendSome(tree, framesIn(0), showFrame, FIRST_CHILDREN);
-  element('tree').replaceChildren(tree);
+  appendSome(tree, scene.framesIn(0), showFrame, FIRST_CHILDREN);
+  keepingFocus(element('tree'), () => element('tree').replaceChildren(tree));
   document.body.classList.toggle('treeless', scene.frameOf.length === 1);
 }

@@ -132,6 +132,12 @@ struct Scope {
   std::string_view name;  ///< Relative to the parent, such as `layers.0`.
   std::string_view path;  ///< Such as `model.layers.0`.
   std::string_view class_name;
+  /// Not 0 for a group that irlens found in the graph itself. Its `class_name` is then what the
+  /// names of its weights start with. Groups that repeat have one number, which is odd if their
+  /// sizes differ.
+  std::uint64_t pattern = 0;
+
+  bool is_discovered() const { return pattern != 0; }
 };
 
 struct Frame {

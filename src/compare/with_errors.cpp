@@ -5,6 +5,7 @@
 #include "model/builder.h"
 #include "model/dataflow.h"
 #include "model/metadata_keys.h"
+#include "model/value_errors.h"
 
 namespace irlens {
 
@@ -36,10 +37,9 @@ Model with_errors(const RunComparison& comparison) {
   }
   builder.extend(builder.info().metadata, keys::kErrors, true);
   for (const Culprit& culprit : comparison.culprits) {
-    builder.warn(
-        std::string(culprit.is_guess ? "the error may come in here" : "the error comes in here") +
-            (culprit.cause.empty() ? "" : ": " + culprit.cause),
-        culprit.node);
+    builder.warn(std::string(culprit.is_guess ? kLikelyCulprit : kCulprit) +
+                     (culprit.cause.empty() ? "" : ": " + culprit.cause),
+                 culprit.node);
   }
   return std::move(builder).finish_types();
 }

@@ -1,5 +1,7 @@
 // Makes the boxes and frames of a diagram, one graph after another. wiring.cpp adds the lines.
 
+#include "diagram/build.h"
+
 #include <algorithm>
 #include <deque>
 #include <utility>
@@ -30,7 +32,7 @@ constexpr std::size_t kReadableSize = 60;
 // The page starts with fewer, since it has to fit one screen and a click opens more.
 constexpr std::size_t kOverviewSize = 30;
 // Past this many boxes, subgraphs stay closed unless the user asks.
-constexpr std::size_t kCrowdedPicture = 200;
+constexpr std::size_t kCrowdedPicture = 120;
 
 // Whether a graph is the body of a reduction, such as one `add`. Its operator's name describes it.
 bool only_combines_scalars(const Graph& graph, const Node& only) {
@@ -41,11 +43,21 @@ bool only_combines_scalars(const Graph& graph, const Node& only) {
          });
 }
 
+// Whether a graph says what to do with each element, as the body of a `linalg.generic` does.
+bool works_on_scalars(const Graph& graph, OperatorKind owner) {
+  return graph.role == Graph::Role::body && owner != OperatorKind::control_flow &&
+         !graph.inputs.empty() && std::ranges::all_of(graph.inputs, [](const Port& port) {
+           return port.type.ranked && port.type.dims.empty();
+         });
+}
+
+}  // namespace
+
 class DiagramBuilder {
  public:
-  DiagramBuilder(const Model& model, const DrawOptions& options, std::vector<bool> hidden = {});
+  DiagramBuilder(const MainView& view, const DrawOptions& options);
   Diagram build(const Series* series) &&;
-  Diagram build_explorable(GraphId graph) &&;
+  Diagram build_explorable(GraphId graph);
 
  private:
   // The frame and the module that new boxes go into.
@@ -69,6 +81,8 @@ class DiagramBuilder {
   void hide_later_blocks(const Outline& outline, const Part& repeat, Index block);
   void add_subgraph(const GraphJob& job, NodeId owner, const Subgraph& subgraph,
                     const Target& target);
+  bool can_open_in_place(NodeId id) const;
+  void open_in_place(NodeId id, GraphJob& inner, bool starts_open);
   Index add_graph_frame(GraphId id, std::string_view role, Index outer);
 
   const Model& model_;
@@ -86,18 +100,16 @@ class DiagramBuilder {
   bool is_merged_ = is_merged(model_);
 };
 
-DiagramBuilder::DiagramBuilder(const Model& model, const DrawOptions& options,
-                               std::vector<bool> hidden)
-    : model_(model),
+DiagramBuilder::DiagramBuilder(const MainView& view, const DrawOptions& options)
+    : model_(view.model()),
       options_(options),
-      state_(model, options),
+      state_(view, options),
       diagram_(state_.diagram),
-      is_output_(graph_outputs(model)) {
-  state_.hidden = std::move(hidden);
-  std::vector<NodeId> order = dependency_order(model);
+      is_output_(graph_outputs(model_)) {
+  std::vector<NodeId> order = dependency_order(model_);
   std::erase_if(order, [&](NodeId id) { return !has_box(id); });
-  boxed_nodes_ = Buckets<NodeId>(model.graphs().size(), [&](auto add) {
-    for (const NodeId id : order) add(row(model[id].graph), id);
+  boxed_nodes_ = Buckets<NodeId>(model_.graphs().size(), [&](auto add) {
+    for (const NodeId id : order) add(row(model_[id].graph), id);
   });
 }
 
@@ -113,13 +125,13 @@ bool DiagramBuilder::is_marked(NodeId id) const {
 
 // A constant is drawn inside its users, if any of them is in the picture.
 bool DiagramBuilder::has_box(NodeId id) const {
-  if (!options_.selection.shows(id) || state_.hides(id)) return false;
+  if (!options_.selection.shows(id) || state_.view.hides(id)) return false;
   const Node& node = model_[id];
   if (node.outputs.size() != 1 || node.outputs[0] == ValueId::none) return true;
   if (restates_input(model_, node))
     return options_.selection.is_focus(id) && !options_.selection.is_everything();
   const ValueId value = node.outputs[0];
-  if (state_.labeller.constant_behind(value) == ValueId::none) return true;
+  if (!state_.labeller.is_drawn_in_users(value)) return true;
   return is_output_[row(value)] || options_.selection.is_focus(id) ||
          std::ranges::none_of(model_.users(value),
                               [&](NodeId n) { return options_.selection.shows(n); });
@@ -148,19 +160,31 @@ void DiagramBuilder::add_subgraph(const GraphJob& job, NodeId owner, const Subgr
     for_each_nested(model_, owner, subgraph.graph,
                     [&](NodeId id) { diagram_.hidden_nodes.push_back({id, owner_box}); });
   };
-  if (const auto boxed = boxed_nodes_[row(subgraph.graph)];
-      !options_.flat && options_.selection.is_everything() && boxed.size() == 1 &&
-      only_combines_scalars(graph, model_[boxed[0]])) {
-    leave_closed(label_text(model_[boxed[0]].op));
+  if (const auto only = boxed_nodes_[row(subgraph.graph)];
+      !options_.flat && options_.selection.is_everything() && only.size() == 1 &&
+      only_combines_scalars(graph, model_[only[0]])) {
+    leave_closed(label_text(model_[only[0]].op));
     return;
   }
-  const std::size_t size = std::min(boxed_nodes_[row(subgraph.graph)].size(), kLargeGraph);
+  const auto boxed = boxed_nodes_[row(subgraph.graph)];
+  const bool is_detail =
+      options_.selection.is_everything() && works_on_scalars(graph, diagram_.boxes[owner_box].kind);
+  const std::size_t size = (boxed.size() > kLargeGraph ? kReadableSize : boxed.size()) +
+                           graph.inputs.size() + graph.outputs.size();
+  // Beside folded modules, an elementwise fusion is not worth its boxes.
+  const bool is_minor = boxed_nodes_[row(job.graph)].size() > kLargeGraph &&
+                        std::ranges::none_of(boxed, [&](NodeId id) {
+                          return state_.labeller.is_main_work(model_[id]);
+                        });
+  const std::size_t most = state_.is_explorable ? kReadableSize + kOverviewSize : kCrowdedPicture;
   const bool has_room = is_merged_     ? find<bool>(graph.metadata, keys::kChange) != nullptr
                         : target.depth ? *target.depth > 0
-                                       : planned_boxes_ + size <= kCrowdedPicture;
-  if (!has_anything_to_show(subgraph.graph) ||
-      (!options_.flat && !has_room && !state_.is_explorable) || job.nesting == kMaxNesting) {
-    leave_closed(concat(counted(graph.nodes.size(), "node"), ", not shown"));
+                                       : !is_detail && !is_minor && planned_boxes_ + size <= most;
+  if (!has_anything_to_show(subgraph.graph) || job.nesting == kMaxNesting ||
+      (!options_.flat && !has_room &&
+       (!state_.is_explorable || (is_detail && boxed.size() <= kMostNamedOperators)))) {
+    leave_closed(is_detail ? state_.labeller.closed_graph(boxed, graph.nodes.size())
+                           : concat(counted(graph.nodes.size(), "node"), ", not shown"));
     return;
   }
   GraphJob inner{.graph = subgraph.graph,
@@ -173,20 +197,68 @@ void DiagramBuilder::add_subgraph(const GraphJob& job, NodeId owner, const Subgr
     }
   }
   if (target.depth) inner.depth = std::max(*target.depth, 1U) - 1;
-  inner.frame = add_graph_frame(subgraph.graph, subgraph.name, target.frame);
-  if (state_.is_explorable) {
-    FoldedFrame& fold = diagram_.folded_frames[inner.frame] = {diagram_.boxes[inner.frame],
-                                                               options_.flat || has_room};
-    fold.box.subtitle = counted(graph.nodes.size(), "node");
+  if (can_open_in_place(owner)) {
+    open_in_place(owner, inner, options_.flat || has_room);
+  } else {
+    inner.frame = add_graph_frame(subgraph.graph, subgraph.name, target.frame);
+    if (state_.is_explorable) {
+      FoldedFrame& fold = diagram_.folded_frames[inner.frame] = {diagram_.boxes[inner.frame],
+                                                                 options_.flat || has_room};
+      fold.box.subtitle = counted(graph.nodes.size(), "node");
+    }
+    diagram_.links.push_back(
+        {diagram_.add(Net{.source = owner_box}), inner.frame, Link::Style::owns});
   }
-  diagram_.links.push_back(
-      {diagram_.add(Net{.source = owner_box}), inner.frame, Link::Style::owns});
-  planned_boxes_ += size;
+  if (has_room) planned_boxes_ += size;
   jobs_.push_back(std::move(inner));
+}
+
+// A frame in a picture shows no number, so a call that has one keeps its box.
+bool DiagramBuilder::can_open_in_place(NodeId id) const {
+  const Node& call = model_[id];
+  if (call.kind != Node::Kind::delegate_call || call.subgraphs.size() != 1 || is_merged_ ||
+      !options_.selection.is_everything() || !call.captures.empty() ||
+      (series_ != nullptr && (*series_)[id].number.value_or(0) != 0))
+    return false;
+  const GraphId payload = call.subgraphs[0].graph;
+  return model_[payload].parent == id &&
+         ports_of(model_, payload, true).size() == call.inputs.size() &&
+         model_[payload].outputs.size() == call.outputs.size();
+}
+
+// The call's box becomes the frame of its payload.
+void DiagramBuilder::open_in_place(NodeId id, GraphJob& inner, bool starts_open) {
+  inner.in_place_of = id;
+  inner.frame = state_.locations[row(id)].box;
+  Box& frame = diagram_.boxes[inner.frame];
+  if (state_.is_explorable) {
+    FoldedFrame& fold = diagram_.folded_frames[inner.frame] = {frame, starts_open};
+    fold.box.rows.push_back({"", state_.labeller.closed_graph(boxed_nodes_[row(inner.graph)],
+                                                              model_[inner.graph].nodes.size())});
+  }
+  frame = {.shape = Shape::graph_frame,
+           .is_focus = frame.is_focus,
+           .frame = frame.frame,
+           .title = frame.title,
+           .badge = frame.badge,
+           .tooltip = frame.tooltip,
+           .node = id};
+  PayloadPorts& ports = state_.payloads[id] = {};
+  for (const bool inputs : {true, false}) {
+    for (const Port& port : ports_of(model_, inner.graph, inputs)) {
+      (inputs ? ports.inputs : ports.outputs)
+          .push_back(diagram_.add(Box{.shape = inputs ? Shape::input : Shape::output,
+                                      .frame = inner.frame,
+                                      .title = label_text(model_[port.value].name),
+                                      .tooltip = printable(model_[port.value].name),
+                                      .value = port.value}));
+    }
+  }
 }
 
 void DiagramBuilder::add_node(const GraphJob& job, NodeId id, const Target& target) {
   checkpoint();
+  state_.payloads.erase(id);
   Box box = state_.labeller.operation(id, job.bindings, target.scope);
   box.frame = target.frame;
   box.is_focus = is_marked(id);
@@ -293,12 +365,16 @@ void DiagramBuilder::draw_graph(const GraphJob& job) {
     } else if (nodes.size() <= kOverviewSize) {
       for (Part& part : outline.parts) part.is_open = true;
     } else {
-      open_while_readable(outline, state_.is_explorable ? kOverviewSize : kReadableSize);
+      open_while_readable(outline, state_.is_explorable ? kOverviewSize : kReadableSize,
+                          [&](NodeId id) { return state_.labeller.is_main_work(model_[id]); });
     }
     nodes = outline.nodes;
   }
   for (Index place = 0; const NodeId id : nodes) state_.locations[row(id)].place = place++;
-  if (job.frame == kNone) planned_boxes_ += std::min(nodes.size(), kLargeGraph);
+  const Graph& graph = model_[job.graph];
+  if (job.frame == kNone)
+    planned_boxes_ += (folds ? count_boxes(outline) : nodes.size()) +
+                      std::min(graph.inputs.size() + graph.outputs.size(), kOverviewSize);
   if (folds && state_.is_explorable) {
     add_foldable_part(job, outline, outline.root, target, false);
   } else if (folds) {
@@ -318,11 +394,13 @@ void DiagramBuilder::draw_from(GraphId main) {
     for (jobs_.push_back(std::move(job)); !jobs_.empty(); jobs_.pop_front())
       draw_graph(jobs_.front());
   };
+  state_.payloads.clear();
   draw_all({.graph = main, .depth = options_.depth});
   // A selection may lie in another entry graph, or in a function whose calls are not part of it.
+  if (options_.selection.is_everything()) return;
   for (const GraphId id : graph_ids(model_)) {
-    if (options_.selection.is_everything() || model_[id].parent != NodeId::none || id == main ||
-        bodies_.contains(id) || !has_anything_to_show(id)) {
+    if (model_[id].parent != NodeId::none || id == main || bodies_.contains(id) ||
+        !has_anything_to_show(id)) {
       continue;
     }
     const bool is_function = model_[id].role == Graph::Role::function;
@@ -342,8 +420,10 @@ Diagram DiagramBuilder::build(const Series* series) && {
   return std::move(diagram_);
 }
 
-Diagram DiagramBuilder::build_explorable(GraphId graph) && {
+Diagram DiagramBuilder::build_explorable(GraphId graph) {
   state_.is_explorable = true;
+  bodies_ = {};
+  planned_boxes_ = 0;
   draw_from(graph);
   for (Index box = 0; box < diagram_.boxes.size(); ++box) {
     if (diagram_.boxes[box].is_frame())
@@ -351,18 +431,19 @@ Diagram DiagramBuilder::build_explorable(GraphId graph) && {
   }
   if (!options_.all_edges && has_crowded_frame(diagram_)) stub_long_nets(diagram_);
   chain_if_unconnected(diagram_);
-  return std::move(diagram_);
+  return std::exchange(diagram_, {});
 }
 
-}  // namespace
+ExplorableDiagrams::ExplorableDiagrams(const MainView& view, const DrawOptions& options)
+    : builder_(std::make_unique<DiagramBuilder>(view, options)) {}
 
-Diagram build_explorable(const Model& model, const DrawOptions& options, GraphId graph,
-                         const std::vector<bool>& hidden) {
-  return DiagramBuilder(model, options, hidden).build_explorable(graph);
-}
+ExplorableDiagrams::~ExplorableDiagrams() = default;
+
+Diagram ExplorableDiagrams::of(GraphId graph) { return builder_->build_explorable(graph); }
 
 Diagram build(const Model& model, const DrawOptions& options, const Series* series) {
-  return DiagramBuilder(model, options).build(series);
+  const MainView view(model, options, {series, series == nullptr ? 0U : 1U});
+  return DiagramBuilder(view, options).build(series);
 }
 
 }  // namespace irlens::diagram

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -15,7 +16,8 @@ struct GraphJob {
   Index frame = kNone;
   unsigned nesting = 0;
   Bindings bindings;
-  std::optional<unsigned> depth;  ///< The levels still to open, if the user chose.
+  std::optional<unsigned> depth;      ///< The levels still to open, if the user chose.
+  NodeId in_place_of = NodeId::none;  ///< The delegate call, if its frame stands where it would.
 };
 
 /// Where a node is in the diagram.
@@ -36,23 +38,29 @@ struct PlaceRange {
   Index end = 0;
 };
 
+/// The boxes of a payload's inputs and outputs, at which the lines of its call end and start.
+struct PayloadPorts {
+  std::vector<Index> inputs;
+  std::vector<Index> outputs;
+};
+
 /// What the graphs of one diagram share while they are drawn, one after another.
 struct BuildState {
-  BuildState(const Model& drawn, const DrawOptions& chosen)
-      : model(drawn),
+  BuildState(const MainView& drawn, const DrawOptions& chosen)
+      : view(drawn),
+        model(drawn.model()),
         options(chosen),
         labeller(drawn),
-        locations(drawn.nodes().size()),
-        nets(drawn.values().size(), kNone) {}
+        locations(model.nodes().size()),
+        nets(model.values().size(), kNone) {}
 
-  bool hides(NodeId id) const { return !hidden.empty() && id != NodeId::none && hidden[row(id)]; }
-
+  const MainView& view;
   const Model& model;
   const DrawOptions& options;
   bool is_explorable = false;
-  std::vector<bool> hidden;  ///< By node, or empty.
   Labeller labeller;
   Diagram diagram;
+  std::map<NodeId, PayloadPorts> payloads;  ///< By call.
   // These describe only the graph that is being drawn, as a function may be drawn several times.
   std::vector<NodeLocation> locations;  ///< By node.
   std::vector<Index> nets;              ///< By value.

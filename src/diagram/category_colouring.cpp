@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "analysis/explain/explanation.h"
+#include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/changes.h"
 #include "diagram/colouring.h"
@@ -30,7 +31,6 @@ class CategoryColouring : public Colouring {
   Index category(std::string_view label, Colours colours);
   /// To be called for each node of the model, in order.
   void add_node(Index category) { of_node_.push_back(category); }
-  std::size_t category_count() const { return categories_.size(); }
 
   std::string name() const override { return std::string(name_); }
   std::vector<Paint> paint(const Diagram& diagram) override;
@@ -98,11 +98,28 @@ std::vector<Paint> CategoryColouring::paint(const Diagram& diagram) {
 }
 
 Legend CategoryColouring::legend() const {
-  Legend legend;
+  // The kinds of operators are plain from their names.
+  Legend legend{of_module_ == ModuleCategory::none ? "" : concat("Colour: ", name_)};
   for (std::size_t i = 0; i < categories_.size(); ++i) {
     if (is_used_[i]) legend.entries.push_back(categories_[i]);
   }
   return legend;
+}
+
+// Types borrow the colours of operators. The rare ones share theirs with their kind.
+OperatorKind hue_of(ElementType element) {
+  using enum ElementType;
+  constexpr std::pair<ElementType, OperatorKind> kHues[] = {
+      {float32, OperatorKind::convolution}, {float16, OperatorKind::normalization},
+      {bfloat16, OperatorKind::reduction},  {float64, OperatorKind::matmul},
+      {int8, OperatorKind::control_flow},   {uint8, OperatorKind::activation},
+      {int32, OperatorKind::layout},        {int64, OperatorKind::indexing},
+      {boolean, OperatorKind::elementwise}};
+  for (const auto& [known, hue] : kHues) {
+    if (known == element) return hue;
+  }
+  return traits(element).encoding == Encoding::floating ? OperatorKind::conversion
+                                                        : OperatorKind::attention;
 }
 
 Colours tint_colours(Tint tint) { return default_colours({.tint = tint}); }
@@ -126,20 +143,15 @@ std::unique_ptr<Colouring> colour_by_operator(const Model& model) {
 }
 
 std::unique_ptr<Colouring> colour_by_element_type(const Model& model) {
-  using enum OperatorKind;
-  // Types borrow the colours of operators, in an order that keeps neighbours apart.
-  constexpr OperatorKind kHues[] = {convolution, normalization, layout,   attention,  reduction,
-                                    conversion,  control_flow,  indexing, activation, matmul};
   auto colouring = std::make_unique<CategoryColouring>("element type", ModuleCategory::commonest);
   for (const Node& node : model.nodes()) {
     const bool has_result = !node.outputs.empty() && node.outputs[0] != ValueId::none;
     const ElementType element =
         has_result ? model[node.outputs[0]].type.element : ElementType::unknown;
-    const OperatorKind hue = kHues[colouring->category_count() % std::size(kHues)];
     colouring->add_node(
         element == ElementType::unknown
             ? colouring->category("not stated", tint_colours(Tint::idle))
-            : colouring->category(to_string(element), default_colours({.kind = hue})));
+            : colouring->category(to_string(element), default_colours({.kind = hue_of(element)})));
   }
   return colouring;
 }

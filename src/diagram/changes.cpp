@@ -28,11 +28,12 @@ void style_by_change(Box& box, const Node& node) {
     return;
   }
   std::vector<Row> rows{{label_text(change), "", true}};
-  const auto lines = list_items(node.metadata, keys::kChange).subspan(1);
-  for (const AttributeValue& line : lines.first(std::min(lines.size(), kMostLines))) {
-    if (const auto* text = line.as<std::string_view>()) rows.push_back({"", label_text(*text)});
+  for (const AttributeValue& line : list_items(node.metadata, keys::kChange).subspan(1)) {
+    const auto* text = line.as<std::string_view>();
+    if (text != nullptr && !text->starts_with(keys::kBefore) && rows.size() <= kMostLines)
+      rows.push_back({"", label_text(*text)});
   }
-  if (lines.empty()) rows.insert(rows.end(), box.rows.begin(), box.rows.end());
+  if (rows.size() == 1) rows.insert(rows.end(), box.rows.begin(), box.rows.end());
   box.rows = std::move(rows);
 }
 

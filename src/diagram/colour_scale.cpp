@@ -46,6 +46,9 @@ ColourScale::ColourScale(const Series& series, std::span<const Figure> figures,
     add_geometric_steps(most, std::max(most, largest_group));
   }
   if (!is_geometric_ && least <= most) add_equal_steps(least, most);
+  if (steps_.size() > 1 && (is_geometric_ ? std::max(most, largest_group) : most) > limits_.back())
+    append(steps_.back().label, " to ",
+           series_.text(is_geometric_ ? std::max(most, largest_group) : most));
 }
 
 // A few nodes hold most of a sum, so the steps double, and the last begins at half the largest.

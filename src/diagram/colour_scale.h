@@ -21,6 +21,7 @@ class ColourScale {
   bool is_zero(const Figure& figure) const;
   /// Every step, and those special cases that `colours_of` has met.
   std::vector<Legend::Entry> legend() const;
+  bool has_grey() const { return has_no_number_; }
 
  private:
   void add_geometric_steps(double largest, double largest_group);

@@ -4,6 +4,14 @@
 
 namespace irlens::diagram {
 
+void explain_tints(const Model& model, Diagram& diagram) {
+  std::unique_ptr<Colouring> colouring = colour_by_change(model);
+  if (colouring == nullptr) colouring = colour_by_placement(model);
+  if (colouring == nullptr) return;
+  colouring->paint(diagram);
+  diagram.legend = colouring->legend();
+}
+
 void apply_colouring(Colouring& colouring, Diagram& diagram) {
   const std::string name = colouring.name();
   std::vector<Paint> paints = colouring.paint(diagram);

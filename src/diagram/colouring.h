@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@ namespace irlens::diagram {
 
 struct Paint {
   Colours colours;
-  std::string text;  ///< The number behind the colour, if there is one.
+  std::string text;  ///< The number behind the colour, unless there is none or it is 0.
+  std::optional<double> number;
 };
 
 /// One way to colour boxes, for pictures and the page alike.
@@ -53,6 +55,9 @@ std::unique_ptr<Colouring> colour_by_element_type(const Model& model);
 std::unique_ptr<Colouring> colour_by_placement(const Model& model);
 /// Null unless the model is the merged graph of a diff.
 std::unique_ptr<Colouring> colour_by_change(const Model& model);
+
+/// Adds a legend to a picture whose default colours show placement or changes.
+void explain_tints(const Model& model, Diagram& diagram);
 
 /// Colours a picture's boxes, writes their numbers into them, and adds the legend.
 void apply_colouring(Colouring& colouring, Diagram& diagram);

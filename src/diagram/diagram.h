@@ -158,13 +158,4 @@ struct Diagram {
   }
 };
 
-/// `series` is null, or the one that the picture will be coloured by. Repeated blocks are then
-/// drawn as one only where their numbers are equal.
-Diagram build(const Model& model, const DrawOptions& options, const Series* series);
-
-/// One entry graph with every module and subgraph as a frame, for a reader to fold. `hidden` is
-/// empty, or says by node which to leave out together with their lines.
-Diagram build_explorable(const Model& model, const DrawOptions& options, GraphId graph,
-                         const std::vector<bool>& hidden);
-
 }  // namespace irlens::diagram

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "analysis/structure/value_text.h"
+#include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/labels.h"
 #include "dialects/format_traits.h"
+#include "model/attribute_lookup.h"
 #include "model/metadata_keys.h"
 
 namespace irlens::diagram {
@@ -27,7 +29,14 @@ void style_as_epilogue(Box& box, const Model& model, const Node& node) {
   if (found != std::end(kTints)) box.tint = found->second;
   const bool* is_disabled = find<bool>(node.metadata, keys::kDisabled);
   if (is_disabled != nullptr && *is_disabled) box.tint = Tint::disabled;
-  box.subtitle = label_text(node.name);
+  // The colour already says what kind of node it is.
+  const auto function = std::ranges::find_if(
+      node.attributes, [](const Attribute& each) { return each.name.ends_with("fn"); });
+  const std::string_view title =
+      function == node.attributes.end() ? "" : text_in(function->value).value_or("");
+  if (!title.empty() || !node.name.empty())
+    box.title = label_text(title.empty() ? node.name : title);
+  box.subtitle = label_text(title.empty() ? node.op : concat(node.op, ' ', node.name));
   box.rows.clear();
   for (const Attribute& attribute :
        node.attributes.first(std::min(node.attributes.size(), kMostRows))) {

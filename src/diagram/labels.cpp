@@ -12,6 +12,7 @@
 #include "diagram/epilogue.h"
 #include "diagram/repeats.h"
 #include "diagram/shown_attributes.h"
+#include "dialects/format_traits.h"
 #include "irlens/error.h"
 #include "model/dataflow.h"
 #include "model/element_type.h"
@@ -33,9 +34,11 @@ constexpr ValueStyle kStyle{.max_items = 8, .compact = true};
 
 // Whether an exporter made up the node's name. `Conv_12`, `node_relu_3` and `/layer1/Add` only
 // repeat the operator.
-bool is_generated(const Node& node) {
+bool is_generated(const Model& model, const Node& node) {
   const std::string_view tail = node.name.substr(node.name.rfind('/') + 1);
-  if ((!node.origins.empty() && node.scope != ScopeId::none) || tail.empty() || tail[0] == '%')
+  if ((!node.origins.empty() && node.scope != ScopeId::none &&
+       !model[node.scope].is_discovered()) ||
+      tail.empty() || tail[0] == '%')
     return true;
   const std::string_view stem = tail.substr(0, tail.find_last_not_of("_0123456789") + 1);
   if (node.op != stem && bare_op(node.op) == stem) return true;
@@ -90,12 +93,36 @@ std::string type_label(const Type& type) {
   return shortened(short_type_name(brief), kLabelLimit);
 }
 
-Labeller::Labeller(const Model& model)
-    : model_(model),
-      constants_(constant_sources(model)),
-      operators_(model),
-      placement_(model),
-      is_merged_(is_merged(model)) {}
+Labeller::Labeller(const MainView& view)
+    : view_(view),
+      model_(view.model()),
+      constants_(constant_sources(model_)),
+      operators_(model_),
+      placement_(model_),
+      is_merged_(is_merged(model_)) {}
+
+bool Labeller::is_drawn_in_users(ValueId id) const {
+  const NodeId producer = model_[id].producer;
+  return constant_behind(id) != ValueId::none || view_.hides(producer) ||
+         (producer != NodeId::none && model_[producer].kind == Node::Kind::constant);
+}
+
+bool Labeller::is_main_work(const Node& node) const {
+  using enum OperatorKind;
+  const OperatorKind kind = operators_.likely_kind(node);
+  return kind == convolution || kind == matmul || kind == attention || kind == delegate ||
+         (kind == control_flow && !node.subgraphs.empty());
+}
+
+std::string Labeller::closed_graph(std::span<const NodeId> boxed, std::size_t size) const {
+  if (boxed.empty()) return counted(size, "node");
+  if (boxed.size() > kMostNamedOperators)
+    return label_text(
+        concat(counted(size, "node"), ": ", main_operators(model_, boxed, operators_)));
+  std::string text;
+  append_joined(text, boxed, ", ", [&](NodeId id) { text += bare_op(model_[id].op); });
+  return label_text(text);
+}
 
 std::string Labeller::module_name(ScopeId scope, ScopeId around) const {
   std::string_view name = model_[scope].path;
@@ -109,9 +136,9 @@ std::string Labeller::module_name(ScopeId scope, ScopeId around) const {
 
 std::string Labeller::subtitle(const Node& node, ScopeId around) const {
   std::string text;
-  if (!is_generated(node)) {
+  if (!is_generated(model_, node)) {
     text = node.name;
-  } else if (node.scope != ScopeId::none) {
+  } else if (node.scope != ScopeId::none && !model_[node.scope].is_discovered()) {
     text = module_name(node.scope, around);
     if (lowercase(text) == lowercase(node.op)) return {};
     // The end of a path says the most.
@@ -122,7 +149,7 @@ std::string Labeller::subtitle(const Node& node, ScopeId around) const {
   return printable(shortened(text, kSubtitleLimit));
 }
 
-Row Labeller::constant_row(std::string key, ValueId constant) const {
+std::string Labeller::constant_text(ValueId constant) const {
   const TensorId tensor = model_[constant].tensor;
   const Type& type = model_[tensor].type;
   // A few integers are a shape or axes, and a few floats are factors. More floats are weights.
@@ -132,12 +159,47 @@ Row Labeller::constant_row(std::string key, ValueId constant) const {
     try {
       std::string text = "= ";
       append_elements(text, model_, tensor, kStyle);
-      if (text.size() <= kSubtitleLimit) return {std::move(key), std::move(text), true};
+      if (text.size() <= kSubtitleLimit) return text;
     } catch (const Error&) {
-      return {std::move(key), concat(type_label(type), " (no data)"), true};
+      return concat(type_label(type), " (no data)");
     }
   }
-  return {std::move(key), type_label(type), true};
+  return type_label(type);
+}
+
+std::string Labeller::operand_text(ValueId id) const {
+  if (constant_behind(id) != ValueId::none) return constant_text(constant_behind(id));
+  const Node& maker = model_[model_[id].producer];
+  const auto is_constant = [&](const Operand& operand) {
+    return operand.value != ValueId::none && constant_behind(operand.value) != ValueId::none;
+  };
+  const std::string type = type_label(model_[id].type);
+  if (view_.plumbing_of(model_[id].producer) == Plumbing::sizes) return "from sizes";
+  if (maker.kind == Node::Kind::constant) {
+    return maker.attributes.empty()
+               ? type
+               : shortened(concat("= ", value_text(model_, maker.attributes[0].value, kStyle)),
+                           kSubtitleLimit);
+  }
+  if (bare_op(maker.op) == "ListConstruct" && maker.inputs.size() <= kStyle.max_items &&
+      std::ranges::all_of(maker.inputs, is_constant)) {
+    std::string text = "= [";
+    append_joined(text, maker.inputs, ", ", [&](const Operand& item) {
+      const std::string own = constant_text(constant_behind(item.value));
+      text += own.starts_with("= ") ? own.substr(2) : own;
+    });
+    return shortened(text + ']', kLabelLimit);
+  }
+  if (maker.op.find("global") != std::string_view::npos) return concat(type, " from a global");
+  if (maker.inputs.empty()) return concat(type, " empty");
+  if (is_constant(maker.inputs[0])) {
+    const std::string stored = constant_text(constant_behind(maker.inputs[0].value));
+    if (operators_.canonical(maker) == "dequantize") return concat(stored, " dequantized");
+    const bool is_spread = operators_.kind(maker) == OperatorKind::layout &&
+                           model_[maker.inputs[0].value].type.element_count() == 1;
+    if (is_spread && stored.starts_with("= ")) return stored;
+  }
+  return concat(type, type.empty() ? "" : " ", "from constants");
 }
 
 void Labeller::add_attributes(Box& box, const Node& node, const Bindings& bindings) const {
@@ -170,14 +232,13 @@ Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
 
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     const Operand& operand = node.inputs[i];
-    if (operand.value == ValueId::none || constant_behind(operand.value) == ValueId::none) continue;
-    box.rows.push_back(
-        constant_row(operand.name.empty() ? concat('[', i, ']') : label_text(operand.name),
-                     constant_behind(operand.value)));
+    if (operand.value == ValueId::none || !is_drawn_in_users(operand.value)) continue;
+    box.rows.push_back({operand.name.empty() ? concat('[', i, ']') : label_text(operand.name),
+                        operand_text(operand.value), true});
   }
   for (const ValueId captured : node.captures) {
-    if (constant_behind(captured) == ValueId::none) continue;
-    box.rows.push_back(constant_row(label_text(model_[captured].name), constant_behind(captured)));
+    if (is_drawn_in_users(captured))
+      box.rows.push_back({label_text(model_[captured].name), operand_text(captured), true});
   }
   limit_rows(box.rows, 0, kMostOperandRows);
   if (!node.is_implied || node.kind != Node::Kind::alias) add_attributes(box, node, bindings);
@@ -188,10 +249,19 @@ Box Labeller::operation(NodeId id, const Bindings& bindings, ScopeId around) {
 
 std::uint64_t Labeller::count_parameters(std::span<const NodeId> nodes) const {
   std::set<ValueId> weights;
-  for (const NodeId id : nodes) {
-    for_each_input(model_[id], [&](ValueId value) {
+  std::set<NodeId> converters;
+  const bool counts_constants = traits_of(model_).constants_are_weights;
+  for (std::vector<NodeId> pending(nodes.begin(), nodes.end()); !pending.empty();) {
+    const Node& node = model_[pending.back()];
+    pending.pop_back();
+    for_each_input(node, [&](ValueId value) {
+      const NodeId producer = model_[value].producer;
+      if (view_.plumbing_of(producer) == Plumbing::constant && converters.insert(producer).second)
+        pending.push_back(producer);
       const ValueId constant = constant_behind(value);
-      if (constant == ValueId::none || model_[constant].kind != Value::Kind::weight) return;
+      if (constant == ValueId::none ||
+          (model_[constant].kind != Value::Kind::weight && !counts_constants))
+        return;
       if (!is_scalar_or_shape(model_[constant].type)) weights.insert(value);
     });
   }
@@ -222,7 +292,13 @@ Box Labeller::part(const Outline& outline, const Part& part, ScopeId around) {
   const auto guessed = std::ranges::count_if(nodes, [&](NodeId id) {
     return model_[id].scope == ScopeId::none && !model_[id].is_implied;
   });
-  if (guessed > 0 && part.scope != ScopeId::root && part.kind != Part::Kind::run) {
+  if (model_[part.scope].is_discovered() && part.kind != Part::Kind::run) {
+    const bool sizes_differ = box.is_repeated && model_[part.scope].pattern % 2 == 1;
+    box.badge = concat('~', sizes_differ         ? " sizes differ"
+                            : class_name.empty() ? ""
+                                                 : " " + label_text(class_name));
+    box.tooltip += "\n~: the file names no such module; irlens found this group in the graph";
+  } else if (guessed > 0 && part.scope != ScopeId::root && part.kind != Part::Kind::run) {
     box.badge.insert(0, box.badge.empty() ? "~" : "~ ");
     append(box.tooltip, "\n~: the module of ", counted(guessed, "operator"), " is a guess");
   }

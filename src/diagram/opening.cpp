@@ -1,5 +1,6 @@
 // Decides which modules start open: to a given depth, or greedily within a budget of boxes.
 
+#include <algorithm>
 #include <queue>
 
 #include "diagram/outline.h"
@@ -11,7 +12,8 @@ namespace {
 constexpr std::size_t kEdgesPerBox = 3;
 // A batch has the parts that are at most a quarter smaller than its largest.
 constexpr Index kBatchSpread = 4;
-// A picture that uses less than a quarter of its budget may go on to twice the budget.
+// A picture may exceed its budget by two thirds if it would otherwise use less than this part of
+// it, or leave this part of the work shut.
 constexpr std::size_t kSparseFraction = 4;
 
 // The part whose children are drawn when `part` is open. For a repeat that is its first block.
@@ -38,7 +40,7 @@ void open_levels(Outline& outline, Part& part, unsigned depth) {
   for (const Index index : contents(outline, part).children) {
     Part& child = outline.parts[index];
     if (child.kind == Part::Kind::run) {
-      child.is_open = true;
+      open_levels(outline, child, depth);
     } else if (child.kind != Part::Kind::node && depth > 0) {
       open_levels(outline, child, depth - 1);
     }
@@ -51,10 +53,32 @@ void open_to_depth(Outline& outline, unsigned depth) {
   open_levels(outline, outline.parts[outline.root], depth);
 }
 
-// Parts that stand for about the same number of operators open together, the largest first. It
-// stops at the first batch that does not fit, so the picture has one level of detail. Runs come
-// last.
-void open_while_readable(Outline& outline, std::size_t most_boxes) {
+std::size_t count_boxes(const Outline& outline) {
+  std::size_t count = 0;
+  for (std::vector<Index> pending{outline.root}; !pending.empty();) {
+    const Part& part = outline.parts[pending.back()];
+    pending.pop_back();
+    if (part.kind == Part::Kind::node || !part.is_open) {
+      ++count;
+    } else {
+      std::ranges::copy(contents(outline, part).children, std::back_inserter(pending));
+    }
+  }
+  return count;
+}
+
+// Parts with about the same amount of work open together, the largest first. It stops at the first
+// batch that does not fit, so the picture has one level of detail. What has no products, such as
+// the arithmetic of a mask, stays shut.
+void open_while_readable(Outline& outline, std::size_t most_boxes,
+                         const std::function<bool(NodeId)>& is_main_work) {
+  std::vector<Index> work{0};  // Of the nodes before each place.
+  for (const NodeId id : outline.nodes) work.push_back(work.back() + (is_main_work(id) ? 1 : 0));
+  const auto importance = [&](const Part& part) {
+    return work.back() > 0                ? work[part.end] - work[part.begin]
+           : part.kind == Part::Kind::run ? 0
+                                          : part.size();
+  };
   std::priority_queue<std::pair<Index, Index>> closed;
   std::size_t size = 1;
   std::vector<Index> copies(outline.parts.size(), 1);
@@ -68,19 +92,25 @@ void open_while_readable(Outline& outline, std::size_t most_boxes) {
       const Part& child = outline.parts[index];
       if (child.kind == Part::Kind::node) continue;
       copies[index] = copies[opened] * blocks;
-      closed.emplace(child.kind == Part::Kind::run ? 0 : child.size() * copies[index], index);
+      if (importance(child) > 0 || work.back() == 0)
+        closed.emplace(importance(child) * copies[index], index);
     }
   };
   open(outline.root);
   while (!closed.empty()) {
     std::vector<Index> batch;
     std::size_t cost = 0;
+    std::size_t shut_work = 0;
     for (const Index least = closed.top().first - closed.top().first / kBatchSpread;
          !closed.empty() && closed.top().first >= least; closed.pop()) {
+      shut_work += closed.top().first;
       cost += cost_of_opening(outline, outline.parts[batch.emplace_back(closed.top().second)]);
     }
     // A picture of a few boxes says less than one that is somewhat too large.
-    if (size + cost > (size < most_boxes / kSparseFraction ? 2 * most_boxes : most_boxes)) return;
+    const bool is_worth_more =
+        size < most_boxes / kSparseFraction || (size < 2 * most_boxes / 3 && work.back() > 0 &&
+                                                shut_work * kSparseFraction >= work.back());
+    if (size + cost > (is_worth_more ? 5 * most_boxes / 3 : most_boxes)) return;
     for (const Index index : batch) open(index);
   }
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "base/topological_order.h"
@@ -16,6 +17,8 @@ namespace irlens::diagram {
 namespace {
 
 constexpr std::size_t kLongRun = 8;
+constexpr std::size_t kCrowd = 80;
+constexpr std::size_t kCrowdedRun = 24;
 
 // The nodes of a range, divided among its children.
 struct Division {
@@ -42,7 +45,9 @@ class OutlineBuilder {
   ScopeId scope_at(Index place) const { return scopes_[row(outline_.nodes[place])]; }
   ScopeId child_scope(ScopeId parent, Index place) const;
   Division divide(const Part& part, const std::vector<bool>& splittable) const;
-  Division divide_without_cycles(const Part& part) const;
+  void keep_children_together(const Part& part, const Division& division);
+  Division divide_without_cycles(const Part& part);
+  void gather_crowd(Part& part);
   void gather_runs(Part& part);
   Index add(Part part);
 
@@ -98,12 +103,54 @@ Division OutlineBuilder::divide(const Part& part, const std::vector<bool>& split
   return division;
 }
 
+// Sorts the nodes again, staying in one child for as long as it has a node that is ready. Compilers
+// interleave modules, which would otherwise be split into many pieces.
+void OutlineBuilder::keep_children_together(const Part& part, const Division& division) {
+  std::vector<Index> waiting(part.size());
+  const Buckets<Index> users(part.size(), [&](auto add) {
+    for (Index offset = 0; offset < part.size(); ++offset) {
+      for_each_producer(model_, outline_.nodes[part.begin + offset], [&](NodeId producer) {
+        if (const Index from = places_[row(producer)] - part.begin; from < offset)
+          add(from, offset);
+      });
+    }
+  });
+  for (const Index user : users.all()) ++waiting[user];
+  std::set<Index> ready;
+  std::set<std::pair<Index, Index>> ready_by_child;
+  const auto make_ready = [&](Index offset) {
+    ready.insert(offset);
+    ready_by_child.emplace(division.child_of[offset], offset);
+  };
+  for (Index offset = 0; offset < part.size(); ++offset) {
+    if (waiting[offset] == 0) make_ready(offset);
+  }
+  std::vector<NodeId> order;
+  for (Index child = kNone; !ready.empty();) {
+    const auto same = ready_by_child.lower_bound({child, 0});
+    const Index offset =
+        same != ready_by_child.end() && same->first == child ? same->second : *ready.begin();
+    child = division.child_of[offset];
+    ready.erase(offset);
+    ready_by_child.erase({child, offset});
+    order.push_back(outline_.nodes[part.begin + offset]);
+    for (const Index user : users[offset]) {
+      if (--waiting[user] == 0) make_ready(user);
+    }
+  }
+  for (Index place = part.begin; const NodeId id : order)
+    outline_.nodes[places_[row(id)] = place++] = id;
+}
+
 // First splits only the modules on cycles, such as a ReLU that is called twice. Splitting all of
 // them is sure to work.
-Division OutlineBuilder::divide_without_cycles(const Part& part) const {
+Division OutlineBuilder::divide_without_cycles(const Part& part) {
   std::vector<bool> splittable(part.size(), false);
   Division division = divide(part, splittable);
   if (division.on_cycle.empty()) return division;
+  keep_children_together(part, division);
+  division = divide(part, splittable);
+  division.on_cycle.resize(division.child_count);
   for (Index offset = 0; offset < part.size(); ++offset) {
     splittable[offset] = division.on_cycle[division.child_of[offset]];
   }
@@ -130,6 +177,28 @@ void OutlineBuilder::gather_runs(Part& part) {
     first = last;
   }
   part.children = std::move(children);
+}
+
+// Children that are too many for any picture are put into runs, in their order.
+void OutlineBuilder::gather_crowd(Part& part) {
+  while (part.children.size() > kCrowd) {
+    const std::size_t count = part.children.size();
+    const std::size_t runs = std::max(count / kCrowdedRun, kLongRun);
+    std::vector<Index> children;
+    for (std::size_t run = 0; run < runs; ++run) {
+      const auto inner =
+          std::span(part.children).first((run + 1) * count / runs).subspan(run * count / runs);
+      children.push_back(add({Part::Kind::run,
+                              false,
+                              part.scope,
+                              outline_.parts[inner.front()].begin,
+                              outline_.parts[inner.back()].end,
+                              static_cast<Index>(inner.size()),
+                              {inner.begin(), inner.end()}}));
+    }
+    part.children = std::move(children);
+    part.inner_edges = std::min(part.inner_edges, static_cast<Index>(2 * runs));
+  }
 }
 
 Index OutlineBuilder::build(Index begin, Index end, bool is_root) {
@@ -163,6 +232,7 @@ Index OutlineBuilder::build(Index begin, Index end, bool is_root) {
   const bool has_repeats = repeats_.gather(outline_, part);
   if (has_repeats && part.children.size() == 1 && !is_root) return part.children.front();
   if (has_repeats || (is_root && part.children.size() < part.size())) gather_runs(part);
+  gather_crowd(part);
   return add(std::move(part));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -61,7 +62,11 @@ Outline outline_by_module(const Model& model, std::vector<NodeId> nodes,
 /// Opens `depth` levels of modules.
 void open_to_depth(Outline& outline, unsigned depth);
 
-/// Opens the largest parts, for as long as the picture stays small enough to read.
-void open_while_readable(Outline& outline, std::size_t most_boxes);
+/// Opens the parts with the most work, for as long as the picture stays small enough to read.
+void open_while_readable(Outline& outline, std::size_t most_boxes,
+                         const std::function<bool(NodeId)>& is_main_work);
+
+/// The boxes of nodes and of folded parts, as the outline is opened now.
+std::size_t count_boxes(const Outline& outline);
 
 }  // namespace irlens::diagram

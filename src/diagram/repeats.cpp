@@ -37,7 +37,9 @@ std::optional<NumberedName> split_at_number(std::string_view name) {
 std::string range_label(std::string_view first, std::string_view last, std::size_t count) {
   const auto from = split_at_number(first);
   const auto to = split_at_number(last);
-  if (!from || !to) return concat(first, " … ", last, " ×", count);
+  if (!from || !to || from->after != to->after ||
+      (!to->before.ends_with(from->before) && !from->before.empty()))
+    return concat(first, " … ", last, " ×", count);
   return concat(from->before, from->number, "–", to->number, from->after, " ×", count);
 }
 
@@ -90,9 +92,11 @@ bool RepeatFinder::gather(Outline& outline, Part& part) {
     const auto from = split_at_number(model_[a.scope].path);
     const auto to = split_at_number(model_[b.scope].path);
     return from && to && from->before == to->before && from->after == to->after &&
-           from->number + 1 == to->number &&
-           model_[a.scope].class_name == model_[b.scope].class_name &&
-           fingerprint(outline, a) == fingerprint(outline, b);
+           from->number + 1 == to->number && model_[a.scope].pattern == model_[b.scope].pattern &&
+           (model_[a.scope].is_discovered() ||
+            model_[a.scope].class_name == model_[b.scope].class_name) &&
+           ((model_[a.scope].is_discovered() && series_ == nullptr) ||
+            fingerprint(outline, a) == fingerprint(outline, b));
   };
   std::vector<Index> children;
   for (auto first = part.children.begin(); first != part.children.end();) {

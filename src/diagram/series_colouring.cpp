@@ -104,7 +104,8 @@ std::vector<Paint> SeriesColouring::paint(const Diagram& diagram) {
     if (box.node != NodeId::none) is_drawn_[row(box.node)] = true;
     if (box.stands_for_nodes() || (box.is_frame() && medium_ == Medium::page)) {
       has_folded_boxes_ = has_folded_boxes_ || box.shape != Shape::operation;
-      paints.push_back({scale_->colours_of(figure), scale_->is_zero(figure) ? "" : text(figure)});
+      paints.push_back(
+          {scale_->colours_of(figure), scale_->is_zero(figure) ? "" : text(figure), figure.number});
     } else {
       paints.push_back({default_colours(box)});
     }
@@ -125,6 +126,8 @@ Legend SeriesColouring::legend() const {
     legend.notes.push_back(
         concat("A module shows its ", lowercase(kFoldNames[row(series_.fold)]), " number"));
   }
+  if (scale_ && scale_->has_grey())
+    legend.notes.push_back(concat("Grey: ", name(), " does not apply, or was not given"));
   if (has_open_repeats_ && series_.fold == Fold::sum)
     legend.notes.emplace_back("Numbers inside a ×N frame are for one of the N");
   // Constants have no box, for example. Their numbers must not vanish without a word.

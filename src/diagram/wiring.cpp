@@ -10,15 +10,30 @@
 #include "diagram/epilogue.h"
 #include "diagram/repeats.h"
 #include "model/dataflow.h"
+#include "model/element_type.h"
 #include "model/failure_site.h"
+#include "model/metadata_keys.h"
 #include "model/names.h"
 
 namespace irlens::diagram {
 namespace {
 
 constexpr std::size_t kSmallestGroup = 3;
+constexpr std::size_t kCrowdOfPorts = 24;
 constexpr std::size_t kMostLabelledResults = 6;
 constexpr std::size_t kMostNamedUsers = 20;
+
+std::vector<std::vector<ValueId>> without_small_groups(std::vector<std::vector<ValueId>> groups) {
+  std::vector<std::vector<ValueId>> result;
+  for (auto& group : groups) {
+    if (group.size() >= kSmallestGroup) {
+      result.push_back(std::move(group));
+    } else {
+      for (const ValueId id : group) result.push_back({id});
+    }
+  }
+  return result;
+}
 
 class Wiring {
  public:
@@ -34,21 +49,21 @@ class Wiring {
  private:
   const NodeLocation& location(NodeId id) const { return state_.locations[row(id)]; }
   bool is_drawn(NodeId id) const { return id != NodeId::none && location(id).place != kNone; }
-  bool is_constant(ValueId id) const {
-    return state_.labeller.constant_behind(id) != ValueId::none;
-  }
+  bool is_constant(ValueId id) const { return state_.labeller.is_drawn_in_users(id); }
   bool is_in(Index repeat, NodeId id) const;
   NodeId drawn_node(NodeId id) const;
   ValueId drawn_input(ValueId id) const;
   bool is_between_blocks(NodeId from, NodeId to) const;
   std::vector<std::vector<ValueId>> groups(const std::vector<ValueId>& values,
                                            bool by_producer) const;
+  Index frame_around(std::span<const NodeId> nodes) const;
   Index port_frame(Shape shape, ValueId id) const;
   Index add_port(Shape shape, const std::vector<ValueId>& group);
   Index add_outside_source(ValueId id);
   Index add_net(ValueId id, Index source);
   Index net_of(ValueId id);
-  void link(NodeId user, ValueId value, Link::Style style, Index position);
+  const PayloadPorts* payload_of(NodeId call) const;
+  void link(NodeId user, ValueId value, Link::Style style, Index position, Index operand = kNone);
 
   BuildState& state_;
   const Model& model_;
@@ -99,15 +114,39 @@ std::vector<std::vector<ValueId>> Wiring::groups(const std::vector<ValueId>& val
     if (group == found.size()) found.emplace_back();
     found[group].push_back(id);
   }
-  std::vector<std::vector<ValueId>> result;
-  for (auto& group : found) {
-    if (group.size() >= kSmallestGroup) {
-      result.push_back(std::move(group));
-    } else {
-      for (const ValueId id : group) result.push_back({id});
+  std::vector<std::vector<ValueId>> result = without_small_groups(std::move(found));
+  if (result.size() <= kCrowdOfPorts || state_.options.all_edges || state_.options.flat ||
+      state_.is_explorable)
+    return result;
+  // A training step has hundreds of ports. Those that meet the same boxes become one.
+  std::map<std::set<Index>, std::size_t> by_boxes;
+  found.clear();
+  for (const ValueId id : values) {
+    std::set<Index> boxes;
+    for (const NodeId node : by_producer ? std::span(&model_[id].producer, 1) : model_.users(id)) {
+      if (is_drawn(node)) boxes.insert(location(drawn_node(node)).box);
     }
+    const auto [entry, is_new] = by_boxes.try_emplace(boxes, found.size());
+    (is_new ? found.emplace_back() : found[entry->second]).push_back(id);
   }
-  return result;
+  return without_small_groups(std::move(found));
+}
+
+// The innermost frame that holds all of these nodes that are drawn.
+Index Wiring::frame_around(std::span<const NodeId> nodes) const {
+  std::optional<Index> common;
+  for (const NodeId node : nodes) {
+    if (!is_drawn(node)) continue;
+    Index frame = diagram_.boxes[location(node).box].frame;
+    // A frame comes before its contents, so the later one is not the outer one.
+    for (Index other = common.value_or(frame); frame != other && frame != kNone;) {
+      if (other == kNone) return kNone;
+      Index& later = frame > other ? frame : other;
+      later = diagram_.boxes[later].frame;
+    }
+    common = frame;
+  }
+  return common.value_or(kNone);
 }
 
 // An input or output that only one repeated block uses is drawn inside that block. Otherwise the
@@ -118,6 +157,16 @@ Index Wiring::port_frame(Shape shape, ValueId id) const {
   if (!state_.is_explorable ||
       (shape == Shape::output ? graph.outputs : graph.inputs).size() <= kManyPorts)
     return job_.frame;
+  // The first ones are what the model is about, and the rest are weights or states.
+  constexpr std::size_t kMainPorts = 3;
+  if (const auto ports = shape == Shape::output ? graph.outputs : graph.inputs;
+      ports.size() > kCrowdOfPorts &&
+      std::ranges::count(ports.first(kMainPorts), id, &Port::value) == 0) {
+    if (const Index frame = frame_around(shape == Shape::output ? std::span(&model_[id].producer, 1)
+                                                                : model_.users(id));
+        frame != kNone)
+      return frame;
+  }
   std::set<Index> blocks;
   for (const NodeId node :
        shape == Shape::output ? std::span(&model_[id].producer, 1) : model_.users(id)) {
@@ -135,7 +184,8 @@ Index Wiring::add_port(Shape shape, const std::vector<ValueId>& group) {
       .shape = shape,
       .is_repeated = group.size() > 1,
       .is_focus =
-          is_failure_site(shape == Shape::output ? model_[job_.graph].metadata : first.metadata),
+          is_failure_site(shape == Shape::output ? model_[job_.graph].metadata : first.metadata) ||
+          !list_items(first.metadata, keys::kChange).empty(),
       .frame = port_frame(shape, group.front()),
       .title = label_text(name),
       .tooltip = printable(name),
@@ -160,6 +210,9 @@ Index Wiring::add_net(ValueId id, Index source) {
       net.label = concat(position, net.label.empty() ? "" : ": ", net.label);
     }
   }
+  if (const auto integers = state_.view.quantized_to(id))
+    append(net.label, net.label.empty() ? "" : " ", "q/dq",
+           *integers == ElementType::unknown ? "" : concat(' ', traits(*integers).short_name));
   with_nets_.push_back(id);
   return state_.nets[row(id)] = diagram_.add(std::move(net));
 }
@@ -172,7 +225,16 @@ ValueId Wiring::drawn_input(ValueId id) const {
   return is_restated ? model_[users[0]].outputs[0] : id;
 }
 
+const PayloadPorts* Wiring::payload_of(NodeId call) const {
+  const auto found = state_.payloads.find(call);
+  return found == state_.payloads.end() ? nullptr : &found->second;
+}
+
 void Wiring::add_inputs() {
+  if (const PayloadPorts* ports = payload_of(job_.in_place_of)) {
+    for (const Index box : ports->inputs) add_net(drawn_input(diagram_.boxes[box].value), box);
+    return;
+  }
   std::vector<ValueId> inputs;
   for (const Port& port : model_[job_.graph].inputs) {
     const ValueId id = drawn_input(port.value);
@@ -184,6 +246,11 @@ void Wiring::add_inputs() {
   for (const auto& group : groups(inputs, false)) {
     const Index net = add_net(group.front(), add_port(Shape::input, group));
     diagram_.nets[net].is_bundle = group.size() > 1;
+    const auto has_other_type = [&](ValueId id) {
+      return type_label(model_[id].type) != diagram_.nets[net].label;
+    };
+    if (group.size() > 1 && std::ranges::any_of(group, has_other_type))
+      diagram_.nets[net].label.clear();
     for (const ValueId member : group) state_.nets[row(with_nets_.emplace_back(member))] = net;
   }
 }
@@ -219,13 +286,21 @@ Index Wiring::net_of(ValueId id) {
     if (position < drawn.size() && drawn[position] != ValueId::none) id = drawn[position];
   }
   if (state_.nets[row(id)] != kNone) return state_.nets[row(id)];
+  if (const PayloadPorts* ports = is_drawn(producer) ? payload_of(drawn_node(producer)) : nullptr) {
+    const auto results = model_[drawn_node(producer)].outputs;
+    const auto position =
+        static_cast<std::size_t>(std::ranges::find(results, id) - results.begin());
+    return add_net(id, ports->outputs.at(position < results.size() ? position : 0));
+  }
   return add_net(id,
                  is_drawn(producer) ? location(drawn_node(producer)).box : add_outside_source(id));
 }
 
-void Wiring::link(NodeId user, ValueId value, Link::Style style, Index position) {
+void Wiring::link(NodeId user, ValueId value, Link::Style style, Index position, Index operand) {
   const NodeId producer = model_[value].producer;
-  const Index target = location(drawn_node(user)).box;
+  const PayloadPorts* ports = payload_of(drawn_node(user));
+  if (ports != nullptr && operand >= ports->inputs.size()) return;
+  const Index target = ports != nullptr ? ports->inputs[operand] : location(drawn_node(user)).box;
   const bool is_folded = diagram_.boxes[target].shape != Shape::operation;
   if (is_drawn(producer) && (is_between_blocks(producer, user) ||
                              (is_folded && location(drawn_node(producer)).box == target))) {
@@ -245,15 +320,19 @@ void Wiring::link(NodeId user, ValueId value, Link::Style style, Index position)
 void Wiring::connect(NodeId id) {
   const Node& node = model_[id];
   const auto is_wired = [&](ValueId value) {
-    return value != ValueId::none && !is_constant(value) && !state_.hides(model_[value].producer);
+    return value != ValueId::none && !is_constant(value);
   };
   const auto wired = std::ranges::count_if(node.inputs, is_wired, &Operand::value);
   const bool order_matters = node.inputs.size() > 1 && !state_.labeller.is_commutative(node);
   const bool numbers_all = is_epilogue(model_);
   for (Index i = 0; i < node.inputs.size(); ++i) {
     if (!is_wired(node.inputs[i].value)) continue;
+    if (node.inputs[i].name == keys::kRemovedEdge) {
+      link(id, node.inputs[i].value, Link::Style::implicit, kNone);
+      continue;
+    }
     link(id, node.inputs[i].value, Link::Style::operand,
-         numbers_all || (order_matters && (wired > 1 || i > 0)) ? i : kNone);
+         numbers_all || (order_matters && (wired > 1 || i > 0)) ? i : kNone, i);
   }
   for (const ValueId captured : node.captures) {
     if (is_wired(captured)) link(id, captured, Link::Style::implicit, kNone);
@@ -282,6 +361,11 @@ void Wiring::mark_omitted_users(NodeId id) {
 }
 
 void Wiring::add_outputs() {
+  if (const PayloadPorts* ports = payload_of(job_.in_place_of)) {
+    for (const Index box : ports->outputs)
+      diagram_.links.push_back({net_of(diagram_.boxes[box].value), box});
+    return;
+  }
   std::vector<ValueId> outputs;
   for (const Port& port : model_[job_.graph].outputs) {
     if (state_.options.selection.is_everything() || is_drawn(model_[port.value].producer)) {

@@ -3,6 +3,7 @@
 
 #include "analysis/structure/value_text.h"
 #include "base/strings.h"
+#include "base/unicode.h"
 #include "dialects/operators.h"
 #include "diff/shareable_diff.h"
 #include "diff/wording.h"
@@ -11,6 +12,8 @@
 #include "model/dataflow.h"
 #include "model/left_out.h"
 #include "model/metadata_keys.h"
+#include "model/names.h"
+#include "model/source_lines.h"
 
 namespace irlens {
 namespace {
@@ -27,6 +30,10 @@ class Merger {
 
  private:
   void mark_pairs(const GraphDiff& graph, const Operators& operators);
+  void mark_new_bodies();
+  void mark_ports(const GraphDiff& graph);
+  std::vector<std::string> with_nodes_before(std::vector<std::string> lines,
+                                             std::span<const NodeId> nodes) const;
   void mark(NodeId id, std::string_view change, const std::vector<std::string>& lines);
   ValueId value_for(ValueId id, const GraphDiff& graph);
   void add_removed(NodeId id, const GraphDiff& graph);
@@ -52,6 +59,81 @@ void Merger::mark(NodeId id, std::string_view change, const std::vector<std::str
   std::vector<AttributeValue> items{change};
   for (const std::string& line : lines) items.emplace_back(builder_.copy(line));
   builder_.extend(builder_[id].metadata, keys::kChange, List{builder_.copy(items)});
+}
+
+std::vector<std::string> Merger::with_nodes_before(std::vector<std::string> lines,
+                                                   std::span<const NodeId> nodes) const {
+  constexpr std::size_t kMostNodes = 16;
+  const auto add = [&](const auto&... parts) { lines.push_back(concat(keys::kBefore, parts...)); };
+  for (const NodeId id : nodes.first(std::min(nodes.size(), kMostNodes))) {
+    const Node& node = a_[id];
+    add(describe(a_, id));
+    for (const Attribute& entry : node.attributes)
+      add("    ", entry.name, " = ", value_text(a_, entry.value, kCompactValue));
+    for (const ValueId result : node.outputs) {
+      if (result != ValueId::none)
+        add("    gives ", a_[result].name, ' ', to_string(a_[result].type));
+    }
+    if (node.scope != ScopeId::none && node.scope != ScopeId::root)
+      add("    in ", a_[node.scope].path);
+    if (const Frame* frame = source_frame(a_, node))
+      add("    at ", file_and_line(*frame), frame->code.empty() ? "" : ": ", frame->code);
+  }
+  if (nodes.size() > kMostNodes) add("and ", nodes.size() - kMostNodes, " more");
+  return lines;
+}
+
+// The body of a new fusion or call is as new as that is.
+void Merger::mark_new_bodies() {
+  std::vector<bool> is_settled(diff_.b->graphs().size());
+  for (const GraphDiff& graph : diff_.graphs) {
+    if (graph.a != GraphId::none && graph.b != GraphId::none) is_settled[row(graph.b)] = true;
+  }
+  std::vector<NodeId> pending;
+  for (const NodeId id : node_ids(*diff_.b)) pending.push_back(id);
+  while (!pending.empty()) {
+    const Node owner = builder_[pending.back()];
+    pending.pop_back();
+    const std::string_view change = change_of(owner);
+    for (const Subgraph& body : change.empty() ? std::span<const Subgraph>() : owner.subgraphs) {
+      if (is_settled[row(body.graph)]) continue;
+      is_settled[row(body.graph)] = true;
+      for (const NodeId id : builder_[body.graph].nodes) {
+        if (change_of(builder_[id]).empty()) mark(id, change, {std::string(keys::kInsideNewCall)});
+        pending.push_back(id);
+      }
+    }
+  }
+}
+
+// An input that only the first model has is added, so that there is something to show.
+void Merger::mark_ports(const GraphDiff& graph) {
+  std::map<std::string, ValueId, std::less<>> named;
+  for (const bool inputs : {true, false}) {
+    for (const Port& port : ports_of(*diff_.b, graph.b, inputs))
+      named.emplace(concat(inputs ? "input " : "output ", printable((*diff_.b)[port.value].name)),
+                    port.value);
+  }
+  std::vector<Port> inputs(builder_[graph.b].inputs.begin(), builder_[graph.b].inputs.end());
+  for (const Difference& difference : graph.ports) {
+    std::string_view name = difference.name;
+    name = name.substr(0, name.find(", which has"));
+    const auto found = named.find(name);
+    const bool is_gone = found == named.end();
+    const std::string_view kind = take_until(name, " ");
+    if (is_gone && (kind != "input" || graph.is_lowered)) continue;
+    const ValueId id =
+        is_gone ? builder_.add(Value{
+                      .name = builder_.copy(name), .kind = Value::Kind::input, .graph = graph.b})
+                : found->second;
+    if (is_gone) inputs.push_back({id});
+    const std::vector<AttributeValue> lines{
+        builder_.copy(concat(is_gone ? "removed " : "changed ", kind)),
+        builder_.copy(concat(difference.a, " → ", difference.b))};
+    if (list_items(builder_[id].metadata, keys::kChange).empty())
+      builder_.extend(builder_[id].metadata, keys::kChange, List{builder_.copy(lines)});
+  }
+  builder_[graph.b].inputs = builder_.copy(inputs);
 }
 
 ValueId Merger::value_for(ValueId id, const GraphDiff& graph) {
@@ -111,14 +193,14 @@ void Merger::add_removed(NodeId id, const GraphDiff& graph) {
                                          .inputs = builder_.copy(operands),
                                          .outputs = builder_.copy(results),
                                          .attributes = builder_.copy(attributes)});
-  mark(added, "removed", {});
+  mark(added, "removed", with_nodes_before({}, {&id, 1}));
   for_each_user(a_, id, [&](NodeId user) {
     if (partners_[row(user)] == NodeId::none || a_[user].graph != node.graph || results.empty() ||
         results[0] == ValueId::none)
       return;
     Node& reader = builder_[partners_[row(user)]];
     std::vector<Operand> more(reader.inputs.begin(), reader.inputs.end());
-    more.push_back({results[0], "before"});
+    more.push_back({results[0], keys::kRemovedEdge});
     reader.inputs = builder_.copy(more);
   });
 }
@@ -138,7 +220,7 @@ void Merger::mark_pairs(const GraphDiff& graph, const Operators& operators) {
         mark(id, "added", {});
       } else {
         mark(id, pair.is_propagated ? "retyped" : to_string(pair.change),
-             change_lines(diff_, pair));
+             with_nodes_before(change_lines(diff_, pair), pair.a));
       }
     }
     const GraphId inner = builder_[pair.b[0]].graph;
@@ -153,6 +235,7 @@ Model Merger::merge(bool is_redacted) && {
   for (const GraphDiff& graph : diff_.graphs) {
     if (graph.b == GraphId::none) continue;
     for (const NodeId id : graph.added) mark(id, "added", {});
+    mark_ports(graph);
     for (const NodeId id : graph.removed) add_removed(id, graph);
     for (GraphId id = graph.b; !graph.is_same() && id != GraphId::none;) {
       builder_.extend(builder_[id].metadata, keys::kChange, true);
@@ -160,6 +243,7 @@ Model Merger::merge(bool is_redacted) && {
           builder_[id].parent == NodeId::none ? GraphId::none : builder_[builder_[id].parent].graph;
     }
   }
+  mark_new_bodies();
   builder_.extend(builder_.info().metadata, keys::kChange, builder_.copy(diff_text(diff_)));
   if (is_redacted) builder_.extend(builder_.info().metadata, kRedactedChangesKey, true);
   return std::move(builder_).finish();

@@ -103,7 +103,7 @@ Extent ClusterLayout::size_box(Index item) {
     for (const Segment* arrival : arrivals_[item]) {
       ports_.of_pin[arrival->pin] = shared_.gate_offsets[cluster_.pins[arrival->pin].end];
     }
-    return {rect.width / 2, rect.width / 2};
+    return {rect.width / 2, rect.width / 2, true};
   }
 
   int pins_width = 0;

@@ -9,7 +9,9 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdlib>
 #include <ranges>
+#include <utility>
 
 #include "base/topological_order.h"
 #include "layout/alignment.h"
@@ -20,6 +22,7 @@ namespace {
 constexpr int kBoxGap = 18;
 constexpr int kLineGap = 10;
 constexpr int kRelaxRounds = 3;
+constexpr int kAlikeWidths = 3;  // They differ by at most this part.
 
 // A relation to another block: a least distance, or the offset that would straighten a segment.
 struct Relation {
@@ -62,8 +65,10 @@ Blocks::Blocks(const Layers& layers, const Order& order, const std::vector<Exten
     return shift_[s.upper] + ports.at_upper_end(layers, s) - shift_[s.lower] -
            ports.at_lower_end(s);
   };
+  std::vector<Index> last_frames;  // By block.
   for (const Index item : order.items) {
     if (straight_[item] == nullptr) {
+      last_frames.push_back(kNone);
       block_of_[item] = static_cast<Index>(lengths_.size());
       lengths_.push_back(0);
     } else {
@@ -71,6 +76,13 @@ Blocks::Blocks(const Layers& layers, const Order& order, const std::vector<Exten
       shift_[item] = x_offset(*straight_[item]);
     }
     ++lengths_[block_of_[item]];
+    if (!extents[item].is_frame) continue;
+    // A line seldom leaves a frame right under where it entered, so with straight lines between
+    // them, repeated layers would drift sideways. Frames of about one width stack instead.
+    const Index above = std::exchange(last_frames[block_of_[item]], item);
+    if (above != kNone &&
+        std::abs(extents[above].left - extents[item].left) * kAlikeWidths <= extents[item].left)
+      shift_[item] = shift_[above];
   }
 
   // Two blocks are often neighbours for many ranks in a row; one relation serves for all.

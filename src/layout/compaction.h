@@ -10,6 +10,7 @@ namespace irlens::layout {
 struct Extent {
   int left = 0;
   int right = 0;
+  bool is_frame = false;
 };
 
 /// Where lines meet boxes, relative to the box's middle.

@@ -45,6 +45,12 @@ constexpr std::string_view kOpName = "op_name";
 constexpr std::string_view kBlock = "block";  // Its label, in MLIR, unless it is the first.
 
 // Of a node, a value or a graph's outputs.
+/// In the graph of a diff: the name of an operand that stands for an edge of the first model.
+constexpr std::string_view kRemovedEdge = "(before)";
+/// There, the lines of a change that describe the first model's nodes start with this.
+constexpr std::string_view kBefore = "before: ";
+/// The only line of a node that has its change from the new fusion or call around it.
+constexpr std::string_view kInsideNewCall = "as part of a new call";
 constexpr std::string_view kFailureSite = "failure_site";
 constexpr std::string_view kCall = "fx_call";
 // Inside that.

@@ -7,6 +7,9 @@
 #include "formats/load.h"
 #include "formats/stages/sources.h"
 #include "irlens/draw.h"
+#include "os/output_file.h"
+#include "render/page/page.h"
+#include "requests/draw.h"
 
 namespace irlens::requests {
 
@@ -84,13 +87,27 @@ void DiffRequest::draw(const Compared& compared) const {
   draw_to_file(*both.model, *output_, {.title = both.title, .redact = redact_});
 }
 
+void DiffRequest::draw_passes(const std::filesystem::path& page) const {
+  if (!is_page(page))
+    fail("passes are drawn as a page, and {} does not end in .html", page.string());
+  loading_.files().refuse_to_overwrite(page);
+  Stages stages =
+      open_stages(loading_.file, {.ignore_external_data = loading_.settings.ignore_external_data});
+  // The report then says what is wrong with the name.
+  if (!graphs_.empty() && !stages.keep_group(graphs_[0])) return;
+  write_file(page, render::to_page(
+                       stages, {.title = loading_.file.filename().string(), .redact = redact_}));
+}
+
 PassReport DiffRequest::compare_passes() {
   const std::set<std::string> for_folders = {
-      "a", "weights", "ignore_weights", "json", "op", "nodes", "graph", "ignore_external_data"};
+      "a",     "weights", "ignore_weights",       "json",   "op",
+      "nodes", "graph",   "ignore_external_data", "output", "redact"};
   for (const Option& option : options()) {
     if (option.is_set() && !for_folders.contains(option.keyword()))
       fail("{} goes with two models, and not with a folder", spelled(option));
   }
+  if (output_) draw_passes(*output_);
   return diff_passes(loading_.file, {.diff = settings_,
                                      .op = op_,
                                      .json = json,

@@ -45,6 +45,8 @@ class DiffRequest : public Request {
   bool json = false;
 
  private:
+  void draw_passes(const std::filesystem::path& page) const;
+
   void validate_further() override;
 
   LoadRequest loading_;

@@ -3,18 +3,27 @@
 #include "base/fail.h"
 #include "base/file_names.h"
 #include "base/strings.h"
+#include "dialects/format_traits.h"
+#include "formats/stages/sources.h"
 #include "os/new_files.h"
+#include "os/output_file.h"
+#include "render/page/page.h"
 
 namespace irlens::requests {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_page(const fs::path& path) {
-  return lowercase(path.extension().string()).starts_with(".htm");
+bool holds_passes(const fs::path& path, const Model& model) {
+  return is_folder_of_stages(path) ||
+         (traits_of(model).operators == OperatorSet::mlir && names_stage_of_log(path, "0"));
 }
 
 }  // namespace
+
+bool is_page(const fs::path& path) {
+  return lowercase(path.extension().string()).starts_with(".htm");
+}
 
 Options PictureRequest::own_options() {
   return {
@@ -44,6 +53,13 @@ void PictureRequest::write(const Input& input, const fs::path& output,
                            const DrawOptions& settings) {
   input.refuse_to_overwrite(output);
   if (settings.data) InputFiles{.companions = {*settings.data}}.refuse_to_overwrite(output);
+  const bool shows_all = settings.selection.is_everything() && !settings.data && !settings.memory;
+  if (const fs::path& path = input.plain_source;
+      is_page(output) && shows_all && !path.empty() && holds_passes(path, *input.model)) {
+    Stages stages = open_stages(path);
+    if (input.chosen_graph.empty() || stages.keep_group(input.chosen_graph))
+      return write_file(output, render::to_page(stages, settings));
+  }
   draw_to_file(*input.model, output, settings);
 }
 

@@ -58,4 +58,6 @@ class ViewRequest : public PictureRequest {
   std::filesystem::path output_;
 };
 
+bool is_page(const std::filesystem::path& path);
+
 }  // namespace irlens::requests

@@ -29,6 +29,8 @@ struct Input {
   /// Set if it was read from a folder or a log of passes.
   std::filesystem::path passes;
   std::string chosen_graph;
+  /// Set if the model is just what that file or folder holds, with nothing added or bound.
+  std::filesystem::path plain_source;
 
   /// Throws Error if the path is one of `files`, or a weight file that the model names.
   void refuse_to_overwrite(const std::filesystem::path& output) const;

@@ -137,6 +137,11 @@ Input LoadRequest::run() {
     input.passes = file;
     input.chosen_graph = settings.graph;
   }
+  if (!content && file != "-" && earlier_stages_.empty() && settings.profile.empty() &&
+      dims_.empty() && input_shapes_.empty()) {
+    input.plain_source = file;
+    input.chosen_graph = settings.graph;
+  }
   if (!settings.external_data_dir.empty()) {
     input.weights_folder = fs::absolute(settings.external_data_dir);
   } else if (!file.empty()) {

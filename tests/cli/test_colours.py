@@ -60,7 +60,7 @@ def blocks(count=4):
 def test_unknown_zero_and_no_number_each_have_a_colour_of_their_own(save, tmp_path):
     model = save(products())
     macs = Coloured(model, tmp_path, "--colour", "macs")
-    assert macs.entry_of("/known/large") == "from 32"
+    assert macs.entry_of("/known/large") == "from 32 to 64"
     assert macs.entry_of("/mixed/small") == "from 8"
     assert macs.entry_of("/known/relu") == "0"
     assert macs.entry_of("/mixed/mystery") == "unknown"
@@ -91,7 +91,10 @@ def test_the_shares_of_the_boxes_add_up_to_the_total_of_stats(tmp_path):
     times = [float(row[1]) for row in rows if row[0] == "time"]
     total = stats(*ENGINE)["time_ms"]
     assert sum(times) == pytest.approx(total, abs=1e-4 * len(times))
-    assert picture.legend["notes"] == [f"Total: {total:.4f} ms"]
+    assert picture.legend["notes"] == [
+        f"Total: {total:.4f} ms",
+        "Grey: time does not apply, or was not given",
+    ]
 
 
 def test_repeated_modules_stay_together_only_while_their_numbers_are_equal(save, data, tmp_path):
@@ -108,14 +111,17 @@ def test_an_open_repeat_says_that_its_numbers_are_for_one_module(save, data, tmp
     assert "cost 20 · 100.0%" in Coloured(*options, "--depth", 0).text_of("layers.0–3 ×4")
     opened = Coloured(*options, "--depth", 1)
     assert "cost 5 · 25.0%" in opened.box("/layers.0/b")["comment"]
-    assert opened.legend["notes"] == ["Total: 20", "Numbers inside a ×N frame are for one of the N"]
+    assert opened.legend["notes"][::2] == [
+        "Total: 20",
+        "Numbers inside a ×N frame are for one of the N",
+    ]
 
 
 def test_a_closed_subgraph_counts_for_its_node(save, data, tmp_path):
     options = save(models.capture()), tmp_path, *data({"error": {"t": 7, "relu": 1}})
     assert "error 7" in Coloured(*options, "--depth", 0).text_of("If")
     opened = Coloured(*options)
-    assert (opened.entry_of("if"), opened.entry_of("t")) == ("no number", "from 5.8")
+    assert (opened.entry_of("if"), opened.entry_of("t")) == ("no number", "from 5.8 to 7")
 
 
 def test_a_number_on_a_node_without_a_box_is_in_the_legend(save, data, tmp_path):
@@ -131,8 +137,8 @@ def test_a_number_on_a_node_without_a_box_is_in_the_legend(save, data, tmp_path)
     ("numbers", "entries"),
     [
         ([0, 0], ["0", "0"]),
-        ([-5, 0], ["from -5", "from -1"]),
-        ([-1e308, 1e308], ["from -1e+308", "from 6e+307"]),
+        ([-5, 0], ["from -5", "from -1 to 0"]),
+        ([-1e308, 1e308], ["from -1e+308", "from 6e+307 to 1e+308"]),
     ],
 )
 def test_the_scale_fits_any_range(save, data, tmp_path, numbers, entries):

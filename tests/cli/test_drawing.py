@@ -261,8 +261,8 @@ def test_a_module_that_is_called_twice_makes_no_cycle(save, tmp_path):
 
 def test_widely_shared_values_become_stubs(save, tmp_path):
     path = save(models.deep_chain())
-    assert Picture(path, tmp_path).labels.count("mask") == 1 + 200 + 1
-    whole = Picture(path, tmp_path, "--all-edges")
+    assert Picture(path, tmp_path, "--flat").labels.count("mask") == 1 + 200 + 1
+    whole = Picture(path, tmp_path, *WHOLE)
     assert whole.pairs.count(("mask", "Add")) == 200
     assert assert_sound(whole).crossings == 0
 
@@ -272,7 +272,7 @@ def test_a_graph_of_long_lines_stays_in_one_piece(save, tmp_path):
     nodes = [
         make_node("Add", [f"v{n}", f"v{max(n - 200, 0)}"], [f"v{n + 1}"]) for n in range(count)
     ]
-    picture = Picture(save(model(nodes, ["v0"], [f"v{count}"])), tmp_path)
+    picture = Picture(save(model(nodes, ["v0"], [f"v{count}"])), tmp_path, "--flat")
     assert picture.pairs.count(("Add", "Add")) >= count - 1
     assert picture.labels.count("v1") == 2
     assert_sound(picture)
@@ -296,6 +296,6 @@ def test_png_says_what_it_lacks(save, tmp_path):
         "draw", EXAMPLE, "-o", tmp_path / "p.png", env={"PATH": ""}
     )
     assert "too large for a legible PNG" in error(
-        "draw", save(models.deep_chain()), "-o", tmp_path / "p.png"
+        "draw", save(models.deep_chain()), "--flat", "-o", tmp_path / "p.png"
     )
     assert not (tmp_path / "p.png").exists()

@@ -45,7 +45,10 @@ def test_the_tree_and_the_picture_fold_together(visit):
 
 @pytest.mark.parametrize(
     ("name", "frame", "inner"),
-    [("xnnpack", "payload", "XNNFullyConnected"), ("choice", "false_branch", "aten::cos.out")],
+    [
+        ("xnnpack", "XnnpackBackend", "XNNFullyConnected"),
+        ("choice", "false_branch", "aten::cos.out"),
+    ],
 )
 def test_delegates_and_branches_fold(visit, name, frame, inner):
     page = visit(PROGRAMS / f"{name}.pte")
@@ -87,7 +90,7 @@ def test_the_minimap_moves_the_view(visit):
         ("MAX_POOL", ["max_pool2d"]),
         ("float32[1,16]", ["flatten"]),
         ("stride=[2, 2] conv", ["conv2d"]),
-        ("block.relu", ["relu"]),
+        ("block.relu", ["module", "relu"]),
         ("networks.py:15", ["conv2d_1", "relu", "add"]),
         ("nothing.like.it", []),
     ],
@@ -184,7 +187,7 @@ def test_numbers_colour_nodes_and_the_modules_around_them(visit, save):
     page = visit(CLASSIFIER, "--data", save(b'{"error": {"conv2d": -1, "#2": 4}}', "a.json"))
     assert (page.pixel("aten.conv2d"), page.pixel("aten.relu")) == (
         page.legend()["from -1"],
-        page.legend()["from 3"],
+        page.legend()["from 3 to 4"],
     )
     weights = 4 * (4 * 4 * 9 + 4)
     texts = [paint["text"] for paint in page.box("block")["paints"]]
@@ -204,7 +207,7 @@ def test_the_option_picks_the_first_colouring_and_saved_pictures_have_its_legend
     expect(page.tab.locator("#colourings option:checked")).to_have_text("Colour by MACs")
     legend = page.legend()
     assert [page.pixel(title) for title in ("MatMul", "Relu", "Mystery")] == [
-        legend[label] for label in ("from 8", "0", "unknown")
+        legend[label] for label in ("from 8 to 16", "0", "unknown")
     ]
     expect(page.tab.locator("#legend p")).to_have_text("Total: 16 + ?")
     texts = {text.text for text in ElementTree.parse(page.download("S")).iterfind(".//{*}text")}
@@ -235,11 +238,13 @@ def test_shape_arithmetic_hides_and_comes_back_for_a_hit(visit, save):
         make_node("Reshape", ["x", "n"], ["y"]),
     ]
     page = visit(save(models.model(nodes, weights=[models.weight("zero", [0], np.int64)])))
-    page.tab.click("#shapes")
-    expect(page.tab.locator("#shapes")).to_have_attribute("aria-pressed", "true")
     assert page.titles() == ["Reshape", "x", "y"]
     page.go_to("gather", "Gather")
     assert page.selected()["title"] == "Gather"
+    expect(page.tab.locator("#plumbing")).to_have_attribute("aria-pressed", "true")
+    page.tab.click("#plumbing")
+    expect(page.tab.locator("#plumbing")).to_have_attribute("aria-pressed", "false")
+    assert page.titles() == ["Reshape", "x", "y"]
 
 
 def test_graphs_switch_by_menu_and_by_search(visit):

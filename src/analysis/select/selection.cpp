@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "analysis/discovery/discover.h"
 #include "analysis/select/node_lookup.h"
 #include "analysis/select/operator_pattern.h"
 #include "analysis/structure/effective_scopes.h"
@@ -118,7 +119,9 @@ std::string dotted(std::string_view text) {
   return path;
 }
 
-NodeSet in_scopes(const Model& model, const std::vector<std::string>& patterns) {
+NodeSet in_scopes(const Model& named, const std::vector<std::string>& patterns) {
+  const std::optional<Model> grouped = with_discovered_modules(named);
+  const Model& model = grouped ? *grouped : named;
   std::vector<bool> chosen(model.scopes().size());
   for (const std::string& typed : patterns) {
     const std::string pattern = dotted(typed);

@@ -51,8 +51,13 @@ std::vector<ScopeId> effective_scopes(const Model& model) {
   for (const NodeId id : std::views::reverse(order)) {
     inherit(id, [&](auto visit) { for_each_user(model, id, visit); });
   }
-  for (const NodeId id : order)
+  for (const NodeId id : order) {
+    // Users in unrelated modules say less than producers in one.
+    const bool says_nothing = scopes[row(id)] == ScopeId::root && model[id].scope == ScopeId::none;
+    if (says_nothing) scopes[row(id)] = ScopeId::none;
     inherit(id, [&](auto visit) { for_each_producer(model, id, visit); });
+    if (says_nothing && scopes[row(id)] == ScopeId::none) scopes[row(id)] = ScopeId::root;
+  }
   // A part of the program that is called lies in the module that all its calls share.
   const Buckets<NodeId> calls(model.graphs().size(), [&](auto add) {
     for (const NodeId id : node_ids(model)) {

@@ -7,7 +7,9 @@
 #include "analysis/structure/value_text.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "formats/support/scanner.h"
 #include "irlens/error.h"
+#include "model/attribute_lookup.h"
 #include "model/metadata_keys.h"
 #include "model/names.h"
 #include "model/source_lines.h"
@@ -129,6 +131,10 @@ Fact user_fact(const Model& model, const Explanation& explanation) {
 
 Fact module_fact(const Scope* scope) {
   if (scope == nullptr) return {.label = "Module", .otherwise = "not recorded"};
+  if (scope->is_discovered())
+    return text_fact(
+        "Module",
+        printable(concat(scope->path, " (a group that irlens found; the file names none)")));
   return text_fact(
       "Module",
       printable(concat(scope->path.empty() ? "the top module" : scope->path,
@@ -186,6 +192,19 @@ Fact traced_fact(std::span<const AttributeValue> steps) {
   return fact;
 }
 
+void add_change_facts(std::vector<Fact>& facts, Attributes metadata) {
+  const auto lines = list_items(metadata, keys::kChange);
+  if (lines.empty()) return;
+  Fact change{"Change"};
+  Fact before{"Before"};
+  for (const AttributeValue& line : lines) {
+    std::string_view text = text_in(line).value_or("");
+    (consume(text, keys::kBefore) ? before : change).lines.push_back({{printable(text)}});
+  }
+  facts.push_back(std::move(change));
+  facts.push_back(std::move(before));
+}
+
 void add_node_facts(std::vector<Fact>& facts, const Model& model, const Node& node) {
   if (!node.subgraphs.empty()) facts.push_back({"Subgraphs"});
   for (const Subgraph& subgraph : node.subgraphs) {
@@ -225,13 +244,9 @@ std::vector<Fact> facts_about(const Model& model, Subject subject) {
   facts.reserve(16);
   if (explanation.node != nullptr)
     facts.push_back(text_fact("Node", node_address(model, std::get<NodeId>(subject))));
-  if (explanation.node != nullptr && !change_of(*explanation.node).empty()) {
-    Fact& change = facts.emplace_back(Fact{"Change"});
-    for (const AttributeValue& line : list_items(explanation.node->metadata, keys::kChange)) {
-      if (const auto* text = line.as<std::string_view>())
-        change.lines.push_back({{printable(*text)}});
-    }
-  }
+  if (explanation.node != nullptr) add_change_facts(facts, explanation.node->metadata);
+  if (const auto* value = std::get_if<ValueId>(&subject))
+    add_change_facts(facts, model[*value].metadata);
   facts.push_back(text_fact("Kind", printable(explanation.kind)));
   facts.push_back(text_fact("Name", printable(explanation.name)));
   facts.push_back(text_fact("Target", printable(explanation.target)));
@@ -243,7 +258,14 @@ std::vector<Fact> facts_about(const Model& model, Subject subject) {
   facts.push_back(text_fact("Placement", explanation.rejection.empty()
                                              ? placement_text(explanation.placement)
                                              : location_text(model, *explanation.node)));
-  facts.push_back(module_fact(explanation.scope));
+  // The scopes of a diff's graph are only its folds.
+  if (explanation.node != nullptr &&
+      find<std::string_view>(model.info().metadata, keys::kChange) != nullptr) {
+    const auto* module = find<std::string_view>(explanation.node->metadata, "module");
+    facts.push_back(text_fact("Module", module == nullptr ? "" : *module));
+  } else {
+    facts.push_back(module_fact(explanation.scope));
+  }
   facts.push_back(source_fact(explanation.source));
   if (!explanation.trace.empty()) facts.push_back(stack_fact(explanation));
   if (explanation.node != nullptr) add_node_facts(facts, model, *explanation.node);

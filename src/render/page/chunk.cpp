@@ -3,9 +3,9 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <iterator>
 #include <new>
 #include <protozero/varint.hpp>
+#include <span>
 #include <utility>
 
 #include "base/base64.h"
@@ -28,29 +28,32 @@ void Chunk::delta(std::uint32_t& previous, std::uint32_t value) {
       static_cast<std::int32_t>(value - std::exchange(previous, value))));
 }
 
-// Strings are interned. 0 stands for the next new string, and any other number for an earlier one.
+// 0 stands for the next new string, and any other number for an earlier one. Only recent strings
+// are recognised, because a table of a million would not fit the processor's cache.
 void Chunk::text(std::string_view value) {
+  constexpr std::size_t kRecentTexts = 1U << 13U;
   checkpoint();
-  if (const auto found = known_.find(value); found != known_.end()) {
-    number(found->second);
+  recent_.resize(kRecentTexts);
+  std::uint32_t& known = recent_[std::hash<std::string_view>()(value) % kRecentTexts];
+  if (known != 0 && value == std::string_view(texts_).substr(
+                                 starts_[known - 1], starts_[known] - starts_[known - 1] - 1)) {
+    number(known);
     return;
   }
-  const std::string& kept = strings_.emplace_back(value);
-  known_.emplace(kept, strings_.size());
+  known = static_cast<std::uint32_t>(starts_.size());
+  texts_ += value;
+  // A separator inside one text would shift all that follow.
+  std::ranges::replace(std::span(texts_).last(value.size()), '\0', ' ');
+  texts_ += '\0';
+  starts_.push_back(texts_.size());
   number(0);
 }
 
 std::string Chunk::finish() const {
-  constexpr int kCompressionLevel = 3;
-  std::string texts;
-  for (const std::string& string : strings_) {
-    // A separator inside one text would shift all that follow.
-    std::ranges::replace_copy(string, std::back_inserter(texts), '\0', ' ');
-    texts += '\0';
-  }
+  constexpr int kCompressionLevel = 2;
   std::string plain;
-  append_varint(plain, texts.size());
-  plain += texts;
+  append_varint(plain, texts_.size());
+  plain += texts_;
   append_varint(plain, records_.size());
   for (Start previous; const Start& start : records_) {
     append_varint(plain, start.byte - previous.byte);

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace irlens::render {
@@ -13,7 +11,7 @@ namespace irlens::render {
 /// which viewer/chunk.js can read without the others. The format is private to one page.
 class Chunk {
  public:
-  void begin_record() { records_.push_back({numbers_.size(), strings_.size()}); }
+  void begin_record() { records_.push_back({numbers_.size(), starts_.size() - 1}); }
   void number(std::uint64_t value);
   /// For an id that may be `none`, which the viewer reads as -1.
   void index(std::uint32_t value) { number(static_cast<std::uint32_t>(value + 1)); }
@@ -32,8 +30,9 @@ class Chunk {
 
   std::vector<Start> records_;
   std::string numbers_;
-  std::deque<std::string> strings_;
-  std::unordered_map<std::string_view, std::uint32_t> known_;
+  std::string texts_;                   // Each ends in a null character.
+  std::vector<std::size_t> starts_{0};  // Of each text, and of the next.
+  std::vector<std::uint32_t> recent_;   // By hash: the number of a text, counted from 1.
 };
 
 }  // namespace irlens::render

@@ -36,14 +36,18 @@ struct PageColours {
 /// Boxes and the plan of each frame. viewer/scene.js and viewer/cluster.js read it.
 Chunk pack_scene(const Model& model, const diagram::Diagram& diagram, PageColours& colours);
 
-/// The facts about kDetailsPerChunk subjects, from `first` on. viewer/details.js reads them.
-/// Totals come from the original, since counting may need values that the page leaves out.
-/// The model's own facts rank its nodes by each `measured` series.
-Chunk pack_details(const Model& model, const Model& original, const DrawOptions& options,
-                   std::span<const Series> measured, std::uint32_t first);
-
 /// Each node's entry graph, operands and results. viewer/flow.js reads it.
 Chunk pack_flow(const Model& model);
+
+Chunk chunk_of_json(std::string text);
+void add_chunk(std::string& out, std::string_view name, const Chunk& chunk);
+
+/// All the chunks of one model, as HTML. Their names start with the prefix.
+std::string chunks_of_model(const Model& original, const DrawOptions& asked,
+                            std::string_view prefix);
+
+/// The whole page, with the chunks and anything else in its body.
+std::string page_around(std::string_view body, std::string_view title, const DrawOptions& options);
 
 /// The build makes these from viewer/. Digests are SHA-256, in hexadecimal.
 extern const std::string_view kViewerBody;

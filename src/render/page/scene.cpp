@@ -1,6 +1,8 @@
 // Packs one diagram for the page: an index, and then a record for each cluster's layout plan.
 
 #include <algorithm>
+#include <bit>
+#include <limits>
 
 #include "diagram/measure.h"
 #include "diagram/palette.h"
@@ -23,6 +25,42 @@ Stroke stroke_of(const Link& link) {
   return link.style == Link::Style::operand ? Stroke::solid : Stroke::dashed;
 }
 
+// The paints of one colouring by box, in a tenth of the memory. Most boxes share theirs.
+struct SharedPaints {
+  struct Entry {
+    Index colours = 0;
+    std::string text;
+    Index number = kNone;  // The bits of a float, for the table to sort by.
+  };
+
+  SharedPaints(std::vector<diagram::Paint> paints, std::vector<diagram::Colours>& palette);
+
+  std::vector<Entry> entries;
+  std::vector<Index> entry_of;
+};
+
+SharedPaints::SharedPaints(std::vector<diagram::Paint> paints,
+                           std::vector<diagram::Colours>& palette) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  constexpr std::size_t kLookBack = 4;
+  entry_of.reserve(paints.size());
+  for (diagram::Paint& paint : paints) {
+    const Index number = paint.number ? std::bit_cast<Index>(static_cast<float>(
+                                            std::clamp(*paint.number, -kLargest, kLargest)))
+                                      : kNone;
+    const auto recent = std::span(entry_of).last(std::min(entry_of.size(), kLookBack));
+    const auto same = std::ranges::find_if(recent, [&](Index known) {
+      return entries[known].number == number && entries[known].text == paint.text &&
+             palette[entries[known].colours] == paint.colours;
+    });
+    const bool is_new = same == recent.end();
+    entry_of.push_back(is_new ? static_cast<Index>(entries.size()) : *same);
+    if (is_new)
+      entries.push_back(
+          {diagram::add_to_palette(palette, paint.colours), std::move(paint.text), number});
+  }
+}
+
 class ScenePacker {
  public:
   ScenePacker(const Model& model, const diagram::Diagram& diagram, PageColours& colours)
@@ -30,11 +68,10 @@ class ScenePacker {
         diagram_(diagram),
         problem_(diagram::measure(diagram)),
         plans_(layout::plan_clusters(problem_)),
-        palette_(colours.palette),
         clusters_(diagram.boxes.size(), kNone),
         strokes_(diagram.nets.size(), Stroke::unseen) {
     for (const auto& colouring : colours.menu.colourings)
-      paints_.push_back(colouring->paint(diagram));
+      paints_.emplace_back(colouring->paint(diagram), colours.palette);
     for (Index cluster = 1; cluster < plans_.size(); ++cluster)
       clusters_[plans_[cluster].frame] = cluster;
     for (const Link& link : diagram.links)
@@ -54,10 +91,9 @@ class ScenePacker {
   const diagram::Diagram& diagram_;
   layout::Problem problem_;
   std::vector<ClusterPlan> plans_;
-  std::vector<diagram::Colours>& palette_;
-  std::vector<std::vector<diagram::Paint>> paints_;  // By colouring, and then by box.
-  std::vector<Index> clusters_;                      // By frame.
-  std::vector<Stroke> strokes_;                      // By net: that of its trunk.
+  std::vector<SharedPaints> paints_;  // By colouring.
+  std::vector<Index> clusters_;       // By frame.
+  std::vector<Stroke> strokes_;       // By net: that of its trunk.
   Chunk chunk_;
 };
 
@@ -95,9 +131,11 @@ void ScenePacker::pack_box(Index index) {
     chunk_.text(line.value);
     chunk_.number(line.is_operand ? 1 : 0);
   }
-  for (const auto& paints : paints_) {
-    chunk_.number(diagram::add_to_palette(palette_, paints[index].colours));
-    chunk_.text(paints[index].text);
+  for (const SharedPaints& paints : paints_) {
+    const SharedPaints::Entry& paint = paints.entries[paints.entry_of[index]];
+    chunk_.number(paint.colours);
+    chunk_.text(paint.text);
+    chunk_.index(paint.number);
   }
   if (!is_frame) return;
   chunk_.number(clusters_[index]);

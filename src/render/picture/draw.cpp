@@ -1,9 +1,11 @@
 #include "irlens/draw.h"
 
+#include "analysis/discovery/discover.h"
 #include "base/fail.h"
 #include "base/progress.h"
 #include "base/strings.h"
 #include "compat/lazy/notation.h"
+#include "diagram/build.h"
 #include "diagram/colouring_table.h"
 #include "diagram/measure.h"
 #include "os/output_file.h"
@@ -41,12 +43,15 @@ diagram::Diagram diagram_of(const Model& original, const DrawOptions& options) {
   share::Filter filter = picture_filter(options);
   if (options.weights) fail("--weights is for a page; end the name in .html");
   filter.drop_long_notes();
-  const Model shown = filter.model(original);
+  Model shown = filter.model(original);
   announce("drawing");
+  if (auto grouped = options.flat ? std::nullopt : with_discovered_modules(shown))
+    shown = std::move(*grouped);
   const auto colouring = diagram::ColouringTable(original, shown, options, filter).for_picture();
   diagram::Diagram diagram =
       diagram::build(shown, options, colouring ? colouring->series() : nullptr);
-  if (colouring) diagram::apply_colouring(*colouring, diagram);
+  colouring ? diagram::apply_colouring(*colouring, diagram)
+            : diagram::explain_tints(shown, diagram);
   return diagram;
 }
 

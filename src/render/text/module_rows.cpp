@@ -48,9 +48,12 @@ std::string module_cell(const Model& model, ScopeId id, bool has_guessed_nodes) 
   return concat(indent, name_cell(scope_label(model, id)), has_guessed_nodes ? " ~" : "");
 }
 
-void write_module_footnotes(std::string& out, std::uint64_t guessed_nodes, std::size_t dropped,
-                            bool colour) {
-  if (guessed_nodes > 0) {
+void write_module_footnotes(std::string& out, const Model& model, std::uint64_t guessed_nodes,
+                            std::size_t dropped, bool colour) {
+  if (std::ranges::any_of(model.scopes(), &Scope::is_discovered)) {
+    write_footnote(out, "~: the file names no such module; irlens found the group in the graph.",
+                   colour);
+  } else if (guessed_nodes > 0) {
     write_footnote(
         out,
         concat("~: in part a guess. The file names no module for ", counted(guessed_nodes, "node"),

@@ -23,7 +23,7 @@ std::size_t drop_deep_modules(const Model& model, std::vector<ScopeId>& modules)
 std::string module_cell(const Model& model, ScopeId id, bool has_guessed_nodes);
 
 /// Explains the `~` and the dropped modules, if there are any.
-void write_module_footnotes(std::string& out, std::uint64_t guessed_nodes, std::size_t dropped,
-                            bool colour);
+void write_module_footnotes(std::string& out, const Model& model, std::uint64_t guessed_nodes,
+                            std::size_t dropped, bool colour);
 
 }  // namespace irlens::render

@@ -202,7 +202,8 @@ void SeriesReport::write_groups(std::string& out, bool colour) const {
   for (const auto& [name, figure] : series_.unassigned) modules.add(cells(figure, {name}));
   modules.add_heading(cells(total_, {total_label()}));
   modules.write(out += '\n', "", colour);
-  write_module_footnotes(out, groups.modules[row(ScopeId::root)].guessed_nodes, dropped, colour);
+  write_module_footnotes(out, model_, groups.modules[row(ScopeId::root)].guessed_nodes, dropped,
+                         colour);
 }
 
 void SeriesReport::write_figure(JsonWriter& json, const Figure& figure) const {
@@ -268,6 +269,7 @@ void SeriesReport::write_fields(JsonWriter& json) const {
     if (!is_root) write_rates(json, rate_of_module(id));
     json.field("depth", is_root ? 1 : model_[id].depth);
     json.field("guessed_nodes", module.guessed_nodes);
+    if (model_[id].is_discovered()) json.field("discovered", true);
   });
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/cost/macs_formula.h"
 #include "analysis/cost/statistics.h"
+#include "analysis/discovery/discover.h"
 #include "base/json_writer.h"
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -79,8 +80,8 @@ void write_modules(std::string& out, const Model& model, const Statistics& stati
   for (const TallyRow& row : outside_modules(statistics)) table.add(cells(row.name, row.tally));
   table.add_heading(cells("Total", statistics.total));
   table.write(out += '\n', "", colour);
-  render::write_module_footnotes(out, statistics.modules[row(ScopeId::root)].guessed_nodes, dropped,
-                                 colour);
+  render::write_module_footnotes(out, model, statistics.modules[row(ScopeId::root)].guessed_nodes,
+                                 dropped, colour);
 }
 
 void write_tally(JsonWriter& json, const Tally& tally) {
@@ -101,20 +102,19 @@ void write_rows(JsonWriter& json, const std::vector<TallyRow>& rows) {
 
 void write_modules(JsonWriter& json, const Model& model, const Statistics& statistics) {
   std::vector<std::pair<std::string_view, ModuleTally>> rows;
-  std::vector<std::uint32_t> depths;
-  for (const ScopeId id : used_scopes(model, statistics)) {
-    rows.emplace_back(model[id].path, statistics.modules[row(id)]);
-    depths.push_back(model[id].depth);
-  }
+  const std::vector<ScopeId> scopes = used_scopes(model, statistics);
+  rows.reserve(scopes.size());
+  for (const ScopeId id : scopes) rows.emplace_back(model[id].path, statistics.modules[row(id)]);
   const auto outside = rows.empty() ? std::vector<TallyRow>() : outside_modules(statistics);
   for (const TallyRow& row : outside) rows.emplace_back(row.name, ModuleTally{row.tally});
-  depths.resize(rows.size(), 1);
   std::size_t place = 0;
   json.records(rows, [&](const auto& row) {
     json.field("name", row.first);
     write_tally(json, row.second.tally);
-    json.field("depth", depths[place++]);
+    const Scope* scope = place < scopes.size() ? &model[scopes[place++]] : nullptr;
+    json.field("depth", scope != nullptr ? scope->depth : 1);
     json.field("guessed_nodes", row.second.guessed_nodes);
+    if (scope != nullptr && scope->is_discovered()) json.field("discovered", true);
   });
 }
 
@@ -131,6 +131,7 @@ void write_gaps(JsonWriter& json, const Model& model, const std::vector<Gap>& ga
 }  // namespace
 
 std::string stats(const Model& model, const PrintOptions& options) {
+  if (const auto grouped = with_discovered_modules(model)) return stats(*grouped, options);
   const auto reports = render::series_reports(model, options);
   const Statistics statistics(model, options.selection, Statistics::Depth::tables);
   std::string out;
@@ -177,6 +178,7 @@ std::string stats(const Model& model, const PrintOptions& options) {
 }
 
 std::string stats_json(const Model& model, const PrintOptions& options) {
+  if (const auto grouped = with_discovered_modules(model)) return stats_json(*grouped, options);
   const auto reports = render::series_reports(model, options);
   const Statistics statistics(model, options.selection, Statistics::Depth::tables);
   JsonWriter json;
