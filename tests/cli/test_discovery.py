@@ -3,9 +3,9 @@
 import random
 import re
 
-import networks
 import pytest
 import synthetic
+import unnamed_networks
 from harness import EXAMPLE, MODELS, Picture, output, snapshot, stats, svg_texts
 
 
@@ -22,7 +22,7 @@ def repeats(picture):
 
 
 def test_a_transformer_is_its_layers(save, tmp_path):
-    path = save(networks.transformer(7))
+    path = save(unnamed_networks.transformer(7))
     assert repeats(Picture(path, tmp_path)) == [("layer", 7)]
     found = groups(path)
     for layer in range(7):
@@ -33,7 +33,7 @@ def test_a_transformer_is_its_layers(save, tmp_path):
 
 
 def test_the_order_of_the_nodes_does_not_matter(save):
-    model = networks.transformer(5)
+    model = unnamed_networks.transformer(5)
     expected = groups(save(model))
     waiting, known = list(model.graph.node), {"x", *(w.name for w in model.graph.initializer)}
     del model.graph.node[:]
@@ -47,20 +47,20 @@ def test_the_order_of_the_nodes_does_not_matter(save):
 
 
 def test_a_layer_of_another_size_is_not_passed_off_as_the_same(save, tmp_path):
-    picture = Picture(save(networks.transformer(9, hidden={4: 32})), tmp_path)
+    picture = Picture(save(unnamed_networks.transformer(9, hidden={4: 32})), tmp_path)
     texts = " ".join(item.get("comment", "") for item in picture.objects)
     assert ("layer", 9) not in repeats(picture) or "sizes differ" in texts
     assert sum(count for name, count in repeats(picture) if name == "layer") >= 8
 
 
 def test_a_resnet_is_its_stages(save):
-    found = groups(save(networks.resnet([3, 4, 6, 3])))
+    found = groups(save(unnamed_networks.resnet([3, 4, 6, 3])))
     stages = [row["nodes"] for name, row in found.items() if re.fullmatch(r"stage\.\d", name)]
     assert stages == [5 * blocks + 1 for blocks in (3, 4, 6, 3)]
 
 
 def test_a_group_is_marked_and_can_be_selected(save, tmp_path):
-    path = save(networks.transformer(4))
+    path = save(unnamed_networks.transformer(4))
     text = output("stats", path)
     assert re.search(r"(?m)^layer\.0 ~", text)
     assert "irlens found the group in the graph" in text
@@ -72,7 +72,7 @@ def test_a_group_is_marked_and_can_be_selected(save, tmp_path):
 
 
 def test_weights_names_are_a_hint(save, tmp_path):
-    model = networks.transformer(4)
+    model = unnamed_networks.transformer(4)
     names = {w.name: f"h.{i // 10}.{w.name}" for i, w in enumerate(model.graph.initializer)}
     for weight in model.graph.initializer:
         weight.name = names[weight.name]
@@ -86,7 +86,7 @@ def test_weights_names_are_a_hint(save, tmp_path):
 
 def test_named_modules_and_small_graphs_stay_as_they_are(save):
     assert groups(EXAMPLE) == {}
-    assert stats(save(networks.transformer(1)))["by_module"] == []
+    assert stats(save(unnamed_networks.transformer(1)))["by_module"] == []
 
 
 @pytest.mark.parametrize("shape", ["deep", "wide", "skips", "fan"])
@@ -98,7 +98,7 @@ def test_groups_add_up_on_graphs_without_layers(save, shape):
 
 @pytest.mark.parametrize("path", MODELS)
 def test_real_models_keep_their_structure_without_names(save, tmp_path, path):
-    bare = save(networks.stripped(path))
+    bare = save(unnamed_networks.stripped(path))
     picture = Picture(bare, tmp_path, "--ignore-external-data")
     assert len(picture.boxes) <= 120
     if layers := re.match(r"(?:llama|bert)(\d+)", path.stem):

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 from harness import FIXTURES, Picture, svg_texts
-from networks import Network
+from unnamed_networks import Network
 
 PROGRAMS = FIXTURES / "executorch"
 

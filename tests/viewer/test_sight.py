@@ -2,8 +2,8 @@
 
 import random
 
-import networks
 import pytest
+import unnamed_networks
 from harness import EXAMPLE, FIXTURES, TORCHSCRIPT, files_under
 
 # Whether a box that stands for operators is on the canvas. It does not use the viewer's own search.
@@ -69,7 +69,7 @@ def test_expand_all_works_while_a_hidden_module_is_selected(visit):
 
 
 def test_expanded_layers_stand_in_a_column(visit, save):
-    page = visit(save(networks.transformer(12)))
+    page = visit(save(unnamed_networks.transformer(12)))
     page.press("e")
     layers = [box["rect"] for box in page.boxes() if box["title"].startswith("layer.")][1:]
     assert len(layers) == 12
