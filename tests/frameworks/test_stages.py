@@ -33,7 +33,7 @@ def test_a_fused_convolution_leads_back_to_its_line(tmp_path):
     options.optimized_model_filepath = str(tmp_path / "optimized.onnx")
     onnxruntime.InferenceSession(tmp_path / "exported.onnx", options)
     last, middle = (irlens.load(tmp_path / name) for name in ("optimized.onnx", "exported.onnx"))
-    assert str(irlens.diff(middle, last)) == "2× Conv + Relu fused into FusedConv\n"
+    assert str(irlens.diff(middle, last)).endswith("\n\n2× Conv + Relu fused into FusedConv\n")
     steps = last.traced(middle, irlens.load(program)).explain(1, json=True)["traced"]
     assert [step["name"] for step in steps[2:]] == ["conv2d_1", "batch_norm_1", "relu_1"]
     assert steps[2]["source"].endswith("x = self.second(x)")
@@ -68,3 +68,15 @@ def test_live_programs_differ_in_weights_and_strides():
     model.second.weight.data[3, 2, 1, 0] += 0.5
     (weight,) = irlens.diff(first, torch.export.export(model, (x,))).json["weights"]
     assert (weight["a"], round(weight["largest"], 5)) == ("p_second_weight", 0.5)
+
+
+def test_an_export_with_another_batch_is_still_followed(tmp_path):
+    layers = [torch.nn.Conv2d(2, 2, 1), torch.nn.ReLU(), torch.nn.Conv2d(2, 2, 1), torch.nn.Tanh()]
+    model = torch.nn.Sequential(*layers).eval()
+    program = torch.export.export(model, (torch.ones(1, 2, 4, 4),))
+    torch.onnx.export(model, (torch.ones(3, 2, 4, 4),), tmp_path / "model.onnx")
+    found = irlens.diff(program, tmp_path / "model.onnx")
+    assert [(pair["a"], pair["b"]) for pair in found.json["pairs"]] == [
+        ([i], [i]) for i in range(4)
+    ]
+    assert "guess" not in found.text()

@@ -120,6 +120,10 @@ bool has_ordered_operands(const Step& step) {
          step.name != primitives::kClamp;
 }
 
+bool differ_in_size(const Step& a, const Step& b) {
+  return a.is_size_exact && b.is_size_exact && a.size != b.size;
+}
+
 class AnchorFinder {
  public:
   explicit AnchorFinder(const FlatGraphs& graphs) : graphs_(graphs), fingerprints_(graphs) {
@@ -156,6 +160,7 @@ class AnchorFinder {
   bool pair_by_values(Row a, Row b);
   bool for_each_bucket(Level level, const Pass& pass, const std::function<bool(Row, Row)>& visit);
   bool match_once(Level level, const std::vector<Pass>& passes);
+  bool has_other_sizes();
   bool has_other_products();
   void verify();
 
@@ -163,6 +168,7 @@ class AnchorFinder {
   Fingerprints fingerprints_;
   Anchors anchors_;
   bool are_related_ = true;
+  bool ignores_sizes_ = false;
   std::array<Buckets<Index>, 2> twins_;
   std::array<std::vector<Index>, 2> free_;  // In topological order, and only the first of twins.
   std::array<std::vector<Surroundings>, 2> around_;
@@ -255,7 +261,7 @@ Hash AnchorFinder::label_of(int side, Index index, Label label) const {
                  ? 0
                  : with(mix(own.size, graph.model.type_of(own.weight).element_count().value_or(0)));
     case Label::size:
-      return with(own.size);
+      return with(ignores_sizes_ ? 1 : own.size);
     case Label::shapes:
       return with(own.shape == 0 ? 0 : mix(own.shape, own.operand_shape));
     case Label::shape:
@@ -293,7 +299,7 @@ std::vector<AnchorFinder::Candidate> AnchorFinder::candidates(Level level, const
 bool AnchorFinder::may_pair(Index a, Index b, Cell cell) const {
   const Step& x = step(0, a);
   const Step& y = step(1, b);
-  if (x.is_size_exact && y.is_size_exact && x.size != y.size) return false;
+  if (!ignores_sizes_ && differ_in_size(x, y)) return false;
   const Surroundings& first = around_[0][a];
   const Surroundings& second = around_[1][b];
   return cell == Cell::anywhere || (first.up.meets(second.up) && first.down.meets(second.down));
@@ -362,6 +368,18 @@ bool AnchorFinder::match_once(Level level, const std::vector<Pass>& passes) {
                          [&](Row a, Row b) { return pair_by_values(a, b); });
 }
 
+// Whether most products whose weights have the same name differ in size, as they do in two exports
+// of one model with different batches.
+bool AnchorFinder::has_other_sizes() {
+  std::ptrdiff_t lead = 0;
+  for_each_bucket(Level::product, {Label::weight_name, Cell::anywhere}, [&](Row a, Row b) {
+    if (a.size() == 1 && b.size() == 1)
+      lead += differ_in_size(step(0, a[0].step), step(1, b[0].step)) ? 1 : -1;
+    return false;
+  });
+  return lead > 0;
+}
+
 // Two transformers have much the same structure. They are told apart if some products have no
 // partner, and no paired ones have the same weights.
 bool AnchorFinder::has_other_products() {
@@ -426,6 +444,7 @@ Anchors AnchorFinder::run(const std::vector<std::array<Index, 2>>& outputs) && {
         free_[side].push_back(index);
     }
   }
+  ignores_sizes_ = has_other_sizes();
   const auto match = [&](Level level) {
     const std::vector<Pass> passes = passes_for(level);
     int rounds = 0;
