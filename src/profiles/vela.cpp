@@ -8,7 +8,7 @@
 #include "base/fail.h"
 #include "base/parse_real.h"
 #include "base/strings.h"
-#include "formats/support/scanner.h"
+#include "base/unicode.h"
 #include "model/dataflow.h"
 #include "profiles/profilers.h"
 
@@ -16,33 +16,65 @@ namespace irlens {
 namespace {
 
 struct VelaRow {
-  std::string_view op;
-  std::string_view name;
+  std::string op;
+  std::string name;
   double cycles = 0;
   bool is_on_cpu = false;
 };
 
+// Takes one row of CSV off the text. A row of empty cells has none.
+std::vector<std::string> take_csv_row(std::string_view& text, char separator) {
+  std::vector<std::string> cells(1);
+  for (bool is_quoted = false; !text.empty();) {
+    const char c = text[0];
+    text.remove_prefix(1);
+    if (c == '"' && !(is_quoted && text.starts_with('"'))) {
+      is_quoted = !is_quoted;
+    } else if (is_quoted || (c != separator && c != '\n' && c != '\r')) {
+      cells.back() += c;
+      text.remove_prefix(c == '"' ? 1 : 0);
+    } else if (c == separator) {
+      cells.emplace_back();
+    } else {
+      break;
+    }
+  }
+  for (std::string& cell : cells) cell = std::string(trimmed(cell));
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::string heading_of(std::string_view text) {
+  constexpr std::size_t kLongest = 2000;
+  text = trimmed(text).substr(0, kLongest);
+  return lowercase(text.substr(0, text.find_first_of("\r\n")));
+}
+
 std::vector<VelaRow> vela_rows(std::string_view text) {
-  std::vector<std::string_view> lines = lines_of(text);
-  std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
-  const std::vector<std::string_view> heading = items_of(lines[0], ",", "\"");
-  const auto column = [&](std::string_view name) {
-    return static_cast<std::size_t>(std::ranges::find(heading, name) - heading.begin());
-  };
+  // A spreadsheet may have saved it with another separator.
+  const std::string first = heading_of(text = trimmed(text));
+  const char separator = first[std::min(first.find_first_of(",;\t"), first.size() - 1)];
+  const std::vector<std::string> heading = take_csv_row(text, separator);
   std::vector<VelaRow> rows;
-  for (std::string_view line : std::span(lines).subspan(1)) {
-    // The name comes last, and may hold commas and brackets.
-    std::vector<std::string_view> cells;
-    while (cells.size() + 1 < heading.size()) cells.push_back(take_until(line, ","));
-    line = trimmed(line);
-    if (line.size() > 1 && line.starts_with('"')) line = line.substr(1, line.size() - 2);
-    const std::optional<double> cycles = column("Op Cycles") < cells.size()
-                                             ? parse_real(trimmed(cells[column("Op Cycles")]))
-                                             : std::nullopt;
-    if (line.empty() || !cycles || !std::isfinite(*cycles) || *cycles < 0)
+  while (!text.empty()) {
+    const std::vector<std::string> cells = take_csv_row(text, separator);
+    if (cells.empty()) continue;
+    const auto cell = [&](std::string_view name) {
+      const auto column =
+          static_cast<std::size_t>(std::ranges::find(heading, name, lowercase) - heading.begin());
+      return column < std::min(cells.size(), heading.size()) ? cells[column] : "";
+    };
+    if (cell("name").empty() || cells.size() > heading.size())
       fail("row {} is cut off or damaged", rows.size() + 1);
-    rows.push_back({cells[0], line, *cycles,
-                    column("Target") < cells.size() && cells[column("Target")] == "CPU"});
+    // Beside semicolons, a point may separate thousands.
+    const std::string count = cell("op cycles");
+    const std::optional<double> cycles = parse_real(count);
+    if (!cycles || !std::isfinite(*cycles) || *cycles < 0 ||
+        (separator == ';' && count.find('.') != std::string::npos))
+      fail("row {} has {} for its cycles; give the file as Vela wrote it", rows.size() + 1,
+           in_quotes(count));
+    rows.push_back({cell("original operator").empty() ? cells[0] : cell("original operator"),
+                    cell("name"), *cycles, cell("target") == "CPU"});
   }
   return rows;
 }
@@ -68,9 +100,9 @@ NodeId node_named_in(const std::map<std::string_view, NodeId>& nodes, std::strin
 }  // namespace
 
 bool is_vela_profile(std::string_view bytes) {
-  const std::string_view heading = take_until(bytes = trimmed(bytes), "\n");
-  return heading.find(",NNG Operator,") != std::string_view::npos &&
-         heading.find(",Op Cycles,") != std::string_view::npos;
+  const std::string heading = heading_of(bytes);
+  return heading.find("nng operator") != std::string::npos &&
+         heading.find("op cycles") != std::string::npos;
 }
 
 void read_vela_profile(Profile& profile, const Model& model, std::string_view bytes,

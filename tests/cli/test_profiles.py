@@ -226,6 +226,23 @@ def test_vela_gives_cycles_and_no_time(model):
         )
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+def test_velas_table_after_a_spreadsheet(separator, tmp_path):
+    model, profile = FIXTURES / "tflite/classifier.tflite", RUNS / "classifier_per-layer.csv"
+    rows = list(csv.reader(profile.read_text().splitlines()))
+    rows[1][rows[0].index("MAC Count")] = "1,728"
+
+    def saved():
+        with (tmp_path / "saved.csv").open("w", newline="") as file:
+            writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
+            writer.writerows([*(row[::-1] for row in rows), [""] * 3])
+        return tmp_path / "saved.csv"
+
+    assert series(model, saved(), name="cycles") == series(model, profile, name="cycles")
+    rows[1][rows[0].index("Op Cycles")] = "1.320" if separator == ";" else "1,320"
+    assert "for its cycles" in error("stats", model, "--profile", saved())
+
+
 TFLITE_ROWS = [
     ("CONV_2D", "[net/stem/Relu;net/stem/convolution]:0", 250),
     ("ADD", "[net/Add]:2", 20),
@@ -256,29 +273,28 @@ def tflite_protobuf():
     return data.SerializeToString()
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        tflite_text(
-            "\t",
-            [
-                "[node type]",
-                "[first]",
-                "[avg ms]",
-                "[%]",
-                "[cdf%]",
-                "[mem KB]",
-                "[times called]",
-                "[Name]",
-            ],
-        ).encode(),
-        tflite_text(
-            ", ", ["node type", "first", "avg_ms", "%", "cdf%", "mem KB", "times called", "name"]
-        ).encode(),
-        tflite_protobuf(),
-    ],
-    ids=["text", "csv", "protobuf"],
-)
+TFLITE_PROFILES = {
+    "text": tflite_text(
+        "\t",
+        [
+            "[node type]",
+            "[first]",
+            "[avg ms]",
+            "[%]",
+            "[cdf%]",
+            "[mem KB]",
+            "[times called]",
+            "[Name]",
+        ],
+    ).encode(),
+    "csv": tflite_text(
+        ", ", ["node type", "first", "avg_ms", "%", "cdf%", "mem KB", "times called", "name"]
+    ).encode(),
+    "protobuf": tflite_protobuf(),
+}
+
+
+@pytest.mark.parametrize("content", TFLITE_PROFILES.values(), ids=TFLITE_PROFILES)
 def test_tflite_says_that_it_is_not_tested_with_its_producer(content, tmp_path):
     (tmp_path / "profile").write_bytes(content)
     model = FIXTURES / "tflite/classifier.tflite"
