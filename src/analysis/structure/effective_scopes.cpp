@@ -26,39 +26,21 @@ std::vector<bool> find_single_operator_scopes(const Model& model) {
   return single;
 }
 
-}  // namespace
-
-std::vector<ScopeId> effective_scopes(const Model& model) {
-  std::vector<ScopeId> scopes(model.nodes().size(), ScopeId::root);
-  if (model.scopes().size() == 1) return scopes;
-  for (const NodeId id : node_ids(model)) scopes[row(id)] = model[id].scope;
-  const std::vector<bool> single = find_single_operator_scopes(model);
-
-  const auto inherit = [&](NodeId id, auto for_each_neighbour) {
-    if (scopes[row(id)] != ScopeId::none) return;
-    const Node::Kind kind = model[id].kind;
-    const bool computes = kind != Node::Kind::constant && kind != Node::Kind::alias;
-    ScopeId common = ScopeId::none;
-    for_each_neighbour([&](NodeId neighbour) {
-      ScopeId scope = scopes[row(neighbour)];
-      if (scope == ScopeId::none) return;
-      if (computes && single[row(scope)]) scope = model[scope].parent;
-      common = common == ScopeId::none ? scope : common_scope(model, common, scope);
-    });
-    scopes[row(id)] = common;
-  };
-  const std::vector<NodeId> order = dependency_order(model);
-  for (const NodeId id : std::views::reverse(order)) {
-    inherit(id, [&](auto visit) { for_each_user(model, id, visit); });
+// The module that holds all that a delegate call stands for, as far as its payload names modules.
+ScopeId scope_of_payload(const Model& model, const Node& node) {
+  ScopeId common = ScopeId::none;
+  if (node.kind != Node::Kind::delegate_call) return common;
+  for (const Subgraph& payload : node.subgraphs) {
+    for (const NodeId id : model[payload.graph].nodes) {
+      if (const ScopeId scope = model[id].scope; scope != ScopeId::none)
+        common = common == ScopeId::none ? scope : common_scope(model, common, scope);
+    }
   }
-  for (const NodeId id : order) {
-    // Users in unrelated modules say less than producers in one.
-    const bool says_nothing = scopes[row(id)] == ScopeId::root && model[id].scope == ScopeId::none;
-    if (says_nothing) scopes[row(id)] = ScopeId::none;
-    inherit(id, [&](auto visit) { for_each_producer(model, id, visit); });
-    if (says_nothing && scopes[row(id)] == ScopeId::none) scopes[row(id)] = ScopeId::root;
-  }
-  // A part of the program that is called lies in the module that all its calls share.
+  return common;
+}
+
+// A part of the program that is called lies in the module that all its calls share.
+void inherit_from_calls(const Model& model, std::vector<ScopeId>& scopes) {
   const Buckets<NodeId> calls(model.graphs().size(), [&](auto add) {
     for (const NodeId id : node_ids(model)) {
       for (const Subgraph& called : model[id].subgraphs) {
@@ -84,6 +66,44 @@ std::vector<ScopeId> effective_scopes(const Model& model) {
       if (scopes[row(id)] == ScopeId::none) scopes[row(id)] = outer;
     }
   }
+}
+
+}  // namespace
+
+std::vector<ScopeId> effective_scopes(const Model& model) {
+  std::vector<ScopeId> scopes(model.nodes().size(), ScopeId::root);
+  if (model.scopes().size() == 1) return scopes;
+  const auto own_scope = [&](NodeId id) {
+    return model[id].scope != ScopeId::none ? model[id].scope : scope_of_payload(model, model[id]);
+  };
+  for (const NodeId id : node_ids(model)) scopes[row(id)] = own_scope(id);
+  const std::vector<bool> single = find_single_operator_scopes(model);
+
+  const auto inherit = [&](NodeId id, auto for_each_neighbour) {
+    if (scopes[row(id)] != ScopeId::none) return;
+    const Node::Kind kind = model[id].kind;
+    const bool computes = kind != Node::Kind::constant && kind != Node::Kind::alias;
+    ScopeId common = ScopeId::none;
+    for_each_neighbour([&](NodeId neighbour) {
+      ScopeId scope = scopes[row(neighbour)];
+      if (scope == ScopeId::none) return;
+      if (computes && single[row(scope)]) scope = model[scope].parent;
+      common = common == ScopeId::none ? scope : common_scope(model, common, scope);
+    });
+    scopes[row(id)] = common;
+  };
+  const std::vector<NodeId> order = dependency_order(model);
+  for (const NodeId id : std::views::reverse(order)) {
+    inherit(id, [&](auto visit) { for_each_user(model, id, visit); });
+  }
+  for (const NodeId id : order) {
+    // Users in unrelated modules say less than producers in one.
+    const bool says_nothing = scopes[row(id)] == ScopeId::root && own_scope(id) == ScopeId::none;
+    if (says_nothing) scopes[row(id)] = ScopeId::none;
+    inherit(id, [&](auto visit) { for_each_producer(model, id, visit); });
+    if (says_nothing && scopes[row(id)] == ScopeId::none) scopes[row(id)] = ScopeId::root;
+  }
+  inherit_from_calls(model, scopes);
   return scopes;
 }
 
