@@ -4,6 +4,7 @@ project(irlens VERSION 0.1.0 LANGUAGES CXX)
 option(IRLENS_TESTS "Build the library's unit tests" OFF)
 option(IRLENS_PYTHON "Build the Python extension; pip turns this on" OFF)
 option(IRLENS_UNITY "Compile each folder as one file, which is fastest for a first build" ON)
+option(IRLENS_STATIC "Link the Linux command so that it needs no library at run time" OFF)
 option(IRLENS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(IRLENS_FUZZ "Build the libFuzzer target, which needs Clang" OFF)
 
@@ -12,7 +13,11 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+# In a conda environment, utf8proc is a shared library outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "")
+
 include(cmake/dependencies.cmake)
+include(cmake/system.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # GCC 12 warns falsely on ordinary uses of std::string.
@@ -37,6 +42,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 # The heap is tuned for the command alone; a library must leave that to its program.
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.cpp src/os/heap.cpp)
 list(REMOVE_ITEM library_sources ${command_sources})
+irlens_keep_own_system(library_sources)
 
 include(cmake/unity.cmake)
 if(IRLENS_UNITY)
@@ -67,7 +73,7 @@ set_target_properties(irlens PROPERTIES
 set(irlens_common_headers
   <algorithm> <array> <charconv> <cmath> <complex> <deque> <filesystem> <functional> <map> <memory>
   <memory_resource> <optional> <ranges> <set> <span> <string> <unordered_map> <variant> <vector>
-  <fmt/core.h> <irlens/model.h>)
+  ${PROJECT_SOURCE_DIR}/src/base/format.h <irlens/model.h>)
 target_precompile_headers(irlens PRIVATE ${irlens_common_headers})
 # FlexBuffers would otherwise need FlatBuffers' library, for conversions that are never used.
 target_compile_definitions(irlens PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
@@ -77,10 +83,9 @@ set_target_properties(irlens_command PROPERTIES OUTPUT_NAME irlens)
 target_compile_definitions(irlens_command PRIVATE IRLENS_VERSION="${PROJECT_VERSION}")
 target_include_directories(irlens_command PRIVATE src)
 target_link_libraries(irlens_command PRIVATE irlens irlens_dependencies)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT IRLENS_SANITIZE)
-  # Loading the shared C++ runtime takes longer than printing a small model.
-  target_link_options(irlens_command PRIVATE -static-libstdc++ -static-libgcc)
-  target_compile_definitions(irlens_command PRIVATE IRLENS_REPLACE_NEW)
+irlens_link_command(irlens_command)
+if(EMSCRIPTEN)
+  add_subdirectory(web)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

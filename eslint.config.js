@@ -5,7 +5,7 @@ export default [
   { ignores: ['build/'] },
   js.configs.recommended,
   {
-    files: ['viewer/*.js'],
+    files: ['viewer/*.js', 'web/*.js'],
     languageOptions: { globals: globals.browser },
     // A model's text must never be parsed as markup.
     rules: {

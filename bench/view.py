@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import itertools
 import shutil
 import statistics
@@ -64,21 +65,20 @@ def memory_in_use() -> float:
     return total / 1e6
 
 
-def visit(tab: Page, address: str, limit: int = 300) -> None:
-    with tab.expect_console_message(
-        lambda message: message.text == "painted", timeout=1000 * limit
-    ):
-        tab.goto(address, wait_until="commit")
+def painting(tab: Page, limit: int) -> contextlib.AbstractContextManager[object]:
+    """Leaving it waits for the first picture. A limit of 0 waits without end."""
+    return tab.expect_console_message(lambda line: line.text == "painted", timeout=1000 * limit)
 
 
 def open_in_irlens(tab: Page, model: Path, page: Path) -> None:
     subprocess.run([IRLENS, "draw", model, "--ignore-external-data", "-o", page], check=True)
-    visit(tab, page.as_uri())
+    with painting(tab, 300):
+        tab.goto(page.as_uri(), wait_until="commit")
 
 
 @contextlib.contextmanager
-def netron_server(model: Path) -> Iterator[None]:
-    command = [sys.executable, "-u", "-c", "import netron; netron.main()", model]
+def netron_server(*model: Path) -> Iterator[None]:
+    command = [sys.executable, "-u", "-c", "import netron; netron.main()", *model]
     arguments = ["--host", "127.0.0.1", "--port", str(PORT)]
     with subprocess.Popen(
         [*map(str, command), *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT
@@ -92,7 +92,10 @@ def netron_server(model: Path) -> Iterator[None]:
 
 
 def first_picture(
-    playwright: Playwright, load: Callable[[Page, contextlib.ExitStack], None], measure_memory: bool
+    playwright: Playwright,
+    load: Callable[[Page, contextlib.ExitStack], None],
+    measure_memory: bool,
+    prepare: Callable[[Page], None] = lambda _: None,
 ) -> float:
     """Seconds until the first picture, or with `measure_memory` the peak above a blank tab.
 
@@ -105,6 +108,7 @@ def first_picture(
             while measure_memory and not done.wait(0.05):
                 samples.append(memory_in_use())
 
+        prepare(tab)
         threading.Thread(target=sample, daemon=True).start()
         servers.callback(done.set)
         start = time.perf_counter()
@@ -113,35 +117,62 @@ def first_picture(
         return max(*samples, memory_in_use()) - samples[0] if measure_memory else seconds
 
 
+def compared(
+    ours: Callable[[bool], float], theirs: Callable[[bool], float], limit: int
+) -> list[str]:
+    """Both tools' figures and their ratios. Each function is told whether to measure memory."""
+    seconds, memory = statistics.median(ours(False) for _ in range(3)), ours(True)
+    own = f"{duration(seconds)}; {memory:,.0f} MB"
+    if not limit:
+        return [own, "not run", "-"]
+    try:
+        netron_seconds, netron_memory = theirs(False), theirs(True)
+    except Error as error:
+        return [own, "crashes" if "crash" in str(error) else f"over {limit} s", "-"]
+    return [
+        own,
+        f"{duration(netron_seconds)}; {netron_memory:,.0f} MB",
+        f"{netron_seconds / seconds:.0f}×; {netron_memory / memory:.0f}×",
+    ]
+
+
 def compare_opening(playwright: Playwright, model: Path, page: Path, limit: int) -> None:
     def ours(tab: Page, _: contextlib.ExitStack) -> None:
         open_in_irlens(tab, model, page)
 
     def theirs(tab: Page, servers: contextlib.ExitStack) -> None:
         servers.enter_context(netron_server(model))
-        visit(tab, f"http://127.0.0.1:{PORT}", limit)
+        with painting(tab, limit):
+            tab.goto(f"http://127.0.0.1:{PORT}", wait_until="commit")
 
-    seconds = statistics.median(first_picture(playwright, ours, False) for _ in range(3))
-    memory = first_picture(playwright, ours, True)
-    cells = ["not run", "-"]
-    try:
-        if limit:
-            netron_seconds, netron_memory = (
-                first_picture(playwright, theirs, measure_memory)
-                for measure_memory in (False, True)
-            )
-            cells = [
-                f"{duration(netron_seconds)}; {netron_memory:,.0f} MB",
-                f"{netron_seconds / seconds:.0f}×; {netron_memory / memory:.0f}×",
-            ]
-    except Error as error:
-        cells[0] = "crashes" if "crash" in str(error) else f"over {limit} s"
-    print_row(
-        model.stem,
-        f"{page.stat().st_size / 1e6:.2f} MB",
-        f"{duration(seconds)}; {memory:,.0f} MB",
-        *cells,
+    cells = compared(
+        functools.partial(first_picture, playwright, ours),
+        functools.partial(first_picture, playwright, theirs),
+        limit,
     )
+    print_row(model.stem, f"{page.stat().st_size / 1e6:.2f} MB", *cells)
+
+
+def compare_dropping(playwright: Playwright, model: Path, launcher: Path, limit: int) -> None:
+    """Both pages have loaded before the clock starts, and get the file from their file picker."""
+
+    def measure(address: str, ready: str, picker: str, measure_memory: bool) -> float:
+        def prepare(tab: Page) -> None:
+            tab.goto(address)
+            tab.wait_for_selector(ready, state="attached")
+
+        def choose(tab: Page, _: contextlib.ExitStack) -> None:
+            with painting(tab, limit):
+                tab.set_input_files(picker, model)
+
+        return first_picture(playwright, choose, measure_memory, prepare)
+
+    ours = functools.partial(measure, launcher.resolve().as_uri(), "body[data-compiled]", "#files")
+    theirs = functools.partial(
+        measure, f"http://127.0.0.1:{PORT}", "body.welcome:not(.spinner)", "#open-file-dialog"
+    )
+    with netron_server():
+        print_row(model.stem, *compared(ours, theirs, limit))
 
 
 def time_in_page(tab: Page, script: str) -> float:
@@ -187,7 +218,14 @@ def main() -> None:
     parser.add_argument(
         "--limit", type=int, default=300, help="seconds for Netron; 0 leaves it out"
     )
+    parser.add_argument("--drop-on", type=Path, help="time this irlens.html instead")
     options = parser.parse_args()
+    if options.drop_on:
+        print_heading("Model", "irlens.html", "Netron", "Ratios")
+        with sync_playwright() as playwright:
+            for model in options.models:
+                compare_dropping(playwright, model, options.drop_on, options.limit)
+        return
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
         page = Path(scratch, "model.html")
         print_heading("Model", "Page", "irlens", "Netron", "Ratios")

@@ -18,6 +18,12 @@ foreach(unit formats_mlir formats_onnx layout)
     PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   set(irlens_optimization_${unit} -O3 $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=200>)
 endforeach()
+# Only GCC 12 can use a precompiled header that was made at another level of optimization.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND IRLENS_UNITY AND
+    NOT (CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13))
+  add_compile_options(${irlens_optimization_default})
+  set(irlens_header_needs_its_level ON)
+endif()
 set(irlens_separate_subfolders analysis/discovery analysis/memory analysis/weights render/memory
   dialects/shapes formats/executorch formats/mlir formats/onnx
   formats/support)
@@ -56,6 +62,9 @@ function(irlens_optimize file unit)
   set(level ${irlens_optimization_default})
   if(DEFINED irlens_optimization_${unit})
     set(level ${irlens_optimization_${unit}})
+    if(irlens_header_needs_its_level)
+      set_property(SOURCE ${file} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
+    endif()
   endif()
   set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${level}>")
 endfunction()

@@ -2,12 +2,18 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libprotozero-dev rapidjson-dev
+build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev rapidjson-dev
   flatbuffers-compiler libflatbuffers-dev libtomlplusplus-dev zlib1g-dev
   libfast-float-dev libutf8proc-dev)
 
-# Installs those of the named Debian packages that are missing.
+# Whether the environment of environment.yml is active.
+in_conda() {
+  [[ -n ${CONDA_PREFIX:-} ]] && compgen -G "$CONDA_PREFIX/conda-meta/tomlplusplus-*" >/dev/null
+}
+
+# Installs those of the named Debian packages that are missing, unless conda provides instead.
 install_packages() {
+  ! in_conda || return 0
   local missing=() as_root=() package
   for package in "$@"; do
     dpkg-query -W -f='${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")

@@ -44,6 +44,13 @@ followPointer(page, pageStage.canvas);
 followCommands(page, pageStage, pageFinder, pageTable);
 followHistory(page, () => pageFinder.search());
 pageFinder.indexWhenIdle();
+// Inside irlens.html, no link leads back here, and dropped files are for that page.
+if (location.protocol === 'blob:') {
+  document.getElementById('link')?.remove();
+  addEventListener('dragenter', (event) => {
+    if (event.dataTransfer?.types.includes('Files')) parent.postMessage('files-dragged', '*');
+  });
+}
 // For tests and benchmarks.
 Object.assign(window, { irlens: { viewer: page, stage: pageStage, finder: pageFinder } });
 document.body.dataset.ready = '';

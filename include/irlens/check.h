@@ -52,11 +52,11 @@ CheckResult check(const Model& model, const CheckOptions& options = {});
 /// no longer hold change.
 void update_expectations(const Model& model, const CheckOptions& options);
 
-enum class ReportFormat : std::uint8_t { text, json, junit };
+enum class ReportFormat : std::uint8_t { text, json, junit, markdown };
 
 struct ReportOptions {
   ReportFormat format = ReportFormat::text;
-  std::string name;  ///< What to call the model in JUnit XML.
+  std::string name;  ///< What to call the model in JUnit XML and Markdown.
 };
 
 std::string report(const Model& model, const CheckResult& result,

@@ -6,7 +6,7 @@ import contextlib
 import logging
 import os
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from types import TracebackType
@@ -16,6 +16,7 @@ from . import _adapters, _native
 from ._adapters.common import encodable
 from ._load import load
 from ._model import Model
+from ._tracebacks import causes, node_in_traceback
 
 Content: TypeAlias = bytes | bytearray | memoryview | str
 
@@ -71,7 +72,7 @@ class Capture:
             self._report(error)
 
     def _node_behind(self, error: BaseException) -> object:
-        if self._blamed is None or not any(e is self._blamed[0] for e in _causes(error)):
+        if self._blamed is None or not any(e is self._blamed[0] for e in causes(error)):
             return None
         return self._blamed[1]
 
@@ -84,10 +85,12 @@ class Capture:
 
     def _write(self, error: Exception) -> None:
         node = self._node_behind(error)
-        model, site, notes = self._locate(_node_in_traceback(error) if node is None else node)
+        model, site, notes = self._locate(node_in_traceback(error) if node is None else node)
+        explanation = "irlens cannot tell at which node"
         if site is not None:
             with contextlib.suppress(Exception):
-                log.error("%s\n%s", _summary(error), _native.explain(model._input, site).rstrip())
+                explanation = _native.explain(model._input, site).rstrip()
+        log.error("%s\n%s", _summary(error), explanation)
         self.bundle, problems = model._native.write_bundle(
             self._folder,
             site=site,
@@ -146,35 +149,10 @@ def capture(
     return Capture(program, folder, weights=weights, redact=redact)
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
-
-
-def _node_in_traceback(error: BaseException) -> object:
-    """The FX node that the failing functions were called with, as `node` or `n`.
-
-    Helper functions get that node's operands too, so among the nodes of the innermost graph, the
-    one from the outermost call is taken. Only parameters count, since a loop variable still holds
-    its last node after the loop.
-    """
-    found = []
-    for cause in _causes(error):
-        for frame, _ in traceback.walk_tb(cause.__traceback__):
-            parameters = frame.f_code.co_varnames[: frame.f_code.co_argcount]
-            found += [frame.f_locals.get(name) for name in parameters if name in ("node", "n")]
-    nodes = [node for node in found if _adapters.graph_of(node) is not None]
-    graphs = [_adapters.graph_of(node) for node in nodes]
-    return nodes[graphs.index(graphs[-1])] if nodes else None
-
-
 def _summary(error: BaseException) -> str:
     """A line for each exception of the chain, since pass managers wrap the one that matters."""
     lines = []
-    for cause in _causes(error):
+    for cause in causes(error):
         line = "".join(traceback.format_exception_only(cause)).strip().partition("\n")[0]
         lines.append(line if len(line) <= MAX_SUMMARY_LENGTH else f"{line[:MAX_SUMMARY_LENGTH]}...")
         if cause.__cause__ is None:

@@ -17,6 +17,7 @@ class CheckResult:
     text: str
     json: dict[str, Any] = field(repr=False)
     junit: str = field(repr=False)
+    markdown: str = field(repr=False)
 
     def __bool__(self) -> bool:
         return self.passed
@@ -26,7 +27,7 @@ class CheckResult:
 
 
 def run_check(model: _native.Input, expect_text: str | None, **options: object) -> CheckResult:
-    code, text, json, junit = _native.check(model, expect_text, **options)
+    code, text, json, junit, markdown = _native.check(model, expect_text, **options)
     if code == UNANSWERED:
         raise _native.Error(text.rstrip())
-    return CheckResult(code == PASSED, text, loads(json), junit)
+    return CheckResult(code == PASSED, text, loads(json), junit, markdown)

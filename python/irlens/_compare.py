@@ -31,6 +31,7 @@ class Comparison:
 
     @property
     def json(self) -> dict[str, Any]:
+        """What `compare --json` prints."""
         return dict(loads(self._native.json()))
 
     @property
@@ -50,6 +51,7 @@ class Comparison:
         return Model(self._native.with_errors())
 
     def text(self, *, nodes: bool = False) -> str:
+        """The report. With `nodes`, it lists every value that was compared."""
         return Text(self._native.text(nodes=nodes))
 
     def draw(self, output: PathLike) -> None:

@@ -33,10 +33,16 @@ class Diff:
 
     @property
     def json(self) -> dict[str, Any]:
+        """What `diff --json` prints."""
         return dict(loads(self._native.json()))
 
     def text(self, *, nodes: bool = False) -> str:
+        """The report. With `nodes`, it lists the nodes behind each change."""
         return Text(self._native.text(nodes=nodes))
+
+    def markdown(self, *, nodes: bool = False) -> str:
+        """The same with its verdict, for a pull request or a job summary."""
+        return self._native.markdown(nodes=nodes)
 
     def draw(self, output: PathLike, *, redact: bool = False) -> None:
         """Writes both models as one graph, to a .html, .svg, .png or .dot file."""

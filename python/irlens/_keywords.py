@@ -124,6 +124,7 @@ class PassOptions(WeightOptions, total=False):
     ignore_external_data: bool
     nodes: bool
     graph: str
+    markdown: bool
 
 
 def with_keywords(function: Function) -> Function:

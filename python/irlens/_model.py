@@ -49,6 +49,7 @@ class Model:
 
     @property
     def format(self) -> str:
+        """Such as `onnx` or `pte`."""
         return self._native.format
 
     @property
@@ -66,6 +67,7 @@ class Model:
 
     @property
     def main_graph(self) -> Graph:
+        """The graph that `nodes`, `inputs`, `outputs` and `weights` belong to."""
         return self._native.main_graph
 
     @property

@@ -22,6 +22,8 @@ class Tensor:
     def numpy(self) -> NDArray[Any]: ...
 
 class Value:
+    """An input, a weight, or the result of a node."""
+
     @property
     def name(self) -> str: ...
     @property
@@ -37,7 +39,8 @@ class Value:
     @property
     def graph(self) -> Graph: ...
     @property
-    def producer(self) -> Node | None: ...
+    def producer(self) -> Node | None:
+        """The node whose result it is."""
     @property
     def users(self) -> list[Node]: ...
     @property
@@ -46,6 +49,8 @@ class Value:
         """A copy of a weight or constant. Types that NumPy lacks are widened without loss."""
 
 class Node:
+    """One use of an operator in a graph."""
+
     @property
     def name(self) -> str: ...
     @property
@@ -63,7 +68,8 @@ class Node:
     @property
     def graph(self) -> Graph: ...
     @property
-    def inputs(self) -> list[Value | None]: ...
+    def inputs(self) -> list[Value | None]:
+        """None stands for an optional input that is left out."""
     @property
     def input_names(self) -> list[str]:
         """The role of each input, such as `weight`, where that is known."""
@@ -73,7 +79,8 @@ class Node:
     def captures(self) -> list[Value]:
         """The outer values that its subgraphs read."""
     @property
-    def users(self) -> list[Node]: ...
+    def users(self) -> list[Node]:
+        """The nodes that read its results."""
     @property
     def attributes(self) -> dict[str, Any]: ...
     @property
@@ -81,7 +88,8 @@ class Node:
     @property
     def subgraphs(self) -> dict[str, Graph]: ...
     @property
-    def module(self) -> str | None: ...
+    def module(self) -> str | None:
+        """The path of the module that it comes from, such as `layers.0.mlp`."""
     @property
     def stack(self) -> list[Frame]:
         """Innermost last."""
@@ -89,20 +97,25 @@ class Node:
     def source(self) -> Frame | None:
         """The innermost frame that is the user's own."""
     @property
-    def origins(self) -> list[Origin]: ...
+    def origins(self) -> list[Origin]:
+        """The nodes of earlier stages that it comes from."""
     @property
-    def backend(self) -> str | None: ...
+    def backend(self) -> str | None:
+        """The delegate that runs it."""
     @property
     def partition(self) -> str | None:
         """The lowered module that it is in, or its delegation tag."""
 
 class Graph:
+    """A method, a function, a branch, the body of a loop, or what a delegate holds."""
+
     @property
     def name(self) -> str: ...
     @property
     def role(self) -> Literal["entry", "branch", "body", "function", "payload"]: ...
     @property
-    def parent(self) -> Node | None: ...
+    def parent(self) -> Node | None:
+        """The node that holds it."""
     @property
     def inputs(self) -> list[Value]: ...
     @property
@@ -178,6 +191,7 @@ class Diff:
     def unknown(self) -> list[str]: ...
     def json(self) -> str: ...
     def merged(self) -> Input: ...
+    def markdown(self, **options: object) -> str: ...
     def text(self, **options: object) -> str: ...
     def draw(self, **options: object) -> None: ...
 
@@ -193,8 +207,10 @@ def picture(input: Input, format: DrawFormat, /, **options: object) -> bytes: ..
 def view(input: Input, /, **options: object) -> Path: ...
 def inspect(input: Input, /, **options: object) -> str: ...
 def explain(input: Input, subject: Ref | None, /, **options: object) -> str: ...
-def check(input: Input, expect_text: str | None, /, **options: object) -> tuple[int, str, str, str]:
-    """The exit code, and the report as text, JSON and JUnit XML."""
+def check(
+    input: Input, expect_text: str | None, /, **options: object
+) -> tuple[int, str, str, str, str]:
+    """The exit code, and the report as text, JSON, JUnit XML and Markdown."""
 
 def extract(input: Input, /, **options: object) -> tuple[list[Path], list[str]]: ...
 def diff(a: Input, b: Input, /, **options: object) -> Diff: ...

@@ -94,7 +94,8 @@ nb::tuple check_model(const Input& whole, std::optional<std::string> expect_text
     return to_str(report(*input.model, result, {format}));
   };
   return nb::make_tuple(static_cast<int>(result.outcome), as(ReportFormat::text),
-                        as(ReportFormat::json), as(ReportFormat::junit));
+                        as(ReportFormat::json), as(ReportFormat::junit),
+                        as(ReportFormat::markdown));
 }
 
 void bind_diff(nb::module_& module) {
@@ -104,6 +105,10 @@ void bind_diff(nb::module_& module) {
       .def("has_changes", [](const Compared& self) { return self.diff.has_changes(); })
       .def("unknown", [](const Compared& self) { return to_list(self.diff.unknown, to_str); })
       .def("json", [](const Compared& self) { return to_str(diff_json(self.diff)); })
+      .def("markdown",
+           [](const Compared& self, const nb::kwargs& keywords) {
+             return to_str(self.markdown(filled<DiffRequest>(keywords).nodes));
+           })
       .def("merged", [](const Compared& self) { return self.merged(/*redact=*/false); })
       .def("text",
            [](const Compared& self, const nb::kwargs& keywords) {

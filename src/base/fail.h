@@ -7,7 +7,7 @@ namespace irlens {
 
 template <class... Args>
 [[noreturn]] void fail(fmt::format_string<const Args&...> pattern, const Args&... args) {
-  throw Error(format_arguments(pattern, fmt::make_format_args(args...)));
+  throw Error(formatted<Args...>(pattern, args...));
 }
 
 }  // namespace irlens

@@ -6,12 +6,14 @@ namespace irlens {
 
 void append_markup(std::string& out, std::string_view text) {
   const auto is_markup = [](char c) { return c == '<' || c == '>' || c == '&' || c == '"'; };
-  for (const char* at = text.begin(); at != text.end();) {
-    const char* markup = std::find_if(at, text.end(), is_markup);
-    out.append(at, markup);
-    if (markup == text.end()) return;
-    out += *markup == '&' ? "&amp;" : *markup == '"' ? "&quot;" : *markup == '<' ? "&lt;" : "&gt;";
-    at = markup + 1;
+  while (!text.empty()) {
+    const auto plain =
+        static_cast<std::size_t>(std::ranges::find_if(text, is_markup) - text.begin());
+    out += text.substr(0, plain);
+    if (plain == text.size()) return;
+    const char markup = text[plain];
+    out += markup == '&' ? "&amp;" : markup == '"' ? "&quot;" : markup == '<' ? "&lt;" : "&gt;";
+    text.remove_prefix(plain + 1);
   }
 }
 

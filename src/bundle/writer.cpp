@@ -1,3 +1,5 @@
+#include "formats/snapshot/writer.h"
+
 #include <algorithm>
 #include <set>
 
@@ -8,7 +10,6 @@
 #include "base/strings.h"
 #include "formats/bundle/schema.h"
 #include "formats/snapshot/excerpt.h"
-#include "formats/snapshot/writer.h"
 #include "irlens/bundle.h"
 #include "irlens/draw.h"
 #include "irlens/load.h"

@@ -17,6 +17,9 @@ class CheckCommand : public CommandFor<requests::CheckRequest> {
   requests::Options options() override {
     return {
         {"--json", &json_, "Write JSON"},
+        requests::Option("--markdown", &markdown_,
+                         "Write Markdown, for a pull request or a job summary")
+            .excludes("json"),
         {"--junit FILE", &junit_, "Also write JUnit XML to this file"},
     };
   }
@@ -50,7 +53,10 @@ class CheckCommand : public CommandFor<requests::CheckRequest> {
     if (junit_)
       write_file(*junit_, report(model, result, {ReportFormat::junit, load.file.string()}));
     set_exit_code(static_cast<int>(result.outcome));
-    print(report(model, result, {json_ ? ReportFormat::json : ReportFormat::text}));
+    const ReportFormat format = json_       ? ReportFormat::json
+                                : markdown_ ? ReportFormat::markdown
+                                            : ReportFormat::text;
+    print(report(model, result, {format, input.title}));
     const auto unanswered =
         std::ranges::find(result.findings, Outcome::unanswered, &Finding::outcome);
     if (unanswered != result.findings.end())
@@ -62,6 +68,7 @@ class CheckCommand : public CommandFor<requests::CheckRequest> {
   }
 
   bool json_ = false;
+  bool markdown_ = false;
   std::optional<std::filesystem::path> junit_;
   bool writes_errors_to_junit_ = true;
 };

@@ -43,7 +43,7 @@ class ExtractCommand : public CommandFor<requests::ExtractRequest> {
     const Extracted extracted = request.run(input);
     for (const std::filesystem::path& file : extracted.files) {
       // A stream's name is not printed, since it could end up in that stream after the file.
-      if (!is_stream(file)) print(concat(printable(file.string()), '\n'));
+      if (!is_stream(file)) print(concat(printable(file.generic_string()), '\n'));
     }
     for (const std::string& warning : extracted.warnings) complain(concat("warning: ", warning));
   }

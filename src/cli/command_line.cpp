@@ -13,7 +13,9 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/suggest.h"
+#include "base/unicode.h"
 #include "cli/command.h"
+#include "cli/dropped_files.h"
 #include "cli/terminal.h"
 
 namespace irlens::cli {
@@ -39,6 +41,7 @@ CLI::Option* add_value_option(CLI::App& app, requests::Request& request,
 }
 
 void add_options(CLI::App& app, requests::Request& request) {
+  app.get_help_ptr()->group("Options");  // Later versions of CLI11 would spell it otherwise.
   for (const requests::Option& row : request.options()) {
     const std::string flags(row.flags);
     CLI::Option* option = nullptr;
@@ -123,10 +126,22 @@ std::string completions(const CLI::App& program, std::span<const std::string> wo
   return lines;
 }
 
+// For irlens.html: `--dropped OPTION... -- PATH...`. It prints the command that it stands for.
+std::vector<std::string> expand_dropped(const std::vector<std::string>& arguments) {
+  const auto dashes = std::ranges::find(arguments, "--");
+  if (dashes == arguments.end()) fail("--dropped needs -- before its files");
+  std::vector<std::string> command =
+      command_for_dropped(std::vector<std::filesystem::path>(dashes + 1, arguments.end()));
+  print(concat("command: irlens ", printable(join(command, " ")), '\n'));
+  command.insert(command.end(), arguments.begin() + 1, dashes);
+  return command;
+}
+
 }  // namespace
 
 void run_command_line(std::vector<std::string> arguments) {
   if (arguments.empty()) fail("no file was given; try `irlens model.onnx`, or see `irlens --help`");
+  if (arguments[0] == "--dropped") arguments = expand_dropped(arguments);
   const std::vector<CommandEntry> commands = all_commands();
   const bool is_completing = arguments[0] == "--complete" && arguments.size() > 1;
   if (is_completing) {
@@ -136,6 +151,7 @@ void run_command_line(std::vector<std::string> arguments) {
   }
 
   CLI::App app("irlens prints and draws the graphs inside ML compilers.", "irlens");
+  app.allow_windows_style_options(false);  // They would take a path that starts with a slash.
   app.set_version_flag("--version", "irlens " IRLENS_VERSION);
   app.get_formatter()->column_width(kHelpColumn);
   add_commands(app, commands, arguments);

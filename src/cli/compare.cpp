@@ -1,6 +1,7 @@
 #include "requests/compare.h"
 
 #include <algorithm>
+
 #include "base/fail.h"
 #include "base/progress.h"
 #include "base/strings.h"

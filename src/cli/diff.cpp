@@ -26,15 +26,17 @@ class DiffCommand : public Command {
     const requests::Input b = load_with_progress(load_b);
     const requests::Compared compared = request_.compare(a, b);
     request_.draw(compared);
-    print_verdict(compared.diff);
+    print_verdict(compared);
     report_warnings(load_a, *a.model);
     report_warnings(load_b, *b.model);
   }
 
  private:
-  void print_verdict(const Diff& found) const {
+  void print_verdict(const requests::Compared& compared) const {
+    const Diff& found = compared.diff;
     set_exit_code(found.has_changes() ? kExitChanged : found.is_same() ? kExitSame : kExitUnknown);
     if (request_.json) return print(diff_json(found));
+    if (request_.markdown) return print(compared.markdown(request_.nodes));
     if (!found.has_changes() && !found.is_same()) throw Error(unknown_verdict(found));
     print(changes_text(found, request_.nodes));
     if (!found.unknown.empty()) complain("more may differ, as " + join(found.unknown, "; and "));

@@ -14,7 +14,8 @@ namespace {
 std::string converter_program() {
   constexpr const char* kName = "irlens-convert";
   std::error_code missing;
-  const std::filesystem::path beside = executable_path().parent_path() / kName;
+  const std::filesystem::path own = executable_path();
+  const std::filesystem::path beside = (own.parent_path() / kName) += own.extension();
   return beside.is_absolute() && exists(beside, missing) ? beside.string() : kName;
 }
 

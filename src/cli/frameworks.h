@@ -2,6 +2,7 @@
 
 #include <string>
 #include <vector>
+
 #include "requests/caller.h"
 
 namespace irlens::cli {

@@ -3,6 +3,7 @@
 
 #include "cli/command_line.h"
 #include "cli/terminal.h"
+#include "os/environment.h"
 #include "os/heap.h"
 #include "os/progress_line.h"
 #include "os/standard_streams.h"
@@ -10,10 +11,10 @@
 int main(int argc, char** argv) {
   namespace cli = irlens::cli;
   constexpr int kBadUsageOrInput = 2;
-  irlens::ignore_write_signals();
+  irlens::prepare_standard_streams();
   irlens::prepare_heap();
   try {
-    cli::run_command_line({argv + 1, argv + argc});
+    cli::run_command_line(irlens::program_arguments(argc, argv));
     irlens::hide_progress();
     return cli::exit_code();
   } catch (const std::bad_alloc&) {

@@ -39,9 +39,8 @@ int level_named(std::string_view name) {
 
 std::string timestamp() {
   const std::time_t now = std::time(nullptr);
-  std::tm local{};
   char text[16];
-  return {text, std::strftime(text, sizeof text, "(%T) ", localtime_r(&now, &local))};
+  return {text, std::strftime(text, sizeof text, "(%H:%M:%S) ", std::localtime(&now))};
 }
 
 }  // namespace

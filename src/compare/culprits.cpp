@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
-#include <ranges>
 #include "base/format.h"
 #include "base/strings.h"
 #include "dialects/format_traits.h"

@@ -1,8 +1,8 @@
 #include "compare/pairs.h"
 
 #include <algorithm>
-
 #include <set>
+
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "irlens/error.h"

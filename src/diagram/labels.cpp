@@ -193,7 +193,7 @@ std::string Labeller::operand_text(ValueId id) const {
   if (maker.op.find("global") != std::string_view::npos) return concat(type, " from a global");
   if (maker.inputs.empty()) return concat(type, " empty");
   if (is_constant(maker.inputs[0])) {
-    const std::string stored = constant_text(constant_behind(maker.inputs[0].value));
+    std::string stored = constant_text(constant_behind(maker.inputs[0].value));
     if (operators_.canonical(maker) == "dequantize") return concat(stored, " dequantized");
     const bool is_spread = operators_.kind(maker) == OperatorKind::layout &&
                            model_[maker.inputs[0].value].type.element_count() == 1;

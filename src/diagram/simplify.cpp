@@ -88,10 +88,10 @@ void bundle_parallel_nets(Diagram& diagram) {
 }
 
 bool has_crowded_frame(const Diagram& diagram) {
-  constexpr std::size_t kCrowd = 500;
+  constexpr std::size_t kMostInFrame = 500;
   std::vector<std::size_t> counts(diagram.boxes.size() + 1);
   for (const Box& box : diagram.boxes) ++counts[box.frame == kNone ? 0 : box.frame + 1];
-  return std::ranges::max(counts) > kCrowd;
+  return std::ranges::max(counts) > kMostInFrame;
 }
 
 void chain_if_unconnected(Diagram& diagram) {

@@ -1,13 +1,12 @@
 #include "dialects/argument_names.h"
 
 #include <algorithm>
-
 #include <map>
 #include <span>
 #include <string>
+
 #include "base/strings.h"
 #include "dialects/table.h"
-
 #include "dialects/torch_schema.h"
 
 namespace irlens {

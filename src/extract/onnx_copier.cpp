@@ -1,11 +1,10 @@
 #include "extract/onnx_copier.h"
 
 #include <algorithm>
-#include <iterator>
-#include <protozero/varint.hpp>
 
 #include "base/fail.h"
 #include "base/strings.h"
+#include "base/varint.h"
 #include "formats/onnx/protobuf.h"
 #include "formats/onnx/types.h"
 
@@ -38,12 +37,17 @@ constexpr std::size_t kLongField = 512;
 
 std::string field_start(std::uint32_t number, std::uint64_t size) {
   std::string start;
-  protozero::write_varint(std::back_inserter(start), onnx::bytes(number));
-  protozero::write_varint(std::back_inserter(start), size);
+  append_varint(start, onnx::bytes(number));
+  append_varint(start, size);
   return start;
 }
 
 }  // namespace
+
+void put_integer(std::string& out, std::uint32_t number, std::int64_t value) {
+  append_varint(out, onnx::varint(number));
+  append_varint(out, static_cast<std::uint64_t>(value));
+}
 
 void put_field(std::string& out, std::uint32_t number, std::string_view content) {
   append(out, field_start(number, content.size()), content);
@@ -57,14 +61,14 @@ void put_field(Spliced& out, std::uint32_t number, const Spliced& content) {
 void OnnxCopier::for_each_field(std::string_view message,
                                 const std::function<void(const ProtoField&)>& visit) {
   onnx::Message reader(message);
-  for (const char* start = message.data(); reader.next(); start = reader.data().data()) {
+  for (const char* start = message.data(); reader.next(); start = reader.rest().data()) {
     ProtoField field{reader.tag()};
     if (reader.key() == onnx::bytes(field.number)) {
       field.content = reader.get_text();
     } else {
       reader.skip();
     }
-    field.whole = {start, reader.data().data()};
+    field.whole = {start, reader.rest().data()};
     visit(field);
     passed_over(field);
   }

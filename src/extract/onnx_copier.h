@@ -22,11 +22,12 @@ struct ProtoField {
   std::string_view whole;
 };
 
+void put_integer(std::string& out, std::uint32_t number, std::int64_t value);
 void put_field(std::string& out, std::uint32_t number, std::string_view content);
 void put_field(Spliced& out, std::uint32_t number, const Spliced& content);
 
 /// Copies messages out of an ONNX file without reading the long runs of bytes in them.
-/// Throws protozero::exception where the file is not protobuf.
+/// Throws onnx::Corrupt where the file is not protobuf.
 class OnnxCopier {
  public:
   /// What to write in place of a TensorProto, or nothing to leave it as it is.

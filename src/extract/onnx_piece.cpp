@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <protozero/pbf_writer.hpp>
 #include <set>
 
 #include "base/fail.h"
@@ -46,9 +45,8 @@ std::string shape_proto(const Type& type) {
   std::string shape;
   for (const Dim& dim : type.dims) {
     std::string size;
-    protozero::pbf_writer writer(size);
     if (dim.kind == Dim::Kind::number)
-      writer.add_int64(TensorShapeProto::Dimension::kDimValue, dim.size);
+      put_integer(size, TensorShapeProto::Dimension::kDimValue, dim.size);
     if (dim.kind == Dim::Kind::symbol)
       put_field(size, TensorShapeProto::Dimension::kDimParam, dim.symbol);
     put_field(shape, TensorShapeProto::kDim, size);
@@ -74,7 +72,7 @@ std::string type_proto(const Type& type) {
     constexpr std::int32_t kMaxDataTypes = 256;
     std::int32_t code = 0;
     while (code < kMaxDataTypes && onnx::element_type(code) != type.element) ++code;
-    protozero::pbf_writer(inner).add_int32(TypeProto::Tensor::kElemType, code);
+    put_integer(inner, TypeProto::Tensor::kElemType, code);
     if (type.ranked) put_field(inner, TypeProto::Tensor::kShape, shape_proto(type));
     put_field(proto, TypeProto::kTensorType, inner);
   }
@@ -250,7 +248,7 @@ template <class Copy>
 Spliced fail_if_corrupt(Copy copy) {
   try {
     return copy();
-  } catch (const protozero::exception&) {
+  } catch (const onnx::Corrupt&) {
     fail("part of it is corrupt; export it again");
   }
 }

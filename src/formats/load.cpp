@@ -27,6 +27,7 @@
 #include "formats/torchscript/reader.h"
 #include "formats/tosa/reader.h"
 #include "formats/unsupported.h"
+#include "formats/without_weights.h"
 
 namespace irlens {
 namespace {
@@ -185,13 +186,13 @@ void refuse_program_companions(const LoadOptions& options) {
 bool is_executorch_program(const std::filesystem::path& path) {
   std::error_code missing;
   return std::filesystem::is_regular_file(path, missing) &&
-         executorch::is_program(Mapping(*Source::open(path)).bytes());
+         executorch::is_program(Mapping(*Source::open(path), copy_without_weights).bytes());
 }
 
 Builder read_source(const std::shared_ptr<Source>& stored, const std::filesystem::path& path,
                     const LoadOptions& options) {
   const std::shared_ptr<Source> source = without_gzip(stored);
-  Mapping mapping(*source);
+  Mapping mapping(*source, copy_without_weights);
   const Input input{source, mapping, path, options};
   if (!executorch::is_program(input.bytes())) refuse_program_companions(options);
   return with_file_size(read_any_format(input), input);

@@ -72,7 +72,6 @@ constexpr std::string_view kPayloadBytes = "payload_bytes";
 constexpr std::string_view kAbsorbed = "absorbed";
 constexpr std::string_view kUnknownOp = "Unknown";
 constexpr std::string_view kNetworkFormat = "tensorrt-network";
-constexpr std::string_view kEpilogueFormat = "cutlass-evt";
 
 }  // namespace irlens::keys
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/ascii.h"
+#include "base/parse_real.h"
 #include "base/strings.h"
 #include "model/nesting.h"
 #include "model/polynomial.h"
@@ -127,11 +128,9 @@ Fraction real_literal(std::string_view text) {
   std::string digits(text);
   std::erase(digits, '.');
   const std::size_t length = digits.find_last_not_of('0') + 1 - digits.find_first_not_of('0');
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool is_exact =
-      error == std::errc() && end == text.data() + text.size() && length != 14 && length != 15;
-  return Fraction::of_real(is_exact ? number : std::nan(""));
+  const std::optional<double> number = parse_real(text);
+  const bool is_exact = number && std::isfinite(*number) && length != 14 && length != 15;
+  return Fraction::of_real(is_exact ? *number : std::nan(""));
 }
 
 std::optional<Fraction> apply_to_one(std::string_view function, const Fraction& x) {

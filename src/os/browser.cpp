@@ -13,6 +13,10 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+// Paths on Windows have colons and backslashes of their own.
+constexpr bool kIsWindows = std::filesystem::path::preferred_separator == '\\';
+constexpr std::string_view kBetweenCommands = kIsWindows ? ";" : ":";
+
 // Removes one command from the list, with the colon after it. The colon in a URL does not count.
 Words take_command(std::string_view& list) {
   Words words;
@@ -21,7 +25,7 @@ Words take_command(std::string_view& list) {
   while (!list.empty()) {
     char c = list.front();
     list.remove_prefix(1);
-    if (quote == 0 && c == ':' && !list.starts_with("//")) break;
+    if (quote == 0 && c == kBetweenCommands[0] && !list.starts_with("//")) break;
     const bool is_blank = quote == 0 && (c == ' ' || c == '\t');
     if (!is_blank && !is_in_word) words.emplace_back();
     is_in_word = !is_blank;
@@ -30,7 +34,7 @@ Words take_command(std::string_view& list) {
       quote = quote == 0 ? c : '\0';
       continue;
     }
-    if (c == '\\' && !list.empty() &&
+    if (c == '\\' && !kIsWindows && !list.empty() &&
         (quote == 0 ||
          (quote == '"' && std::string_view("\"\\$`").find(list[0]) != std::string_view::npos))) {
       c = list.front();
@@ -86,7 +90,7 @@ bool open_in_chosen_browser(const std::filesystem::path& page) {
   for (std::string_view list = environment("BROWSER"); !list.empty();) {
     // A program's path is often given unquoted, with spaces in it.
     std::string_view rest = list;
-    if (launch_program({std::string(take_until(rest, ":")), path})) return true;
+    if (launch_program({std::string(take_until(rest, kBetweenCommands)), path})) return true;
     const Words words = take_command(list);
     if (!words.empty() && launch_program(with_page(words, path))) return true;
   }
@@ -94,10 +98,7 @@ bool open_in_chosen_browser(const std::filesystem::path& page) {
 }
 
 bool open_in_browser(const std::filesystem::path& page) {
-  if (open_in_chosen_browser(page)) return true;
-  // Without a display, xdg-open would start a text browser, which runs no scripts.
-  return (!environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty()) &&
-         launch_program({"xdg-open", page.string()});
+  return open_in_chosen_browser(page) || open_with_default_program(page);
 }
 
 }  // namespace irlens

@@ -1,14 +1,8 @@
 #include "os/input_file.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
-#include <ctime>
 #include <mutex>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -53,26 +47,14 @@ class OpenFiles {
   std::vector<Held> by_last_use_;
 };
 
-auto comparable(const timespec& time) { return std::pair(time.tv_sec, time.tv_nsec); }
-
-// Before Linux 6.13, all writes within one tick of this clock get the same time. So a file that
-// was written in this tick could change unnoticed until the tick is over.
-void wait_for_tick_after(const timespec& changed) {
-  timespec now{};
-  while (::clock_gettime(CLOCK_REALTIME_COARSE, &now) == 0 &&
-         comparable(now) == comparable(changed))
-    std::this_thread::sleep_for(std::chrono::microseconds(250));
-}
-
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path, const struct stat& status,
-                     Descriptor opened)
+InputFile::InputFile(const std::filesystem::path& path, const FileStatus& status, Descriptor opened)
     : name_(path), found_(status) {
   std::error_code nameless;
-  path_ = std::filesystem::canonical(path, nameless);
+  path_ = real_path(path, nameless);
   if (nameless) path_ = path;
-  wait_for_tick_after(status.st_ctim);
+  wait_for_tick_after(status.changed);
   if (opened) OpenFiles::of_process().add(this, std::move(opened));
 }
 
@@ -90,7 +72,7 @@ void InputFile::fail_changed() const {
 std::shared_ptr<const Descriptor> InputFile::descriptor() const {
   if (auto held = OpenFiles::of_process().find(this)) return held;
   // A pipe that has taken its place must not block.
-  Descriptor file(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  Descriptor file = open_for_reading(path_, /*waits=*/false);
   if (!file && errno == ENOENT) fail("{} was moved or deleted since it was opened", name_.string());
   if (!file) fail("cannot open {}: {}", name_.string(), system_error_text());
   verify(file);
@@ -98,16 +80,15 @@ std::shared_ptr<const Descriptor> InputFile::descriptor() const {
 }
 
 void InputFile::verify(const Descriptor& file) const {
-  struct stat now{};
-  if (::fstat(file.get(), &now) != 0)
-    fail("cannot read {}: {}", name_.string(), system_error_text());
-  if (now.st_dev != found_.st_dev || now.st_ino != found_.st_ino || now.st_size != found_.st_size ||
-      comparable(now.st_mtim) != comparable(found_.st_mtim))
+  const std::optional<FileStatus> now = status_of(file);
+  if (!now) fail("cannot read {}: {}", name_.string(), system_error_text());
+  if (now->identity != found_.identity || now->size != found_.size ||
+      now->modified != found_.modified)
     fail_changed();
   // `cp -p` sets the time of modification back, and nothing can do so with the time of change.
   // Deleting a file moves that too, but leaves its bytes to whoever has it open.
-  const bool was_deleted = now.st_nlink == 0 && found_.st_nlink != 0;
-  if (!was_deleted && comparable(now.st_ctim) != comparable(found_.st_ctim))
+  const bool was_deleted = now->links == 0 && found_.links != 0;
+  if (!was_deleted && now->changed != found_.changed)
     fail("{} has changed since it was opened, if only in name or permissions; load it again",
          name_.string());
 }
@@ -115,9 +96,7 @@ void InputFile::verify(const Descriptor& file) const {
 void InputFile::read_into(std::uint64_t offset, std::span<char> bytes) const {
   const std::shared_ptr<const Descriptor> file = descriptor();
   for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t got =
-        ::pread(file->get(), &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
-    if (got < 0 && errno == EINTR) continue;
+    const std::int64_t got = read_some_at(file->get(), bytes.subspan(done), offset + done);
     if (got < 0) fail("cannot read {}: {}", name_.string(), system_error_text());
     if (got == 0) fail_changed();
     done += static_cast<std::size_t>(got);
@@ -129,9 +108,8 @@ void InputFile::read_into(std::uint64_t offset, std::span<char> bytes) const {
 void* InputFile::map() const {
   const std::shared_ptr<const Descriptor> file = descriptor();
   verify(*file);
-  void* address = ::mmap(nullptr, static_cast<std::size_t>(found_.st_size), PROT_READ, MAP_PRIVATE,
-                         file->get(), 0);
-  if (address == MAP_FAILED) fail("cannot map it into memory: {}", system_error_text());
+  void* address = map_file(*file, found_.size);
+  if (address == nullptr) fail("cannot map it into memory: {}", system_error_text());
   return address;
 }
 

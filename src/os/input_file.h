@@ -1,13 +1,11 @@
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <span>
 
-#include "os/descriptor.h"
+#include "os/files.h"
 
 namespace irlens {
 
@@ -17,7 +15,7 @@ namespace irlens {
 class InputFile {
  public:
   /// Takes the descriptor that `status` is from, if there is one.
-  InputFile(const std::filesystem::path& path, const struct stat& status, Descriptor opened);
+  InputFile(const std::filesystem::path& path, const FileStatus& status, Descriptor opened);
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
   ~InputFile();
@@ -34,7 +32,7 @@ class InputFile {
 
   std::filesystem::path name_;  // As the user spelled it.
   std::filesystem::path path_;  // Holds when the working directory changes.
-  struct stat found_;
+  FileStatus found_;
 };
 
 }  // namespace irlens

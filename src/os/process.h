@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,5 +20,8 @@ ProgramRun run_program(std::vector<std::string> arguments, std::string_view inpu
 
 /// Starts one that outlives this process, with no input or output. Returns whether it started.
 bool launch_program(std::vector<std::string> arguments);
+
+/// As a double click would. Returns whether anything started.
+bool open_with_default_program(const std::filesystem::path& file);
 
 }  // namespace irlens

@@ -1,10 +1,5 @@
 #include "os/source.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-
-#include <cstdlib>
 #include <utility>
 
 #include "base/fail.h"
@@ -13,36 +8,34 @@
 namespace irlens {
 
 std::shared_ptr<Source> Source::open(const std::filesystem::path& path) {
-  if (path == "-") return std::make_shared<Source>(read_all(STDIN_FILENO));
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status{};
-  if (!file || ::fstat(file.get(), &status) != 0) {
-    fail("cannot open it: {}; check the path", system_error_text());
-  }
-  if (S_ISDIR(status.st_mode)) fail("this is a directory; name a model file inside it");
-  if (!S_ISREG(status.st_mode)) return std::make_shared<Source>(read_all(file.get()));
+  if (path == "-") return std::make_shared<Source>(read_all(kStandardInput));
+  Descriptor file = open_for_reading(path);
+  const std::optional<FileStatus> status = file ? status_of(file) : std::nullopt;
+  if (!status) fail("cannot open it: {}; check the path", system_error_text());
+  if (status->kind == FileStatus::Kind::directory)
+    fail("this is a directory; name a model file inside it");
+  if (status->kind == FileStatus::Kind::other)
+    return std::make_shared<Source>(read_all(file.get()));
 
   auto source = std::make_shared<Source>("");
-  source->size_ = static_cast<std::uint64_t>(status.st_size);
-  source->file_ = std::make_shared<InputFile>(path, status, std::move(file));
+  source->size_ = status->size;
+  source->file_ = std::make_shared<InputFile>(path, *status, std::move(file));
   return source;
 }
 
 std::shared_ptr<Source> Source::refer_to(const std::filesystem::path& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) throw Error(system_error_text());
-  if (!S_ISREG(status.st_mode)) fail("it is not a regular file");
+  const std::optional<FileStatus> status = status_of(path);
+  if (!status) throw Error(system_error_text());
+  if (status->kind != FileStatus::Kind::regular) fail("it is not a regular file");
   auto source = std::make_shared<Source>("");
-  source->size_ = static_cast<std::uint64_t>(status.st_size);
-  source->file_ = std::make_shared<InputFile>(path, status, Descriptor());
+  source->size_ = status->size;
+  source->file_ = std::make_shared<InputFile>(path, *status, Descriptor());
   return source;
 }
 
 std::shared_ptr<Source> Source::spool(const std::function<std::string_view()>& next) {
-  std::string name = (std::filesystem::temp_directory_path() / "irlens-XXXXXX").string();
-  Descriptor file(::mkostemp(name.data(), O_CLOEXEC));
+  Descriptor file = create_scratch_file();
   if (!file) fail("cannot make a temporary file: {}", system_error_text());
-  ::unlink(name.c_str());
   auto source = std::make_shared<Source>("");
   for (std::string_view piece; !(piece = next()).empty(); source->size_ += piece.size()) {
     if (!write_all(file.get(), piece))
@@ -69,25 +62,31 @@ void Source::read_into(std::uint64_t offset, std::span<char> bytes) const {
     return;
   }
   while (!bytes.empty()) {
-    const ssize_t count =
-        ::pread(spooled_->get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    const std::int64_t count = read_some_at(spooled_->get(), bytes, offset);
     if (count <= 0) fail("cannot read a temporary file: {}", system_error_text());
     bytes = bytes.subspan(static_cast<std::size_t>(count));
     offset += static_cast<std::uint64_t>(count);
   }
 }
 
-Mapping::Mapping(const Source& source) : bytes_(source.memory_) {
+Mapping::Mapping(const Source& source, [[maybe_unused]] CopyNeeded* copy_needed)
+    : bytes_(source.memory_) {
   if ((!source.file_ && !source.spooled_) || source.size_ == 0) return;
-  mapped_ = source.file_
-                ? source.file_->map()
-                : ::mmap(nullptr, source.size_, PROT_READ, MAP_PRIVATE, source.spooled_->get(), 0);
-  if (mapped_ == MAP_FAILED) fail("cannot read a temporary file: {}", system_error_text());
+#ifdef __EMSCRIPTEN__
+  // A browser cannot map a file. What is not written to here takes addresses, but no memory.
+  copy_.reset(new char[source.size_]);
+  const std::span<char> copy(copy_.get(), source.size_);
+  copy_needed != nullptr ? copy_needed(source, copy) : source.read_into(0, copy);
+  bytes_ = {copy.data(), copy.size()};
+#else
+  mapped_ = source.file_ ? source.file_->map() : map_file(*source.spooled_, source.size_);
+  if (mapped_ == nullptr) fail("cannot read a temporary file: {}", system_error_text());
   bytes_ = {static_cast<const char*>(mapped_), source.size_};
+#endif
 }
 
 Mapping::~Mapping() {
-  if (mapped_ != nullptr) ::munmap(mapped_, bytes_.size());
+  if (mapped_ != nullptr) unmap_file(mapped_, bytes_.size());
 }
 
 void Mapping::passed_over(std::size_t count) {
@@ -95,7 +94,7 @@ void Mapping::passed_over(std::size_t count) {
   passed_ += count;
   if (passed_ < kInterval || mapped_ == nullptr) return;
   passed_ = 0;
-  ::madvise(mapped_, bytes_.size(), MADV_DONTNEED);
+  release_mapped_pages(mapped_, bytes_.size());
 }
 
 }  // namespace irlens

@@ -53,7 +53,10 @@ class Source {
 /// All of an open Source at once, for as long as a reader parses it.
 class Mapping {
  public:
-  explicit Mapping(const Source& source);
+  /// Where files cannot be mapped they are copied, and this may leave out what will not be read.
+  using CopyNeeded = void(const Source& source, std::span<char> copy);
+
+  explicit Mapping(const Source& source, CopyNeeded* copy_needed = nullptr);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping();
@@ -67,6 +70,7 @@ class Mapping {
  private:
   std::string_view bytes_;
   void* mapped_ = nullptr;
+  std::unique_ptr<char[]> copy_;
   std::size_t passed_ = 0;
 };
 

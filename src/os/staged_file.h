@@ -28,6 +28,7 @@ class StagedFile {
   void commit() { is_committed_ = true; }
 
  private:
+  std::filesystem::path temporary_name() const;
   void check(bool has_succeeded) const;
 
   std::filesystem::path path_;

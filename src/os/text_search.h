@@ -1,15 +1,17 @@
 #pragma once
 
-#include <string>
+#include <cstring>
 #include <string_view>
 
-// Searches that the system's C library has and standard C++ lacks.
 namespace irlens {
 
-/// Whether the whole text matches a shell pattern with `*`, `?` and `[...]`.
-bool matches_glob(const std::string& pattern, std::string_view text);
-
-/// Like `text.find(part) != npos`, but in linear time, for searches through whole files.
-bool contains_bytes(std::string_view text, std::string_view part);
+/// Like `text.find(part) != npos`, but faster where the C library can, for whole files.
+inline bool contains_bytes(std::string_view text, std::string_view part) {
+#ifdef _WIN32
+  return text.find(part) != std::string_view::npos;
+#else
+  return !text.empty() && ::memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
+#endif
+}
 
 }  // namespace irlens

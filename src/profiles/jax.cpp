@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
-#include <ranges>
 #include "base/format.h"
 #include "base/strings.h"
 #include "base/unicode.h"

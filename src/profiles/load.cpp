@@ -11,6 +11,7 @@
 #include "formats/stages/sources.h"
 #include "formats/support/gzip.h"
 #include "formats/torch_compile/reader.h"
+#include "formats/without_weights.h"
 #include "profiles/profilers.h"
 #include "shapes/infer_shapes.h"
 
@@ -23,7 +24,7 @@ Builder read_model(const std::shared_ptr<Source>& source, const std::filesystem:
     return read_source(source, path, options);
   } catch (const Error&) {
     const std::shared_ptr<Source> plain = without_gzip(source);
-    refuse_profile_as_model(Mapping(*plain).bytes());
+    refuse_profile_as_model(Mapping(*plain, copy_without_weights).bytes());
     throw;
   }
 }

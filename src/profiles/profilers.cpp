@@ -39,6 +39,12 @@ const Profiler* find_profiler(std::string_view bytes) {
   return found == std::end(kProfilers) ? nullptr : found;
 }
 
+const Profiler* profiler_of_start(std::string_view bytes) {
+  constexpr std::size_t kSample = 1U << 20U;
+  const std::string_view start = bytes.substr(0, kSample);
+  return find_profiler(is_text(start) ? to_utf8(start) : std::string(start));
+}
+
 Profile read_profile(const Model& model, const LoadOptions& options) {
   if (std::error_code missing; std::filesystem::is_directory(options.profile, missing))
     fail("it is a folder; name the file in it, such as JAX's plugins/profile/*/*.trace.json.gz");
@@ -74,11 +80,10 @@ Model with_profile_and_shapes(Model model, const LoadOptions& options, bool is_r
   return std::move(builder).finish_types();
 }
 
+bool starts_like_profile(std::string_view bytes) { return profiler_of_start(bytes) != nullptr; }
+
 void refuse_profile_as_model(std::string_view bytes) {
-  constexpr std::size_t kSample = 1U << 20U;
-  const std::string_view start = bytes.substr(0, kSample);
-  if (const Profiler* profiler =
-          find_profiler(is_text(start) ? to_utf8(start) : std::string(start))) {
+  if (const Profiler* profiler = profiler_of_start(bytes)) {
     fail("these are timings from {}, not a model; open {}, and give this one with --profile",
          profiler->command, profiler->model_file);
   }

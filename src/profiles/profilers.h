@@ -15,6 +15,9 @@ Model with_profile_and_shapes(Model model, const LoadOptions& options, bool is_r
 /// Throws an Error that says what to do if a file that was given as a model is a profile.
 void refuse_profile_as_model(std::string_view bytes);
 
+/// Whether a file that starts so is a profile.
+bool starts_like_profile(std::string_view bytes);
+
 // Each profiler has a file of its own. It gets text as UTF-8. Its reader throws Error for another
 // model's profile.
 using RecognisesProfile = bool(std::string_view bytes);

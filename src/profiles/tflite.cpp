@@ -64,7 +64,7 @@ std::vector<TfliteRow> tflite_text_rows(std::string_view text) {
 
 std::int64_t integer_field(std::string_view data, std::uint32_t field) {
   onnx::Message message(data);
-  return message.next(field, protozero::pbf_wire_type::varint) ? message.get_int64() : 0;
+  return message.next_key(onnx::varint(field)) ? message.get_int64() : 0;
 }
 
 // Empty unless the bytes are a BenchmarkProfilingData. The delegates' own lists are left out, since
@@ -96,7 +96,7 @@ std::vector<TfliteRow> tflite_protobuf_rows(std::string_view bytes) {
                           mean * static_cast<double>(integer_field(op, times_called)) / 1000)});
           });
         });
-  } catch (const protozero::exception&) {
+  } catch (const onnx::Corrupt&) {
     return {};
   }
   if (std::ranges::any_of(

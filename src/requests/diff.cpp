@@ -3,7 +3,10 @@
 #include <set>
 
 #include "base/fail.h"
+#include "base/markdown.h"
 #include "base/strings.h"
+#include "base/unicode.h"
+#include "diff/wording.h"
 #include "formats/load.h"
 #include "formats/stages/sources.h"
 #include "irlens/draw.h"
@@ -12,6 +15,32 @@
 #include "requests/draw.h"
 
 namespace irlens::requests {
+
+namespace {
+
+std::string_view verdict(bool has_changes, bool has_unknowns) {
+  return has_changes ? "**Changed:**" : has_unknowns ? "**Unknown:**" : "**The same:**";
+}
+
+std::string passes_markdown(const PassReport& report, std::string_view name) {
+  return markdown_report(concat(verdict(report.has_changes, report.has_unknowns), " the passes of ",
+                                markdown_code(name)),
+                         report.text);
+}
+
+}  // namespace
+
+std::string Compared::markdown(bool nodes) const {
+  std::string text = diff.has_changes() || diff.is_same()
+                         ? changes_text(diff, nodes)
+                         : concat(printable(unknown_verdict(diff)), '\n');
+  if (diff.has_changes() && !diff.unknown.empty())
+    append(text, "more may differ, as ", printable(join(diff.unknown, "; and ")), '\n');
+  return markdown_report(concat(verdict(diff.has_changes(), !diff.is_same()), ' ',
+                                markdown_code(a.title.empty() ? "before" : a.title), " → ",
+                                markdown_code(b.title.empty() ? "after" : b.title)),
+                         text);
+}
 
 Input Compared::merged(bool redact) const {
   return {std::make_shared<Model>(irlens::merged(diff, redact)),
@@ -28,6 +57,8 @@ Options DiffRequest::options() {
       {"--series NAME", &settings_.series, "Also show how this series changed, such as macs"},
       {"--nodes", &nodes, "List the nodes behind each change"},
       {"--json", &json, "Write JSON"},
+      Option("--markdown", &markdown, "Write Markdown, for a pull request or a job summary")
+          .excludes("json"),
       {"-o,--output OUT", &output_, "Also draw both as one graph: .html, .svg, .png or .dot"},
       Option("--redact", &redact_, "Leave source code and trained values out of that picture")
           .needs("output", "is for a picture"),
@@ -101,19 +132,22 @@ void DiffRequest::draw_passes(const std::filesystem::path& page) const {
 
 PassReport DiffRequest::compare_passes() {
   const std::set<std::string> for_folders = {
-      "a",     "weights", "ignore_weights",       "json",   "op",
-      "nodes", "graph",   "ignore_external_data", "output", "redact"};
+      "a",      "weights", "ignore_weights", "json", "op", "nodes", "graph", "ignore_external_data",
+      "output", "redact",  "markdown"};
   for (const Option& option : options()) {
     if (option.is_set() && !for_folders.contains(option.keyword()))
       fail("{} goes with two models, and not with a folder", spelled(option));
   }
   if (output_) draw_passes(*output_);
-  return diff_passes(loading_.file, {.diff = settings_,
-                                     .op = op_,
-                                     .json = json,
-                                     .ignore_external_data = loading_.settings.ignore_external_data,
-                                     .nodes = nodes,
-                                     .graph = graphs_.empty() ? "" : graphs_[0]});
+  PassReport report =
+      diff_passes(loading_.file, {.diff = settings_,
+                                  .op = op_,
+                                  .json = json,
+                                  .ignore_external_data = loading_.settings.ignore_external_data,
+                                  .nodes = nodes,
+                                  .graph = graphs_.empty() ? "" : graphs_[0]});
+  if (markdown) report.text = passes_markdown(report, loading_.file.string());
+  return report;
 }
 
 }  // namespace irlens::requests

@@ -21,6 +21,7 @@ struct Compared {
 
   /// Both models as one graph, for drawing.
   Input merged(bool redact) const;
+  std::string markdown(bool nodes) const;
 };
 
 /// The command fills in all of it at once. Python has a call for each step, and fills in the
@@ -43,6 +44,7 @@ class DiffRequest : public Request {
 
   bool nodes = false;
   bool json = false;
+  bool markdown = false;
 
  private:
   void draw_passes(const std::filesystem::path& page) const;

@@ -8,6 +8,7 @@
 #include "match/traced.h"
 #include "model/builder.h"
 #include "model/storage.h"
+#include "os/files.h"
 
 namespace irlens::requests {
 namespace {
@@ -19,9 +20,18 @@ bool is_existing_file(const fs::path& path) {
   return fs::is_regular_file(path, missing);
 }
 
-bool is_same_file(const fs::path& a, const fs::path& b) {
-  std::error_code missing;
-  return fs::equivalent(a, b, missing);
+std::optional<FileStatus> status_of_input(const fs::path& path) {
+  if (path != "-") return status_of(path);
+  Descriptor borrowed(kStandardInput);
+  const std::optional<FileStatus> status = status_of(borrowed);
+  borrowed.release();
+  return status;
+}
+
+bool is_same_file(const fs::path& input, const fs::path& output) {
+  const std::optional<FileStatus> read = status_of_input(input);
+  const std::optional<FileStatus> written = status_of(output);
+  return read && written && read->identity == written->identity;
 }
 
 [[noreturn]] void fail_as_companion(const fs::path& path) {

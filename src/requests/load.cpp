@@ -85,7 +85,7 @@ InputFiles LoadRequest::files() const {
     if (!path.empty()) found.companions.push_back(fs::absolute(path));
   };
   if (!file.empty()) {
-    found.models = {file == "-" ? fs::path("/dev/stdin") : fs::absolute(file)};
+    found.models = {file == "-" ? file : fs::absolute(file)};
     add_companion(file / bundle_format::kManifest);
     add_companion(file / bundle_format::kSnapshot);
   }

@@ -7,7 +7,6 @@
 #include "base/fail.h"
 #include "base/progress.h"
 #include "base/strings.h"
-
 #include "dialects/structural_attributes.h"
 #include "dialects/trip_count.h"
 #include "model/builder.h"

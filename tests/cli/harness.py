@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 IRLENS = Path(os.environ.get("IRLENS", ROOT / "build/release/irlens")).resolve()
+UNDER_WINE = ROOT.joinpath("build/wine/bin/irlens").resolve() == IRLENS
 EXAMPLE = ROOT / "examples/tiny_vit.onnx"
 FIXTURES = ROOT / "tests/fixtures"
 TORCHSCRIPT = FIXTURES / "tiny_vit_torchscript.onnx"
@@ -22,6 +24,8 @@ def run(*arguments, code=0, **options):
         [IRLENS, *map(str, arguments)], capture_output=True, timeout=300, check=False, **options
     )
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+    if UNDER_WINE:
+        result.stdout = re.sub(r"Z:(\\.*)", lambda path: path[1].replace("\\", "/"), result.stdout)
     assert result.returncode == code, result.stderr
     return result
 
@@ -117,13 +121,13 @@ def svg_texts(path, directory, *options):
 def graphviz(path, directory, *options):
     """Lays out the DOT output with Graphviz, and returns its JSON and all the text it draws."""
     run("draw", path, "-o", directory / "picture.dot", *options)
-    result = subprocess.run(
-        ["dot", "-Tjson", directory / "picture.dot"], capture_output=True, check=True
-    )
-    assert result.stderr == b""
-    graph = json.loads(result.stdout)
-    drawn = [step for item in graph.get("objects", []) for step in item.get("_ldraw_", [])]
-    return graph, [step["text"] for step in drawn if "text" in step]
+    command = ["dot", "-Tjson", "-Tsvg", "-O", directory / "picture.dot"]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""
+    # Versions of Graphviz escape the text in their JSON differently.
+    groups = ElementTree.parse(directory / "picture.dot.svg").iterfind(".//{*}g")
+    boxes = [group for group in groups if group.get("class") in ("node", "cluster")]
+    texts = [text.text.replace("\xa0", " ") for box in boxes for text in box.iterfind(".//{*}text")]
+    return json.loads((directory / "picture.dot.json").read_text()), texts
 
 
 def files_under(variable, pattern):

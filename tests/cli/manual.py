@@ -20,7 +20,9 @@ from dataclasses import dataclass
 
 from harness import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+# It makes its own files with the frameworks, so tests/frameworks/test_tutorial.py runs it.
+TUTORIAL = ROOT / "docs/tutorial.md"
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Block:
 
 def blocks_of(markdown):
     blocks = []
-    fenced = r"^( *)(```|~~~)([^\n]*)\n(.*?)^\1\2$"
+    fenced = r"^( *)(````?|~~~)([^\n]*)\n(.*?)^\1\2$"
     for indent, _, language, text in re.findall(fenced, markdown, re.MULTILINE | re.DOTALL):
         text = re.sub(f"(?m)^{indent}", "", text)
         previous = blocks[-1] if blocks else Block("", "")
@@ -41,6 +43,19 @@ def blocks_of(markdown):
         else:
             blocks.append(Block(language, text))
     return blocks
+
+
+def commands_in(markdown):
+    """Each command with the output that is shown for it, or None if its block shows none."""
+    for block in blocks_of(markdown):
+        if block.language == "console":
+            before, *parts = re.split(r"(?m)^\$ (.*)\n", block.text)
+            assert not before, f"no command prints this:\n{before}"
+            yield from zip(parts[::2], parts[1::2], strict=True)
+        elif block.language in ("sh", "yaml"):
+            joined = block.text.replace("\\\n", "")
+            for command in re.findall(r"(?m)^(?:- run: )?(irlens .*)", joined):
+                yield command, None
 
 
 def matches(shown, real):

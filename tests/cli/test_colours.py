@@ -192,9 +192,9 @@ def test_the_name_of_a_series_stays_text(save, data, tmp_path):
     name = '</td><b>"&amp;\\G\\\\]]>'
     options = save(models.chain("ab")), tmp_path, *data({name: {"unit": name, "nodes": {"a": 1}}})
     assert {name, f"1 {name}", f"{name} 1 {name}"} <= set(svg_texts(*options))
-    graph, texts = graphviz(*options)
-    assert f"{name} 1 {name}" in texts
-    assert {name, f"1 {name}"} <= {step.get("text") for step in graph["_ldraw_"]}
+    assert f"{name} 1 {name}" in graphviz(*options)[1]
+    legend = ElementTree.parse(tmp_path / "picture.dot.svg").iterfind("{*}g/{*}text")
+    assert {name, f"1 {name}"} <= {text.text for text in legend}
 
 
 def test_the_name_of_a_series_gives_away_no_home_folder(save, data, tmp_path):

@@ -141,7 +141,8 @@ def test_bad_usage(tmp_path, arguments, cause):
 
 @pytest.mark.parametrize("command", [["show"], ["stats"], ["draw"], ["inspect", "model"]])
 def test_help_has_an_example(command):
-    assert f"Example:\n  irlens {' '.join(command)} " in output(*command, "--help")
+    example = output(*command, "--help").split("Example:\n")[1]
+    assert example.lstrip().startswith(f"irlens {' '.join(command)} ")
 
 
 def test_a_failed_write_keeps_the_old_file(save):

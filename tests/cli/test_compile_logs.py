@@ -5,7 +5,7 @@ import json
 import re
 
 import pytest
-from harness import FIXTURES, changes, lines, output, run, snapshot, stats
+from harness import FIXTURES, changes, error, lines, output, run, snapshot, stats
 
 FOLDER = FIXTURES / "compilations"
 TRACE, STDERR = FOLDER / "trace.log.gz", FOLDER / "stderr.log.gz"
@@ -168,3 +168,8 @@ def test_a_snapshot_keeps_the_compilations_and_a_redacted_one_no_guard(tmp_path)
     path.write_text(output("show", "--json", "--redact", TRACE))
     assert "'soft'" not in path.read_text()
     assert stats(path)["recompilations"] == 3
+
+
+def test_a_log_without_graphs_has_no_diff(save):
+    line = b"V1229 18:51:56.790000 1 a.py:5] [0/0] [__graph_breaks] Graph break in user code\n"
+    assert "holds no graph" in error("diff", save(line))

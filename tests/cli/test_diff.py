@@ -280,7 +280,7 @@ def test_a_cut_off_file_is_never_called_the_same(save):
 
 def test_the_manuals_git_difftool(save, tmp_path):
     commands = [
-        line for line in (ROOT / "docs/diff.md").read_text().splitlines() if line.startswith("git ")
+        line for line in (ROOT / "docs/git.md").read_text().splitlines() if "difftool" in line
     ]
     commit = "git add model.onnx && git -c user.name=a -c user.email=a@example.org commit -qm a"
     os.rename(save(chain("Relu")), tmp_path / "model.onnx")

@@ -8,7 +8,7 @@ import zipfile
 import models
 import numpy as np
 import pytest
-from harness import FIXTURES, IRLENS, error, run, stats
+from harness import FIXTURES, IRLENS, UNDER_WINE, error, run, stats
 from onnx import TensorProto
 
 pytestmark = pytest.mark.skipif(
@@ -18,7 +18,8 @@ DEEP = 100_000
 
 
 def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    if not UNDER_WINE:  # Wine reserves more for itself.
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
 
 def test_a_declared_size_allocates_nothing(save, tmp_path):

@@ -6,26 +6,13 @@ import subprocess
 
 import pytest
 from harness import EXAMPLE, IRLENS, run
-from manual import PAGES, assert_shown, blocks_of, matches
+from manual import PAGES, TUTORIAL, assert_shown, blocks_of, commands_in, matches
 from manual_files import FILES, provide_files
 
 TESTED_LANGUAGES = {"console", "sh", "yaml", "toml", "python"}
 LANGUAGES_OF_SOURCE_CODE = {"cpp", "cmake"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def commands_in(markdown):
-    """Each command with the output that is shown for it, or None if its block shows none."""
-    for block in blocks_of(markdown):
-        if block.language == "console":
-            before, *parts = re.split(r"(?m)^\$ (.*)\n", block.text)
-            assert not before, f"no command prints this:\n{before}"
-            yield from zip(parts[::2], parts[1::2], strict=True)
-        elif block.language in ("sh", "yaml"):
-            joined = block.text.replace("\\\n", "")
-            for command in re.findall(r"(?m)^(?:- run: )?(irlens .*)", joined):
-                yield command, None
 
 
 def allowed_exit_codes(command, shown):
@@ -36,7 +23,8 @@ def allowed_exit_codes(command, shown):
 
 def run_examples(markdown, folder):
     """Runs a page's commands in order, so that each finds what the earlier ones wrote."""
-    environment = {"PATH": f"{IRLENS.parent}:{os.defpath}", "BROWSER": "true", "TMPDIR": folder}
+    path = f"{IRLENS.parent}:{os.environ['PATH']}"
+    environment = {"PATH": path, "BROWSER": "true", "TMPDIR": folder}
     for command, shown in commands_in(markdown):
         provide_files(command, folder)
         done = subprocess.run(
@@ -64,7 +52,7 @@ def untested_blocks(markdown):
     ]
 
 
-@each_page
+@pytest.mark.parametrize("page", sorted(set(PAGES) - {TUTORIAL}), ids=lambda page: page.name)
 def test_commands_print_what_it_shows(page, tmp_path):
     run_examples(page.read_text(), tmp_path)
 

@@ -1,5 +1,6 @@
 """Logs and folders of MLIR's passes."""
 
+import itertools
 import json
 import shutil
 
@@ -38,6 +39,13 @@ def test_prefixes_and_line_ends_change_nothing(save):
     lines = (MLIR / "passes.log").read_text().splitlines()
     log = "".join(f"2026-03-01T10:00:00.0Z {line}\r\n" for line in lines)
     assert changing(save(log.encode())) == changing(MLIR / "passes.log")
+
+
+def test_lines_may_end_in_different_ways(save):
+    path = MLIR / "passes.log"
+    ends = itertools.cycle([b"\n", b"\r\n", b"  \n"])
+    mixed = b"".join(line + next(ends) for line in path.read_bytes().splitlines())
+    assert output("diff", save(mixed), code=1) == output("diff", path, code=1)
 
 
 def test_with_dumps_before_each_pass_a_change_belongs_to_the_pass_before():

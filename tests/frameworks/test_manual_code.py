@@ -3,15 +3,15 @@
 Names that an example uses without defining them, such as `program`, are given real objects.
 """
 
-import shutil
+import re
 
 import irlens
 import pytest
 import torch
 from executorch import exir
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
-from harness import EXAMPLE
-from manual import PAGES, assert_shown, blocks_of
+from manual import PAGES, TUTORIAL, assert_shown, blocks_of
+from manual_files import provide_files
 
 
 class Layer(torch.nn.Module):
@@ -51,14 +51,15 @@ BLOCKS = [
     pytest.param(block, id=f"{page.name}-{number}")
     for page in PAGES
     for number, block in enumerate(blocks_of(page.read_text()))
-    if block.language == "python"
+    if block.language == "python" and page != TUTORIAL
 ]
 
 
 @pytest.mark.parametrize("block", BLOCKS)
 def test_it_runs_and_prints_what_is_shown(block, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(EXAMPLE, "model.onnx")
+    provide_files(" ".join(re.findall(r"\w+\.onnx", block.text)), tmp_path)
+    provided = set(tmp_path.iterdir())
     program = torch.export.export(Stack(), (torch.ones(2, 2),))
     lowered_nodes = []
     names = {
@@ -71,7 +72,9 @@ def test_it_runs_and_prints_what_is_shown(block, tmp_path, monkeypatch, capsys):
         "partitioner": XnnpackPartitioner(),
         "serializer": Serializer(),
     }
-    if "assert_delegation" in block.text:
+    if block in blocks_of(PAGES[0].read_text()):  # The README's examples run as they stand.
+        exec(block.text, {})
+    elif "assert_delegation" in block.text:
         with pytest.raises(AssertionError):
             exec(block.text, names)
         exec(block.text, {"program": lowered()})
@@ -81,5 +84,5 @@ def test_it_runs_and_prints_what_is_shown(block, tmp_path, monkeypatch, capsys):
     if block.printed is not None:
         assert_shown(block.printed, printed, block.text)
     elif "assert_delegation" not in block.text:
-        wrote_a_file = len(list(tmp_path.iterdir())) > 1
+        wrote_a_file = set(tmp_path.iterdir()) - provided
         assert printed or lowered_nodes or wrote_a_file

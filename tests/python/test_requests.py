@@ -31,7 +31,7 @@ ONLY_FLAGS = {
     # `from` is a word of Python's, so this is `Model.traced`.
     "*": {"from"},
     # The result holds the report in every format.
-    "check": {"json", "junit"},
+    "check": {"json", "junit", "markdown"},
     # The same. Python runs the models unless it gets values, and `load` takes the other options.
     "compare": {
         "json",
@@ -56,7 +56,9 @@ MODEL_PARAMETERS = {"self", "a", "b", "folder"}
 
 def flags_of(command):
     """Each option's long flags in the help. All but the first are aliases."""
-    rows = re.findall(r"^  (-\S+)", output(*command.split(), "--help"), re.MULTILINE)
+    rows = re.findall(
+        r"^ {2,10}((?:-[\w-]+(?:, *)?)+)", output(*command.split(), "--help"), re.MULTILINE
+    )
     return [re.findall(r"--[\w-]+", row) for row in rows]
 
 

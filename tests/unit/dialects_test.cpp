@@ -1,3 +1,5 @@
+#include "dialects/dialects.h"
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 #include <string>
 
 #include "base/strings.h"
-#include "dialects/dialects.h"
 #include "dialects/operators.h"
 #include "dialects/torch.h"
 #include "formats/support/graph_draft.h"

@@ -1,26 +1,17 @@
 """One tour of the page in Firefox. The other tests use Chromium."""
 
-import shutil
-
 import pytest
+from firefox import start_firefox
 from harness import EXAMPLE, FIXTURES, run
 from marionette_driver import By, Wait
 from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 from page import BOXES
 
 
 @pytest.fixture(scope="module")
 def firefox(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("firefox")
-    program = shutil.which("firefox-esr") or shutil.which("firefox")
-    client = Marionette(
-        bin=program, headless=True, port=0, workspace=str(folder), gecko_log=str(folder / "log")
-    )
-    client.start_session()
-    client.set_window_rect(width=1400, height=900)
-    yield client
-    client.cleanup()
+    with start_firefox(tmp_path_factory.mktemp("firefox")) as client:
+        yield client
 
 
 class Tab:

@@ -19,7 +19,7 @@ namespace {
 std::string normal_path(std::string_view path) {
   std::string text(path);
   std::ranges::replace(text, '\\', '/');
-  return std::filesystem::path(text).lexically_normal().string();
+  return std::filesystem::path(text).lexically_normal().generic_string();
 }
 
 bool ends_with_path(std::string_view whole, std::string_view end) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/glob.h"
 #include "base/strings.h"
 #include "base/suggest.h"
 #include "base/unicode.h"
@@ -10,7 +11,6 @@
 #include "model/dataflow.h"
 #include "model/entry_graphs.h"
 #include "model/names.h"
-#include "os/text_search.h"
 
 namespace irlens {
 namespace {

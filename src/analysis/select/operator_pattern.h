@@ -4,9 +4,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
-#include <unordered_map>
 #include "analysis/select/operator_uses.h"
 
 // The one meaning of a pattern, for `--op`, `--forbid` and expectation files. docs/check.md

@@ -9,7 +9,7 @@
 namespace irlens::diffing {
 
 std::string_view take_token(std::string_view& text) {
-  const auto* const end = std::ranges::find_if(text, [](unsigned char c) {
+  const auto end = std::ranges::find_if(text, [](unsigned char c) {
     return std::isalnum(c) == 0 && c != '_' && c != '.' && c != '%' && c < 0x80;
   });
   const std::string_view token = text.substr(0, std::max<std::size_t>(end - text.begin(), 1));

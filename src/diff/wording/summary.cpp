@@ -1,5 +1,3 @@
-#include "diff/wording.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -11,6 +9,7 @@
 #include "base/unicode.h"
 #include "dialects/format_traits.h"
 #include "dialects/operators.h"
+#include "diff/wording.h"
 #include "diff/wording/differences.h"
 #include "diff/wording/lowering.h"
 #include "diff/wording/series.h"

@@ -7,9 +7,10 @@ namespace irlens::executorch {
 std::vector<MemoryPlan::Block> MemoryPlan::take(EValueId evalue, ValueId value, ValueId state) {
   const auto allocation = evalues_.allocation(evalue);
   if (!allocation) return {};
-  const auto [arena, begin] = *allocation;
+  const auto arena = allocation->first;
+  const std::uint64_t begin = allocation->second;
   const std::uint64_t end = begin + std::min(evalues_.byte_size(evalue), UINT64_MAX - begin);
-  const auto split_at = [&, arena = arena](std::uint64_t offset) {
+  const auto split_at = [&](std::uint64_t offset) {
     const auto after = blocks_.lower_bound({arena, offset});
     if (after == blocks_.begin()) return;
     auto& [start, block] = *std::prev(after);

@@ -79,8 +79,8 @@ bool take_token(std::string_view& text) {
 
 // A literal is a shape and its elements, and a mesh is followed by the axes that are meant.
 std::optional<std::string_view> take_value(std::string_view& text, std::string_view key) {
-  const char* start = text.begin();
-  if (!take_token(text) || text.begin() == start) return std::nullopt;
+  const char* start = text.data();
+  if (!take_token(text) || text.data() == start) return std::nullopt;
   for (bool wants_word = key == "literal";; wants_word = false) {
     std::string_view rest = text;
     skip_spaces(rest);
@@ -88,7 +88,7 @@ std::optional<std::string_view> take_value(std::string_view& text, std::string_v
                            rest.starts_with('[') ||
                            (wants_word && !rest.empty() && rest[0] != ',' && rest[0] != '}' &&
                             !starts_assignment(rest));
-    if (!continues) return std::string_view(start, text.begin());
+    if (!continues) return std::string_view(start, text.data());
     text = rest;
     if (!take_token(text)) return std::nullopt;
   }

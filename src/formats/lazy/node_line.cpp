@@ -13,7 +13,7 @@ constexpr std::string_view kDigits = "0123456789";
 
 // Removes `key=`, or `key = ` or `key: ` as some builds write.
 std::optional<std::string_view> take_key(std::string_view& text, bool& is_regular) {
-  const auto* end = std::ranges::find_if_not(text, is_identifier_char);
+  const auto end = std::ranges::find_if_not(text, is_identifier_char);
   const std::string_view key(text.begin(), end);
   std::string_view rest = text.substr(key.size());
   if (key.empty()) return std::nullopt;

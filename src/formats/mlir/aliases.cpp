@@ -1,6 +1,7 @@
 #include "formats/mlir/aliases.h"
 
 #include "base/format.h"
+#include "base/stable_hash.h"
 #include "formats/mlir/tokens.h"
 #include "model/nesting.h"
 
@@ -27,7 +28,7 @@ const std::string& Aliases::expansion_of(std::string_view name, std::string_view
   const std::string whole = expanded(value, depth + 1);
   return kept = whole.size() <= kLongest
                     ? whole
-                    : formatted("{}…{:x}", whole.substr(0, kKept), std::hash<std::string>()(whole));
+                    : formatted("{}…{:x}", whole.substr(0, kKept), stable_hash(whole));
 }
 
 std::string Aliases::expanded(std::string_view text, unsigned depth) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/progress.h"
 #include "base/strings.h"
@@ -85,8 +86,8 @@ void BytecodePrinter::read_strings() {
   Stream in = section(strings);
   std::vector<std::uint64_t> lengths(in.count());
   for (std::uint64_t& length : lengths) length = in.number();
-  for (auto length = lengths.rbegin(); length != lengths.rend(); ++length)
-    entries_.strings.push_back(in.bytes(*length).substr(0, *length - 1));
+  for (const std::uint64_t length : std::views::reverse(lengths))
+    entries_.strings.push_back(in.bytes(length).substr(0, length - 1));
 }
 
 void BytecodePrinter::read_dialects() {
@@ -105,8 +106,8 @@ void BytecodePrinter::read_dialects() {
           version >= kNativeProperties ? in.flagged() : std::pair(in.number(), true);
       const std::string_view own = entry_at(entries_.strings, name);
       names_.push_back({concat(dialect, own.empty() ? "" : ".", own), is_registered});
-      if ((size += names_.back().text.size()) > 16 * file_.size())
-        fail("this MLIR bytecode is damaged");
+      size += names_.back().text.size();
+      if (size > 16 * file_.size()) fail("this MLIR bytecode is damaged");
     }
   }
 }
@@ -176,7 +177,7 @@ void BytecodePrinter::print_operation(Stream& in, Numbering& values, unsigned de
   const unsigned parts = in.byte();
   const std::string location = entries_.attribute(in.number());
   const std::string attributes =
-      (parts & has_attributes) != 0 ? entries_.dictionary(in.number()) : "";
+      (parts & has_attributes) != 0 ? entries_.dictionary_entries(in.number()) : "";
   const std::string own =
       (parts & has_properties) != 0
           ? entries_.properties(name.text, entry_at(properties_, in.number()), name.is_registered)

@@ -80,7 +80,7 @@ const std::string& Entries::text_of(bool is_type, std::uint64_t index) {
 const std::string& Entries::attribute(std::uint64_t index) { return text_of(false, index); }
 const std::string& Entries::type(std::uint64_t index) { return text_of(true, index); }
 
-std::string Entries::dictionary(std::uint64_t index) {
+std::string Entries::dictionary_entries(std::uint64_t index) {
   attribute(index);
   const std::string& whole = whole_texts_[0][index];
   return whole.starts_with('{') ? std::string(contents_of(whole))
@@ -494,7 +494,7 @@ std::string Entries::function_properties(std::string_view bytes) {
 
 // A dialect's own code decides how its properties are stored. Those of VHLO are stable.
 std::string Entries::properties(std::string_view op, std::string_view bytes, bool is_registered) {
-  if (!is_registered) return dictionary(Stream(bytes, file_.data()).number());
+  if (!is_registered) return dictionary_entries(Stream(bytes, file_.data()).number());
   std::vector<std::string_view> layouts =
       op.starts_with("vhlo.") ? dialects::lines_of(kVhloProperties, op.substr(op.find('.') + 1))
                               : std::vector<std::string_view>();

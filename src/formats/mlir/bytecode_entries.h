@@ -23,8 +23,8 @@ class Entries {
   /// Each gives a short text or an alias, which `definitions` then has.
   const std::string& attribute(std::uint64_t index);
   const std::string& type(std::uint64_t index);
-  /// Of a dictionary, without its braces.
-  std::string dictionary(std::uint64_t index);
+  /// Without the braces around them.
+  std::string dictionary_entries(std::uint64_t index);
   /// An operation's properties, as the entries of a dictionary.
   std::string properties(std::string_view op, std::string_view bytes, bool is_registered);
 

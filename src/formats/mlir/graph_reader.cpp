@@ -1,6 +1,7 @@
 #include "formats/mlir/graph_reader.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/fail.h"
 #include "base/strings.h"
@@ -95,8 +96,8 @@ void for_each_operator_in(std::string_view line,
 }
 
 const GraphReader::Definition* GraphReader::find(std::string_view name) const {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto found = scope->names.find(name); found != scope->names.end())
+  for (const Scope& scope : std::views::reverse(scopes_)) {
+    if (const auto found = scope.names.find(name); found != scope.names.end())
       return &found->second;
   }
   return nullptr;
@@ -346,6 +347,20 @@ void GraphReader::add_block_arguments(const Block& block, const std::vector<Oper
       {.op = "block", .metadata = builder_.copy_one(label), .is_implied = true}, passed, values);
 }
 
+void GraphReader::add_returned(const Operation& terminator,
+                               std::vector<std::vector<Operand>>& returned) {
+  const Header header(terminator);
+  const Uses uses = uses_in(terminator, header);
+  std::vector<std::string_view> stated = header.types_before_arrow();
+  if (!header.has_arrow()) std::ranges::copy_if(header.types, std::back_inserter(stated), is_type);
+  returned.resize(std::max(returned.size(), uses.operands.size()));
+  for (std::size_t i = 0; i < uses.operands.size(); ++i) {
+    Type& type = builder_[uses.operands[i].value].type;
+    if (!type.known() && stated.size() == uses.operands.size()) type = context_.types.of(stated[i]);
+    returned[i].push_back(uses.operands[i]);
+  }
+}
+
 void GraphReader::read(GraphDraft& draft, std::span<const Block> blocks,
                        std::vector<Parameter> arguments) {
   scopes_.push_back({&draft});
@@ -391,19 +406,7 @@ void GraphReader::read(GraphDraft& draft, std::span<const Block> blocks,
         std::ranges::copy(builder_[id].inputs, std::back_inserter(passed[label]));
       }
     }
-    if (!returns(block)) continue;
-    const Header header(block.operations.back());
-    const Uses uses = uses_in(block.operations.back(), header);
-    std::vector<std::string_view> stated = header.types_before_arrow();
-    if (!header.has_arrow())
-      std::ranges::copy_if(header.types, std::back_inserter(stated), is_type);
-    returned.resize(std::max(returned.size(), uses.operands.size()));
-    for (std::size_t i = 0; i < uses.operands.size(); ++i) {
-      Type& type = builder_[uses.operands[i].value].type;
-      if (!type.known() && stated.size() == uses.operands.size())
-        type = context_.types.of(stated[i]);
-      returned[i].push_back(uses.operands[i]);
-    }
+    if (returns(block)) add_returned(block.operations.back(), returned);
   }
   for (const std::vector<Operand>& choices : returned) {
     const Type type = builder_[choices[0].value].type;

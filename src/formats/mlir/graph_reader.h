@@ -73,6 +73,7 @@ class GraphReader {
   NodeId add_operation(const Operation& operation, const Header& header, std::string_view block);
   void add_regions(NodeId id, const Operation& operation, const Header& header, Uses& uses);
   void add_implied_region(NodeId id, std::string_view op, const Uses& uses);
+  void add_returned(const Operation& terminator, std::vector<std::vector<Operand>>& returned);
   void add_block_arguments(const Block& block, const std::vector<Operand>& passed);
 
   Context& context_;

@@ -1,6 +1,7 @@
 #include "formats/mlir/header.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "formats/mlir/tokens.h"
 #include "formats/mlir/types.h"
@@ -38,8 +39,8 @@ struct Surroundings {
 void add_mentions(Header& header, std::string_view text, Surroundings context, unsigned depth) {
   if (depth > kMaxNesting) return;
   const auto is_sigil = [](char c) { return c == '%' || c == '^'; };
-  const auto after_last =
-      static_cast<std::size_t>(std::find_if(text.rbegin(), text.rend(), is_sigil) - text.rbegin());
+  const auto after_last = static_cast<std::size_t>(
+      std::ranges::find_if(std::views::reverse(text), is_sigil) - text.rbegin());
   std::string_view previous;
   for (std::string_view token; text.size() > after_last && !(token = take_token(text)).empty();
        previous = token) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <set>
-
 #include <unordered_set>
+
 #include "base/fail.h"
 #include "base/strings.h"
 #include "formats/mlir/graph_reader.h"

@@ -57,6 +57,10 @@ std::string_view first_line_of_mlir(std::string_view lines) {
   return {};
 }
 
+std::string_view trimmed_end(std::string_view line) {
+  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
+}
+
 }  // namespace
 
 bool recognises(std::string_view some_lines) {
@@ -94,7 +98,17 @@ std::shared_ptr<Source> plain_text_of(const std::shared_ptr<Source>& source) {
   const std::string_view first = first_line_of_mlir(mapping.bytes());
   LogPrefix prefix;
   prefix.read(first, LogPrefix::Numbers::count_lines);
-  if (prefix.size == 0 && trimmed(first.substr(0, opening_in(first))).empty()) return text;
+  if (prefix.size == 0 && trimmed(first.substr(0, opening_in(first))).empty()) {
+    // Dumps are compared as text, so in a log of passes every line must end alike.
+    const std::string_view bytes = mapping.bytes();
+    if (!is_pass_log(*text) ||
+        (bytes.find('\r') == std::string_view::npos && !contains_marker(bytes, " \n")))
+      return text;
+    std::string plain;
+    for (std::string_view rest = bytes; !rest.empty();)
+      append(plain, trimmed_end(take_until(rest, "\n")), '\n');
+    return std::make_shared<Source>(std::move(plain));
+  }
   Builder unused;
   Log log({mapping.bytes(), &mapping}, unused, is_line_of_mlir);
   std::vector<std::string> texts;
@@ -108,7 +122,7 @@ std::shared_ptr<Source> plain_text_of(const std::shared_ptr<Source>& source) {
       writer->start_graph(line.substr(opening));
       line.remove_prefix(opening);
     }
-    if (place && !is_warning_or_progress(line)) append(texts[*place], line, '\n');
+    if (place && !is_warning_or_progress(line)) append(texts[*place], trimmed_end(line), '\n');
     writer->drop();
   }
   return std::make_shared<Source>(join(texts, "// -----\n"));

@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <unordered_map>
+
 #include "base/strings.h"
 #include "dialects/table.h"
 #include "formats/mlir/custom_forms.h"

@@ -127,7 +127,7 @@ bool Parser::ends_operation(bool is_new_line, bool follows_types, unsigned depth
     if (rest.starts_with('(')) take_token(rest);
     return peek_token(rest) == ":";
   }
-  const bool is_at_margin = is_new_line && text_.data()[-1] == '\n';
+  const bool is_at_margin = is_new_line && *(text_.data() - 1) == '\n';
   if (depth == 0 && is_at_margin &&
       std::string_view("{-:(").find(text_[0]) == std::string_view::npos &&
       !text_.starts_with("attributes") && text_[0] != '%')

@@ -97,7 +97,7 @@ void read_numbers(Message& message, const Kind& kind, Visit visit) {
   } else if (kind.item == Item::real && message.key() == fixed32(kind.field)) {
     visit(message.get_float());
   } else if (kind.item == Item::real && packed) {
-    for (const float number : message.get_packed_float()) visit(number);
+    message.get_packed_floats(visit);
   } else {
     message.skip();
   }
@@ -110,13 +110,13 @@ AttributeValue read_content(Context& context, const Kind& kind, std::string_view
     // A missing field has protobuf's default, and of a repeated one the last counts.
     const auto content = is_number ? std::string_view() : text_field(data, kind.field);
     AttributeValue value = read_item(context, kind.item, name, content, read_subgraph);
-    for (Message message(data); is_number && message.next(kind.field);) {
+    for (Message message(data); is_number && message.next_field(kind.field);) {
       read_numbers(message, kind, [&](auto number) { value = number; });
     }
     return value;
   }
   std::vector<AttributeValue> items;
-  for (Message message(data); message.next(kind.field);) {
+  for (Message message(data); message.next_field(kind.field);) {
     if (is_number) {
       read_numbers(message, kind, [&](auto number) { items.emplace_back(number); });
     } else if (message.key() == bytes(kind.field)) {

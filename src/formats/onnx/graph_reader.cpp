@@ -80,7 +80,7 @@ template <class Read>
 void GraphReader::skip_if_corrupt(std::string_view what, Read read) {
   try {
     read();
-  } catch (const protozero::exception&) {
+  } catch (const Corrupt&) {
     builder_.warn_incomplete(concat("graph ", in_quotes(shortened(builder_[id_].name, 100)), ": ",
                                     what, " is corrupt and is left out"));
   }
@@ -260,8 +260,8 @@ void GraphReader::read_annotation(std::string_view data) {
   const ValueId id = names_.find_local(text_field(data, TensorAnnotation::kTensorName));
   if (id == ValueId::none) return;
   std::vector<Attribute> entries;
-  for (Message message(data); message.next(TensorAnnotation::kQuantParameterTensorNames,
-                                           protozero::pbf_wire_type::length_delimited);) {
+  for (Message message(data);
+       message.next_key(bytes(TensorAnnotation::kQuantParameterTensorNames));) {
     entries.push_back(read_entry(builder_, message.get_text()));
   }
   add_metadata(id, builder_.copy_one(Attribute{"quantization", Map{builder_.copy(entries)}}));
@@ -312,8 +312,7 @@ void read_function(Context& context, GraphId id, std::string_view data) {
 
 Attribute read_opset(Builder& builder, std::string_view data) {
   std::int64_t version = 0;
-  for (Message message(data);
-       message.next(OperatorSetIdProto::kVersion, protozero::pbf_wire_type::varint);) {
+  for (Message message(data); message.next_key(varint(OperatorSetIdProto::kVersion));) {
     version = message.get_int64();
   }
   return {builder.copy(text_field(data, OperatorSetIdProto::kDomain)), version};

@@ -19,10 +19,10 @@ void spell_element_type(Attribute& attribute) {
 
 void NodeReader::prefetch(std::string_view data, Names which) const {
   try {
-    const auto field = static_cast<protozero::pbf_tag_type>(which);
-    for (Message message(data); message.next(field, protozero::pbf_wire_type::length_delimited);)
+    const auto field = static_cast<std::uint32_t>(which);
+    for (Message message(data); message.next_key(bytes(field));)
       names_.prefetch(message.get_text());
-  } catch (const protozero::exception&) {
+  } catch (const Corrupt&) {
     return;  // `read` meets the same fault, and reports it.
   }
 }
@@ -30,12 +30,11 @@ void NodeReader::prefetch(std::string_view data, Names which) const {
 std::span<const ValueId> NodeReader::declare_outputs(std::string_view data) {
   outputs_.clear();
   try {
-    for (Message message(data);
-         message.next(NodeProto::kOutput, protozero::pbf_wire_type::length_delimited);) {
+    for (Message message(data); message.next_key(bytes(NodeProto::kOutput));) {
       const std::string_view name = message.get_text();
       outputs_.push_back(name.empty() ? ValueId::none : names_.declare(name));
     }
-  } catch (const protozero::exception&) {
+  } catch (const Corrupt&) {
     return builder_.copy(outputs_);  // `read` meets the same fault, and reports it.
   }
   return builder_.copy(outputs_);
@@ -108,7 +107,7 @@ void NodeReader::read(NodeId id, std::string_view data, const ChildReader& read_
       }
     }
     context_.provenance.attach(node, encoded_metadata_, doc);
-  } catch (const protozero::exception&) {
+  } catch (const Corrupt&) {
     corrupt = true;
   }
 
@@ -122,7 +121,7 @@ void NodeReader::read(NodeId id, std::string_view data, const ChildReader& read_
   for (const std::string_view encoded : encoded_attributes_) {
     try {
       attributes_.push_back(read_attribute(context_, encoded, id, std::ref(read_subgraph)));
-    } catch (const protozero::exception&) {
+    } catch (const Corrupt&) {
       corrupt = true;
     }
   }

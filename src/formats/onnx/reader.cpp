@@ -80,16 +80,14 @@ ModelFields read_model_fields(std::string_view data) {
   ModelFields fields;
   std::size_t offset = 0;
   try {
-    for (Message message(data); message.next(); offset = data.size() - message.length()) {
+    for (Message message(data); message.next(); offset = data.size() - message.rest().size()) {
       fields.damaged_key = message.key();
       read_field(message, fields);
       fields.damaged_key = 0;
     }
-  } catch (const protozero::end_of_buffer_exception&) {
+  } catch (const Corrupt& damage) {
     fields.damage = offset;
-    fields.cut_off = true;
-  } catch (const protozero::exception&) {
-    fields.damage = offset;
+    fields.cut_off = damage.is_cut_off;
   }
   return fields;
 }
@@ -103,7 +101,7 @@ ModelInfo read_info(Context& context, const ModelFields& fields, std::uint64_t f
     for (const std::string_view data : fields.properties) {
       properties.push_back(read_entry(builder, data));
     }
-  } catch (const protozero::exception&) {
+  } catch (const Corrupt&) {
     builder.warn("some of the model's opsets or metadata are corrupt and are left out");
   }
 
@@ -150,7 +148,7 @@ std::vector<std::pair<GraphId, std::string_view>> declare_functions(Context& con
                                     " is defined more than once; calls take the last"));
       }
       declared.emplace_back(id, data);
-    } catch (const protozero::exception&) {
+    } catch (const Corrupt&) {
       context.builder.warn_incomplete("a function is corrupt and is left out");
     }
   }

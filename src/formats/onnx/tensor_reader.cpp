@@ -161,7 +161,7 @@ NamedTensor TensorReader::read_sparse(std::string_view data) {
   NamedTensor values = read(text_field(data, SparseTensorProto::kValues));
   const NamedTensor indices = read(text_field(data, SparseTensorProto::kIndices));
   dims_.clear();
-  for (Message message(data); message.next(SparseTensorProto::kDims);) {
+  for (Message message(data); message.next_field(SparseTensorProto::kDims);) {
     if (message.key() == varint(SparseTensorProto::kDims) ||
         message.key() == bytes(SparseTensorProto::kDims)) {
       message.get_integers([&](std::int64_t size) { dims_.push_back(Dim::of(size)); });

@@ -47,7 +47,7 @@ std::string gather(std::string_view tensor, ElementType element) {
   const bool is_integer = !is_float && field != TensorProto::kStringData;
   const std::size_t width = (traits(element).bits + 7) / 8;
   std::string out;
-  for (Message message(tensor); message.next(field);) {
+  for (Message message(tensor); message.next_field(field);) {
     if (is_integer && (message.key() == varint(field) || message.key() == bytes(field))) {
       message.get_integers(
           [&](std::int64_t n) { append_low_bytes(out, static_cast<std::uint64_t>(n), width); });
@@ -73,7 +73,7 @@ std::string decode_typed_fields(std::string_view tensor, const Type& type) {
     std::string elements = gather(tensor, type.element);
     if (traits(type.element).bits == 6) return pack_six_bits(elements);
     return elements;
-  } catch (const protozero::exception&) {
+  } catch (const Corrupt&) {
     fail("its data is corrupt");
   }
 }

@@ -34,8 +34,7 @@ Type read_tensor_type(Builder& builder, std::string_view data, Type::Kind kind) 
       set_element(builder, type, message.get_int32());
     } else if (message.key() == bytes(TypeProto::Tensor::kShape)) {
       type.ranked = true;
-      for (Message shape(message.get_text());
-           shape.next(TensorShapeProto::kDim, protozero::pbf_wire_type::length_delimited);) {
+      for (Message shape(message.get_text()); shape.next_key(bytes(TensorShapeProto::kDim));) {
         dims.push_back(read_dim(builder, shape.get_text()));
       }
     } else {
@@ -49,8 +48,7 @@ Type read_tensor_type(Builder& builder, std::string_view data, Type::Kind kind) 
 Type read_container(Builder& builder, std::string_view data, Type::Kind kind, unsigned depth) {
   Type type{.kind = kind};
   const bool is_map = kind == Type::Kind::map;
-  for (Message message(data);
-       is_map && message.next(TypeProto::Map::kKeyType, protozero::pbf_wire_type::varint);) {
+  for (Message message(data); is_map && message.next_key(varint(TypeProto::Map::kKeyType));) {
     set_element(builder, type, message.get_int32());
   }
   // An Optional has its type in the same field as a Sequence.

@@ -16,6 +16,7 @@
 #include "formats/support/scanner.h"
 #include "formats/support/text_range.h"
 #include "formats/torch_compile/reader.h"
+#include "formats/without_weights.h"
 
 namespace irlens::log_file {
 namespace {
@@ -97,11 +98,12 @@ Stage printed_stage(std::string label, TextRange range, Builder (*read)(const Te
 // Its plain text, or null.
 std::shared_ptr<Source> mlir_log_in(const std::shared_ptr<Source>& source) {
   {
-    Mapping mapping(*source);
+    Mapping mapping(*source, copy_without_weights);
     if (!is_text(mapping.bytes())) return nullptr;
     TextChunks chunks({mapping.bytes(), &mapping});
     for (std::string_view lines; !contains_marker(lines, "IR Dump ");) {
-      if ((lines = chunks.next()).empty()) return nullptr;
+      lines = chunks.next();
+      if (lines.empty()) return nullptr;
     }
   }
   std::shared_ptr<Source> text = mlir::plain_text_of(source);
@@ -112,7 +114,7 @@ std::optional<Stages> stages_in_text(const std::shared_ptr<Source>& source) {
   if (const auto text = mlir_log_in(source)) return mlir::stages_of_log(text);
   bool is_compile_log = false;
   {
-    Mapping mapping(*source);
+    Mapping mapping(*source, copy_without_weights);
     if (!is_text(mapping.bytes())) return std::nullopt;
     for_each_chunk({mapping.bytes(), &mapping}, [&](std::string_view lines) {
       is_compile_log = is_compile_log || torch_compile::recognises(lines);
@@ -160,6 +162,8 @@ Stages open(const std::filesystem::path& path, const LoadOptions& options) {
       stages = graphs_as_stages(std::move(file));
       stages->are_steps = are_steps;
     }
+    if (stages->size() == 0)
+      fail("it holds no graph; for torch.compile, add graph_code to TORCH_LOGS");
     if (stages->size() < 2 && stages->about(0).failure.empty())
       fail("it has only one graph; name a second model, or a folder of passes");
     return std::move(*stages);

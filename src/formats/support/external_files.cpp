@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/strings.h"
 #include "base/unicode.h"
+#include "os/files.h"
 
 namespace irlens {
 namespace {
@@ -28,7 +29,7 @@ fs::path ExternalFiles::resolve(std::string_view location) const {
   if (relative.empty() || location.find('\0') != std::string_view::npos) {
     fail("is not a valid path");
   }
-  if (relative.is_absolute() || std::ranges::count(relative, fs::path("..")) != 0) {
+  if (relative.has_root_path() || std::ranges::count(relative, fs::path("..")) != 0) {
     fail("is refused: it lies outside the model's directory");
   }
   fs::path directory = input_.options.external_data_dir;
@@ -39,12 +40,12 @@ fs::path ExternalFiles::resolve(std::string_view location) const {
     directory = fs::absolute(input_.path).parent_path();
   }
   std::error_code error;
-  fs::path file = fs::canonical(directory / relative, error);
+  fs::path file = real_path(directory / relative, error);
   if (error == std::errc::no_such_file_or_directory) fail("is missing");
   if (error) fail("cannot be opened: {}", error.message());
   // Download caches keep a model and its weights as links into one other directory.
-  if (!is_inside(file, fs::canonical(directory, error)) &&
-      file.parent_path() != fs::canonical(input_.path, error).parent_path()) {
+  if (!is_inside(file, real_path(directory, error)) &&
+      file.parent_path() != real_path(input_.path, error).parent_path()) {
     fail("is refused: it links to a place outside the model's directory");
   }
   if (!fs::is_regular_file(file, error)) fail("is not a regular file");

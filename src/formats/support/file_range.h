@@ -10,6 +10,9 @@
 
 namespace irlens {
 
+/// From this size on, a mapping may lack the bytes of a weight: see `copy_without_weights`.
+constexpr std::uint64_t kLargeWeightBytes = 1U << 16U;
+
 /// A range of a file. `bytes` is valid while the file is mapped; `source` and `offset` find the
 /// range again later.
 struct FileRange {

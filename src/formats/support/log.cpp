@@ -90,7 +90,7 @@ void LineScanner::drop() {
 }
 
 std::size_t LineScanner::start_graph(std::string_view start) {
-  const std::string_view before(kept_.back().data(), start.begin());
+  const std::string_view before(kept_.back().data(), start.data());
   prefix_ = before.substr(0, before.find_last_not_of(" \t") + 1);
   opening_logger_ = logger_;
   reports_ = 0;

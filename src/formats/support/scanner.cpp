@@ -52,9 +52,9 @@ char take_escaped(std::string_view& text) {
   const std::string_view digits = is_hexadecimal ? text.substr(1, 2) : text.substr(0, 3);
   unsigned code = 0;
   const auto [end, error] =
-      std::from_chars(digits.begin(), digits.end(), code, is_hexadecimal ? 16 : 8);
+      std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hexadecimal ? 16 : 8);
   const char letter = text[0];
-  text = {error == std::errc() ? end : text.begin() + 1, text.end()};
+  text.remove_prefix(error == std::errc() ? static_cast<std::size_t>(end - text.data()) : 1);
   if (error == std::errc()) return static_cast<char>(code);
   return is_among(letter, kLetters) ? kMeanings[kLetters.find(letter)] : letter;
 }
@@ -111,7 +111,7 @@ std::optional<std::string_view> inside(std::string_view text, char opening,
 }
 
 std::string_view take_word(std::string_view& text, std::string_view also) {
-  const auto* end = std::ranges::find_if_not(
+  const auto end = std::ranges::find_if_not(
       text, [also](char c) { return is_identifier_char(c) || !is_ascii(c) || is_among(c, also); });
   const std::string_view word(text.begin(), end);
   text.remove_prefix(word.size());

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <tflite_generated.h>
-
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/tflite/schema.h"
 #include "model/builder.h"
 
 namespace irlens::tflite {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <tflite_generated.h>
-
 #include <cstdint>
 #include <vector>
 
+#include "formats/tflite/schema.h"
 #include "model/builder.h"
 
 namespace irlens::tflite {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <tflite_generated.h>
-
 #include <map>
 #include <optional>
 #include <set>
@@ -9,6 +7,7 @@
 
 #include "formats/support/external_files.h"
 #include "formats/support/file_range.h"
+#include "formats/tflite/schema.h"
 
 namespace irlens::tflite {
 

@@ -50,7 +50,10 @@ TensorData RawWeights::locate(const ZipArchive::Entry& entry, const Type& type,
   const auto start = checked_product(view.first, traits(type.element).bits / 8);
   const auto size = type.byte_size();
   if (!entry.is_deflated && start && size && is_row_major(type, view.strides)) {
-    if (const auto part = entry.stored.part(*start, *size)) return part->as_tensor_data(builder_);
+    const auto part = entry.stored.part(*start, *size);
+    if (part && entry.size >= kLargeWeightBytes && *size <= kSmallTensorBytes)
+      return {.resident = builder_.copy(part->source->read(part->offset, *size))};
+    if (part) return part->as_tensor_data(builder_);
     ++missing_count_;
     return TensorData::absent("the archive holds too few bytes for it");
   }

@@ -3,11 +3,11 @@
 #include "match/lowering/leftovers.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <ranges>
 #include <set>
 
-#include <functional>
 #include "base/disjoint_sets.h"
 #include "match/lowering/fingerprints.h"
 #include "model/element_type.h"

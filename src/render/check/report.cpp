@@ -3,6 +3,7 @@
 
 #include "analysis/delegation/delegation.h"
 #include "base/json_writer.h"
+#include "base/markdown.h"
 #include "base/markup.h"
 #include "base/strings.h"
 #include "base/unicode.h"
@@ -113,6 +114,12 @@ std::string as_junit(const CheckResult& result, std::string_view name, Details d
 std::string report(const Model& model, const CheckResult& result, const ReportOptions& options) {
   if (options.format == ReportFormat::json) return as_json(model, result);
   if (options.format == ReportFormat::text) return as_text(model, result);
+  if (options.format == ReportFormat::markdown) {
+    constexpr std::string_view kVerdicts[] = {"**Passed:**", "**Failed:**", "**Unanswered:**"};
+    return markdown_report(concat(kVerdicts[row(result.outcome)], " irlens check of ",
+                                  options.name.empty() ? "the model" : markdown_code(options.name)),
+                           as_text(model, result));
+  }
   return as_junit(result, options.name,
                   [&](const Finding& finding) { return details(model, finding); });
 }

@@ -4,28 +4,22 @@
 
 #include <algorithm>
 #include <new>
-#include <protozero/varint.hpp>
 #include <span>
 #include <utility>
 
 #include "base/base64.h"
 #include "base/progress.h"
+#include "base/stable_hash.h"
+#include "base/varint.h"
 
 namespace irlens::render {
-namespace {
-
-void append_varint(std::string& out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7U) out += static_cast<char>(value | 0x80U);
-  out += static_cast<char>(value);
-}
-
-}  // namespace
 
 void Chunk::number(std::uint64_t value) { append_varint(numbers_, value); }
 
 void Chunk::delta(std::uint32_t& previous, std::uint32_t value) {
-  number(protozero::encode_zigzag32(
-      static_cast<std::int32_t>(value - std::exchange(previous, value))));
+  // Zigzag: the sign goes into the lowest bit.
+  const std::uint32_t step = value - std::exchange(previous, value);
+  number(step << 1U ^ (0U - (step >> 31U)));
 }
 
 // 0 stands for the next new string, and any other number for an earlier one. Only recent strings
@@ -34,7 +28,7 @@ void Chunk::text(std::string_view value) {
   constexpr std::size_t kRecentTexts = 1U << 13U;
   checkpoint();
   recent_.resize(kRecentTexts);
-  std::uint32_t& known = recent_[std::hash<std::string_view>()(value) % kRecentTexts];
+  std::uint32_t& known = recent_[stable_hash(value) % kRecentTexts];
   if (known != 0 && value == std::string_view(texts_).substr(
                                  starts_[known - 1], starts_[known] - starts_[known - 1] - 1)) {
     number(known);

@@ -11,6 +11,7 @@
 #include "base/base64.h"
 #include "base/json_writer.h"
 #include "base/markup.h"
+#include "base/parallel.h"
 #include "base/strings.h"
 #include "base/unicode.h"
 #include "diagram/build.h"
@@ -165,7 +166,7 @@ std::string chunks_of_model(const Model& original, const DrawOptions& asked,
     for (std::uint32_t i = next++; i < details.size(); i = next++)
       add_chunk(details[i], concat(prefix, "details-", i), packer.subjects(i * kDetailsPerChunk));
   };
-  std::future<void> helper = std::async(std::launch::async, write_details);
+  std::future<void> helper = in_background(write_details);
   // If this thread throws, this stops the other one early.
   const std::shared_ptr<void> stopper(
       nullptr, [&](void*) { next = static_cast<std::uint32_t>(details.size()); });

@@ -3,29 +3,20 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 
-#include "base/fail.h"
-#include "os/descriptor.h"
+#include "os/environment.h"
+#include "os/program_files.h"
+
+#ifdef __APPLE__
+#include <crt_externs.h>
+#define environ (*_NSGetEnviron())
+#endif
 
 namespace irlens {
 namespace {
-
-// A file without a name, so that nothing is left behind.
-Descriptor scratch_file() {
-  std::FILE* file = std::tmpfile();
-  if (file == nullptr) fail("cannot make a temporary file: {}", system_error_text());
-  Descriptor descriptor(::dup(::fileno(file)));
-  static_cast<void>(std::fclose(file));
-  return descriptor;
-}
-
-std::string contents(const Descriptor& file) {
-  ::lseek(file.get(), 0, SEEK_SET);
-  return read_all(file.get());
-}
 
 // 0, with errno set, if it did not start.
 pid_t spawn(std::vector<std::string>& arguments, const Descriptor& input, const Descriptor& output,
@@ -52,23 +43,24 @@ bool launch_program(std::vector<std::string> arguments) {
   return spawn(arguments, nothing, nothing, nothing) != 0;
 }
 
-ProgramRun run_program(std::vector<std::string> arguments, std::string_view input) {
-  const Descriptor given = scratch_file();
-  const Descriptor output = scratch_file();
-  const Descriptor messages = scratch_file();
-  if (!write_all(given.get(), input))
-    fail("cannot write a temporary file: {}", system_error_text());
-  ::lseek(given.get(), 0, SEEK_SET);
+bool open_with_default_program(const std::filesystem::path& file) {
+#ifdef __APPLE__
+  return launch_program({"open", absolute(file).string()});
+#else
+  // Without a display, xdg-open would start a text browser, which runs no scripts.
+  return (!environment("DISPLAY").empty() || !environment("WAYLAND_DISPLAY").empty()) &&
+         launch_program({"xdg-open", file.string()});
+#endif
+}
 
-  const pid_t child = spawn(arguments, given, output, messages);
+ProgramRun run_program(std::vector<std::string> arguments, std::string_view input) {
+  const ProgramFiles files(input);
+  const pid_t child = spawn(arguments, files.input, files.output, files.messages);
   if (child == 0) return {.not_started = system_error_text()};
   int status = 0;
   while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  return {.has_succeeded = status == 0,
-          .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
-          .output = contents(output),
-          .messages = contents(messages)};
+  return files.results(status == 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0);
 }
 
 }  // namespace irlens
