@@ -33,6 +33,7 @@ def main(build: Path, script_digest: str, style_digest: str) -> None:
         scripts=allowed(script, script_digest),
         styles=allowed(style, style_digest),
         command=packed((build / "irlens.wasm").read_bytes()),
+        sample=packed((HERE.parent / "examples/tiny_vit.onnx").read_bytes()),
         worker=packed((build / "irlens.js").read_bytes() + (HERE / "worker.js").read_bytes()),
     )
     (build / "irlens.html").write_bytes(text.encode())

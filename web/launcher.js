@@ -208,4 +208,17 @@ addEventListener('unhandledrejection', ({ reason }) =>
       : `The files could not be opened: ${reason}`,
   ),
 );
-compiled.then(() => (document.body.dataset.compiled = ''));
+
+// A browser compiles each function at its first call, so a small model goes first, unseen.
+Promise.all([compiled, workerAddress, unpacked('packed-sample')]).then(
+  ([command, address, bytes]) => {
+    const worker = new Worker(address);
+    worker.onmessage = (/** @type {MessageEvent<Report>} */ { data }) => {
+      if (!data.isDone) return;
+      worker.terminate();
+      document.body.dataset.compiled = '';
+    };
+    const files = [{ name: 'sample', data: new File([bytes], 'sample') }];
+    worker.postMessage({ command, files, options: [] });
+  },
+);
