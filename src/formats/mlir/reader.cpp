@@ -101,9 +101,13 @@ std::shared_ptr<Source> plain_text_of(const std::shared_ptr<Source>& source) {
   if (prefix.size == 0 && trimmed(first.substr(0, opening_in(first))).empty()) {
     // Dumps are compared as text, so in a log of passes every line must end alike.
     const std::string_view bytes = mapping.bytes();
-    if (!is_pass_log(*text) ||
-        (bytes.find('\r') == std::string_view::npos && !contains_marker(bytes, " \n")))
-      return text;
+    if (!is_pass_log(*text)) return text;
+    bool has_other_ends = false;
+    for_each_chunk({bytes, &mapping}, [&](std::string_view lines) {
+      has_other_ends = has_other_ends || lines.find('\r') != std::string_view::npos ||
+                       contains_marker(lines, " \n");
+    });
+    if (!has_other_ends) return text;
     std::string plain;
     for (std::string_view rest = bytes; !rest.empty();)
       append(plain, trimmed_end(take_until(rest, "\n")), '\n');
