@@ -61,6 +61,20 @@ std::string_view trimmed_end(std::string_view line) {
   return line.substr(0, line.find_last_not_of(" \t\r") + 1);
 }
 
+// Dumps are compared as text, so in a log of passes every line must end alike.
+std::shared_ptr<Source> with_plain_line_ends(const std::shared_ptr<Source>& log, Mapping& mapping) {
+  bool has_other_ends = false;
+  for_each_chunk({mapping.bytes(), &mapping}, [&](std::string_view lines) {
+    has_other_ends = has_other_ends || lines.find('\r') != std::string_view::npos ||
+                     contains_marker(lines, " \n");
+  });
+  if (!has_other_ends) return log;
+  std::string plain;
+  for (std::string_view rest = mapping.bytes(); !rest.empty();)
+    append(plain, trimmed_end(take_until(rest, "\n")), '\n');
+  return std::make_shared<Source>(std::move(plain));
+}
+
 }  // namespace
 
 bool recognises(std::string_view some_lines) {
@@ -98,21 +112,8 @@ std::shared_ptr<Source> plain_text_of(const std::shared_ptr<Source>& source) {
   const std::string_view first = first_line_of_mlir(mapping.bytes());
   LogPrefix prefix;
   prefix.read(first, LogPrefix::Numbers::count_lines);
-  if (prefix.size == 0 && trimmed(first.substr(0, opening_in(first))).empty()) {
-    // Dumps are compared as text, so in a log of passes every line must end alike.
-    const std::string_view bytes = mapping.bytes();
-    if (!is_pass_log(*text)) return text;
-    bool has_other_ends = false;
-    for_each_chunk({bytes, &mapping}, [&](std::string_view lines) {
-      has_other_ends = has_other_ends || lines.find('\r') != std::string_view::npos ||
-                       contains_marker(lines, " \n");
-    });
-    if (!has_other_ends) return text;
-    std::string plain;
-    for (std::string_view rest = bytes; !rest.empty();)
-      append(plain, trimmed_end(take_until(rest, "\n")), '\n');
-    return std::make_shared<Source>(std::move(plain));
-  }
+  if (prefix.size == 0 && trimmed(first.substr(0, opening_in(first))).empty())
+    return is_pass_log(*text) ? with_plain_line_ends(text, mapping) : text;
   Builder unused;
   Log log({mapping.bytes(), &mapping}, unused, is_line_of_mlir);
   std::vector<std::string> texts;
