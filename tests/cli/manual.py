@@ -58,6 +58,12 @@ def commands_in(markdown):
                 yield command, None
 
 
+def allowed_exit_codes(command, shown):
+    codes = {0, 1} if command.startswith(("irlens check", "irlens diff", "irlens compare")) else {0}
+    shows_an_error = shown and shown.splitlines()[-1].startswith("irlens: ")
+    return codes | {2} if shows_an_error else codes
+
+
 def matches(shown, real):
     """Whether `real` is the `shown` output. Spaces at the ends of lines do not count."""
     pattern = "".join(

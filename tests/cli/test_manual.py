@@ -6,19 +6,21 @@ import subprocess
 
 import pytest
 from harness import EXAMPLE, IRLENS, run
-from manual import PAGES, TUTORIAL, assert_shown, blocks_of, commands_in, matches
+from manual import (
+    PAGES,
+    TUTORIAL,
+    allowed_exit_codes,
+    assert_shown,
+    blocks_of,
+    commands_in,
+    matches,
+)
 from manual_files import FILES, provide_files
 
 TESTED_LANGUAGES = {"console", "sh", "yaml", "toml", "python"}
 LANGUAGES_OF_SOURCE_CODE = {"cpp", "cmake"}
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
-
-def allowed_exit_codes(command, shown):
-    codes = {0, 1} if command.startswith(("irlens check", "irlens diff", "irlens compare")) else {0}
-    shows_an_error = shown and shown.splitlines()[-1].startswith("irlens: ")
-    return codes | {2} if shows_an_error else codes
 
 
 def run_examples(markdown, folder):

@@ -5,12 +5,13 @@ import re
 import subprocess
 
 from harness import IRLENS, output
-from manual import TUTORIAL, assert_shown, blocks_of, commands_in
+from manual import TUTORIAL, allowed_exit_codes, assert_shown, blocks_of, commands_in
 
 
 def without_times(text):
     measured = r"[\d.]+( ms|%| .?MAC/s| .?B/s)"
-    return re.sub(r" +", " ", re.sub(measured, "#", text))
+    # The widths of the columns follow the times, and so does the padding before the first.
+    return "\n".join(" ".join(line.split()) for line in re.sub(measured, "#", text).splitlines())
 
 
 def run_commands(block):
@@ -18,7 +19,7 @@ def run_commands(block):
     environment["PATH"] = f"{IRLENS.parent}:{environment['PATH']}"
     for command, shown in commands_in(f"```{block.language}\n{block.text}```"):
         done = subprocess.run(command, shell=True, env=environment, capture_output=True, text=True)
-        assert done.returncode in (0, 1), done.stderr
+        assert done.returncode in allowed_exit_codes(command, shown), done.stderr
         if shown is not None:
             mask = without_times if "--profile" in command else str
             assert_shown(mask(shown), mask(done.stdout), command)
